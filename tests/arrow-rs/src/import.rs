@@ -1,0 +1,200 @@
+//! Every flat type imports without a copy, sliced or not, and compares as it does in arrow-rs.
+
+use std::sync::Arc;
+
+use arrow_array::types::*;
+use arrow_array::*;
+use arrow_buffer::{Buffer, NullBuffer};
+use arrow_data::ArrayData;
+use arrow_ord::cmp;
+use arrow_schema::{DataType, Field, IntervalUnit, TimeUnit, UnionFields, UnionMode};
+use bitsieve::*;
+
+use crate::bridge::{Export, agree};
+use crate::support::abi::{Tail, refused, refused_naming};
+use crate::support::dice::Dice;
+use crate::support::generate::Pool;
+use crate::support::value::{Type, Value, native_bytes};
+
+const ROWS: usize = 300;
+
+/// Each flat type of Arrow, with the type and unit that it imports as.
+fn flat_types() -> Vec<(DataType, Type, u32)> {
+    use DataType::*;
+    use TimeUnit::*;
+    let mut types = vec![
+        (Boolean, Type::Bool, 0),
+        (Int8, Type::I8, 0),
+        (Int16, Type::I16, 0),
+        (Int32, Type::I32, 0),
+        (Int64, Type::I64, 0),
+        (UInt8, Type::U8, 0),
+        (UInt16, Type::U16, 0),
+        (UInt32, Type::U32, 0),
+        (UInt64, Type::U64, 0),
+        (Float32, Type::F32, 0),
+        (Float64, Type::F64, 0),
+        (Decimal32(9, 2), Type::I32, BSV_UNIT_DECIMAL | 2),
+        (Decimal64(18, -1), Type::I64, BSV_UNIT_DECIMAL | 0xFFFF),
+        (Decimal128(38, 10), Type::I128, BSV_UNIT_DECIMAL | 10),
+        (Date32, Type::I32, BSV_UNIT_DATE),
+        (Date64, Type::I64, BSV_UNIT_DATE | 3),
+        (Time32(Second), Type::I32, BSV_UNIT_TIME),
+        (Time32(Millisecond), Type::I32, BSV_UNIT_TIME | 3),
+        (Time64(Microsecond), Type::I64, BSV_UNIT_TIME | 6),
+        (Time64(Nanosecond), Type::I64, BSV_UNIT_TIME | 9),
+    ];
+    for (unit, digits) in [(Second, 0), (Millisecond, 3), (Microsecond, 6), (Nanosecond, 9)] {
+        types.push((Timestamp(unit, None), Type::I64, BSV_UNIT_TIMESTAMP | digits));
+        types.push((Timestamp(unit, Some("+01:00".into())), Type::I64, BSV_UNIT_TIMESTAMP_ZONED | digits));
+        types.push((Duration(unit), Type::I64, BSV_UNIT_DURATION | digits));
+    }
+    let strings = [Binary, LargeBinary, BinaryView, Utf8, LargeUtf8, Utf8View, FixedSizeBinary(0), FixedSizeBinary(5)];
+    types.extend(strings.map(|data_type| (data_type, Type::Bytes, 0)));
+    types
+}
+
+/// `values` as an array of `data_type`.
+pub fn array(data_type: &DataType, ty: Type, values: &[Value]) -> ArrayRef {
+    let bytes = values.iter().map(Value::bytes);
+    let texts = bytes.clone().map(|bytes| bytes.map(String::from_utf8_lossy));
+    let mut raw = Vec::new();
+    match *data_type {
+        DataType::Boolean => return Arc::new(values.iter().map(Value::truth).collect::<BooleanArray>()),
+        DataType::Binary => return Arc::new(bytes.collect::<BinaryArray>()),
+        DataType::LargeBinary => return Arc::new(bytes.collect::<LargeBinaryArray>()),
+        DataType::BinaryView => return Arc::new(bytes.collect::<BinaryViewArray>()),
+        DataType::Utf8 => return Arc::new(texts.collect::<StringArray>()),
+        DataType::LargeUtf8 => return Arc::new(texts.collect::<LargeStringArray>()),
+        DataType::Utf8View => {
+            // Small blocks give many buffers.
+            let mut builder = builder::StringViewBuilder::new().with_fixed_block_size(256);
+            builder.extend(texts);
+            return Arc::new(builder.finish());
+        }
+        DataType::FixedSizeBinary(width) => {
+            raw.extend(bytes.flat_map(|bytes| bytes.unwrap_or(b"").iter().chain(&[0; 8]).take(width as usize)));
+        }
+        _ => raw.extend(values.iter().flat_map(|value| native_bytes(value.bits().unwrap_or(0), ty.size()))),
+    }
+    let nulls = NullBuffer::from_iter(values.iter().map(|value| !value.is_null()));
+    let data = ArrayData::builder(data_type.clone()).len(values.len()).nulls(Some(nulls));
+    make_array(data.add_buffer(Buffer::from_slice_ref(raw)).build().expect("a valid array"))
+}
+
+/// Random codes of type `K`, some of them null, into `entries`.
+fn encode<K: ArrowDictionaryKeyType>(dice: &mut Dice, entries: ArrayRef) -> ArrayRef {
+    let codes: Vec<_> = (0..ROWS).map(|_| Value::Bits(dice.below(100) as u128)).collect();
+    let codes = crate::support::generate::with_nulls(dice, codes);
+    let (_, ty, _) = flat_types().into_iter().find(|known| known.0 == K::DATA_TYPE).expect("an integer type");
+    Arc::new(DictionaryArray::<K>::new(array(&K::DATA_TYPE, ty, &codes).to_data().into(), entries))
+}
+
+/// Two arrays of `data_type`, plain or in dictionaries.
+fn pair(dice: &mut Dice, data_type: &DataType, ty: Type, encoded: bool) -> [ArrayRef; 2] {
+    let pool = Pool::draw(dice, ty);
+    [0, 1].map(|_| {
+        let plain = array(data_type, ty, &pool.rows(dice, ROWS));
+        let encode = dice.pick(&[
+            encode::<Int8Type>,
+            encode::<Int16Type>,
+            encode::<Int32Type>,
+            encode::<Int64Type>,
+            encode::<UInt8Type>,
+            encode::<UInt16Type>,
+            encode::<UInt32Type>,
+            encode::<UInt64Type>,
+        ]);
+        if encoded { encode(dice, plain.slice(7, 100)) } else { plain }
+    })
+}
+
+fn compare(dice: &mut Dice, lhs: &ArrayRef, rhs: &ArrayRef, columns: [&bsv_column; 2]) {
+    let answers = [(BSV_EQ, cmp::eq(lhs, rhs)), (BSV_LT, cmp::lt(lhs, rhs)), (BSV_DISTINCT, cmp::distinct(lhs, rhs))];
+    for (op, expected) in answers {
+        let case = format!("op {op:#x} on {}", lhs.data_type());
+        // SAFETY: the caller holds the arrays.
+        agree(dice, &case, &expected.expect(&case), |Tail { flags, selection, out, error }| unsafe {
+            bsv_compare(columns[0], op, columns[1], flags | BSV_FLOAT_TOTAL, selection, out, error)
+        });
+    }
+}
+
+#[test]
+fn every_flat_type_sliced_or_not() {
+    let dice = &mut Dice::seeded(1);
+    for (data_type, ty, unit) in flat_types() {
+        for (starts, rows) in [([0, 0], ROWS), ([3, 70], 201), ([64, 9], 1), ([ROWS, 5], 0)] {
+            for encoded in [false, true] {
+                let whole = pair(dice, &data_type, ty, encoded);
+                let [lhs, rhs] = [0, 1].map(|side| whole[side].slice(starts[side], rows));
+                let exports = [Export::of_data(&whole[0].to_data().slice(starts[0], rows)), Export::new(&rhs)];
+                let [a, b] = exports.each_ref().map(|export| export.import(None).expect("a flat type"));
+                assert_eq!(
+                    (a.values().r#type, a.values().unit, a.column.length),
+                    (ty.code(), unit, rows),
+                    "{data_type}"
+                );
+                let own = whole[0].to_data().buffers()[0].as_ptr();
+                assert!(
+                    a.column.values == own.cast() || data_type == DataType::FixedSizeBinary(0),
+                    "a copy of {data_type}"
+                );
+                compare(dice, &lhs, &rhs, [&a.column, &b.column]);
+            }
+        }
+    }
+}
+
+#[test]
+fn children_of_a_sliced_struct() {
+    let dice = &mut Dice::seeded(2);
+    for (data_type, ty, _) in flat_types() {
+        let encoded = dice.one_in(3);
+        let [lhs, rhs] = pair(dice, &data_type, ty, encoded).map(|array| array.slice(dice.below(20), 250));
+        let batch = StructArray::try_from(vec![("lhs", lhs.clone()), ("rhs", rhs.clone())]).expect("equal lengths");
+        // arrow-rs moves a slice into the children, and Arrow C++ leaves it in the parent.
+        let in_parent = batch.to_data().into_builder().offset(11).len(150).build().expect("a slice in bounds");
+        for export in [Export::new(&batch.slice(11, 150)), Export::of_data(&in_parent)] {
+            let [a, b] = [0, 1].map(|index| export.import(Some(index)).expect("a flat child"));
+            compare(dice, &lhs.slice(11, 150), &rhs.slice(11, 150), [&a.column, &b.column]);
+        }
+    }
+}
+
+#[test]
+fn the_null_type_goes_with_any_other() {
+    let exports = [Export::new(&NullArray::new(90).slice(5, 70)), Export::new(&Int32Array::from(vec![1; 70]))];
+    let [nulls, numbers] = exports.each_ref().map(|export| export.import(None).expect("a flat type"));
+    assert_eq!(nulls.column.r#type, BSV_TYPE_NULL);
+    // SAFETY: the arrays are alive.
+    agree(&mut Dice::seeded(3), "null", &BooleanArray::new_null(70), |Tail { flags, selection, out, error }| unsafe {
+        bsv_compare(&nulls.column, BSV_EQ, &numbers.column, flags, selection, out, error)
+    });
+}
+
+#[test]
+fn what_has_no_counterpart_is_refused_by_name() {
+    use DataType::*;
+    let item = Arc::new(Field::new("item", Int32, true));
+    let members = UnionFields::try_new([0], [item.clone()]).expect("one member");
+    let types = [
+        (Float16, "\"e\""),
+        (Decimal256(50, 2), "d:50,2,256"),
+        (Interval(IntervalUnit::YearMonth), "tiM"),
+        (Interval(IntervalUnit::DayTime), "tiD"),
+        (Interval(IntervalUnit::MonthDayNano), "tin"),
+        (List(item.clone()), "+l"),
+        (LargeList(item.clone()), "+L"),
+        (ListView(item.clone()), "+vl"),
+        (FixedSizeList(item.clone(), 2), "+w:2"),
+        (Struct([item.clone()].into()), "+s"),
+        (Union(members, UnionMode::Sparse), "+us"),
+        (RunEndEncoded(Arc::new(Field::new("ends", Int32, false)), item.clone()), "+r"),
+        (Dictionary(Box::new(Int32), Box::new(List(item.clone()))), "+l"),
+    ];
+    for (data_type, format) in types {
+        refused_naming(Export::new(&new_null_array(&data_type, 3)).import(None), BSV_ERROR_UNSUPPORTED, &[format]);
+    }
+    refused(Export::new(&new_null_array(&Struct([item].into()), 3)).import(Some(0)), BSV_ERROR_UNSUPPORTED);
+}

@@ -1,0 +1,92 @@
+//! `bsv_arithmetic`.
+
+use bitsieve::*;
+
+use crate::cases::{ints, lengths, random_typed, sample};
+use crate::support::call::Call;
+use crate::support::column::Column;
+use crate::support::column::Layout::Flat;
+use crate::support::dice::Dice;
+use crate::support::generate::edges;
+use crate::support::oracle::arithmetic::{OPERATORS, calculate};
+use crate::support::scenario::arithmetic::{arithmetic, check};
+use crate::support::value::{Type, Value};
+
+#[test]
+fn random_arithmetic() {
+    random_typed(4000, &Type::NUMBERS, arithmetic);
+}
+
+/// Every pair of `values`, with failures turned into nulls so that each one shows.
+fn check_pairs(dice: &mut Dice, ty: Type, values: &[Value]) {
+    let rows = values.len() * values.len();
+    let lhs = Column::of(dice, ty, Flat, &values.iter().cycle().take(rows).cloned().collect::<Vec<_>>());
+    let rhs = Column::of(dice, ty, Flat, &(0..rows).map(|row| values[row / values.len()].clone()).collect::<Vec<_>>());
+    for op in OPERATORS {
+        for flags in [0, BSV_WRAP | BSV_CHECK_DIVISOR] {
+            check(dice, &lhs, op, &rhs, flags | BSV_NULL_ON_ERROR, &Call::plain(rows));
+        }
+    }
+}
+
+#[test]
+fn every_pair_of_bytes() {
+    for ty in [Type::I8, Type::U8] {
+        check_pairs(&mut Dice::seeded(1), ty, &ints(ty, sample(0..256)));
+    }
+}
+
+#[test]
+fn every_pair_of_extremes() {
+    let dice = &mut Dice::seeded(2);
+    for ty in Type::NUMBERS {
+        // Products of these lie on both sides of the greatest integer.
+        let root = ty.greatest().isqrt() as i128;
+        let values = [edges(ty), ints(ty, [root, root + 1, -root, -root - 1, 2, -2, 3, 10])].concat();
+        check_pairs(dice, ty, &values);
+        let column = Column::of(dice, ty, Flat, &values.iter().cycle().take(90).cloned().collect::<Vec<_>>());
+        for value in sample(&values) {
+            let constant = Column::constant(dice, ty, value, 90);
+            for op in OPERATORS {
+                check(dice, &column, op, &constant, BSV_NULL_ON_ERROR, &Call::plain(90));
+                check(dice, &constant, op, &column, BSV_NULL_ON_ERROR, &Call::plain(90));
+            }
+        }
+    }
+}
+
+#[test]
+fn an_overflow_names_its_first_row_at_every_length() {
+    let dice = &mut Dice::seeded(3);
+    for ty in &Type::NUMBERS[..10] {
+        for rows in lengths().into_iter().filter(|&rows| rows > 0) {
+            let mut values = vec![ty.of_int(3); rows];
+            values[rows - 1] = Value::Bits(ty.greatest());
+            values[dice.between(rows / 2, rows - 1)] = Value::Bits(ty.greatest());
+            let (lhs, two) = (Column::of(dice, *ty, Flat, &values), Column::constant(dice, *ty, &ty.of_int(2), rows));
+            let op = dice.pick(&[BSV_ADD, BSV_MULTIPLY]);
+            check(dice, &lhs, op, &two, 0, &Call::plain(rows));
+        }
+    }
+}
+
+#[test]
+fn division_has_the_documented_answers() {
+    let (ty, least) = (Type::I64, i128::from(i64::MIN));
+    let table = [
+        (least, BSV_DIVIDE, -1, 0, Err(BSV_ERROR_OVERFLOW)),
+        (least, BSV_DIVIDE, -1, BSV_WRAP, Ok(Some(least))),
+        (least, BSV_REMAINDER, -1, 0, Ok(Some(0))),
+        (-7, BSV_DIVIDE, 2, 0, Ok(Some(-3))),
+        (-7, BSV_REMAINDER, 2, 0, Ok(Some(-1))),
+        (1, BSV_DIVIDE, 0, BSV_WRAP, Err(BSV_ERROR_DIVIDE_BY_ZERO)),
+        (1, BSV_REMAINDER, 0, BSV_WRAP | BSV_NULL_ON_ERROR, Ok(None)),
+    ];
+    let dice = &mut Dice::seeded(4);
+    for (a, op, b, flags, answer) in table {
+        let answer = answer.map(|number| number.map_or(Value::Null, |number| ty.of_int(number)));
+        assert_eq!(calculate(ty, &ty.of_int(a), op, &ty.of_int(b), flags), answer);
+        let [lhs, rhs] = [a, b].map(|number| Column::of(dice, ty, Flat, &ints(ty, [number; 70])));
+        check(dice, &lhs, op, &rhs, flags, &Call::plain(70));
+    }
+}

@@ -1,0 +1,85 @@
+//! Offsets, spans, views and codes out of range.
+
+use bitsieve::*;
+
+use crate::cases::{random, sample};
+use crate::patterns::like;
+use crate::support::abi::refused;
+use crate::support::backend::on_each_backend;
+use crate::support::call::Call;
+use crate::support::column::{Column, Layout, Shape};
+use crate::support::dice::Dice;
+use crate::support::predicate::Predicate;
+use crate::support::scenario::bad_data::damaged_row;
+use crate::support::value::{Type, Value};
+
+#[test]
+fn random_damage() {
+    random(4000, damaged_row);
+}
+
+/// These predicates cannot answer without following the damaged row, so they must refuse it.
+#[test]
+fn a_row_that_is_needed_is_named() {
+    let dice = &mut Dice::seeded(1);
+    let text = Value::text("a row too long to be inline");
+    let shapes = [
+        (Layout::Offsets32.into(), "offset"),
+        (Layout::Offsets64.into(), "offset"),
+        (Layout::Spans.into(), "span"),
+        (Layout::ArrowView.into(), "view"),
+        (Shape { layout: Layout::Offsets32, codes: Some(Type::I32) }, "code"),
+    ];
+    let predicates = [
+        Predicate::Contains(Value::text("x")),
+        Predicate::Contains(Value::text("inline")),
+        like("%LONG%in_ine", BSV_CASE_FOLD),
+        like("a row too%", 0),
+        like("%inline", 0),
+        Predicate::Compare { op: BSV_EQ, flags: 0 },
+        Predicate::Compare { op: BSV_LT, flags: 0 },
+    ];
+    for (shape, noun) in shapes {
+        for (rows, row) in sample([(1, 0), (70, 0), (70, 63), (70, 64), (70, 69), (4200, 4095), (4200, 4096)]) {
+            for predicate in &predicates {
+                let mut column = Column::of(dice, Type::Bytes, shape, &vec![text.clone(); rows]);
+                while !column.damage(dice, row) {
+                    column = Column::of(dice, Type::Bytes, shape, &column.values);
+                }
+                let constant = Column::constant(dice, Type::Bytes, &text, rows);
+                on_each_backend(|backend| {
+                    let kernel = predicate.kernel(dice);
+                    // SAFETY: the columns are alive, and the damage is of the kinds that the library checks.
+                    let outcome = Call::plain(rows)
+                        .run(dice, None, |tail| unsafe { kernel.call(&[column.raw, constant.raw], tail) });
+                    assert!(outcome.is_err(), "{backend}: {predicate:?} passed over row {row} of {column:?}");
+                    let failure = refused(outcome, BSV_ERROR_DATA);
+                    assert!(
+                        failure.row == Some(row) && failure.message.contains(noun),
+                        "{backend}: {predicate:?}, row {row} of {column:?}: {failure:?}"
+                    );
+                });
+            }
+        }
+    }
+}
+
+#[test]
+fn the_first_of_several_is_named() {
+    random(300, |dice| {
+        let rows = dice.rows() + 10;
+        let layout = dice.pick(&Layout::STRINGS[..4]);
+        let mut column = Column::of(dice, Type::Bytes, layout, &vec![Value::text("a row too long to be inline"); rows]);
+        let first = dice.below(rows - 5);
+        for row in [dice.between(first + 2, rows - 1), first] {
+            assert!(column.damage(dice, row));
+        }
+        let predicate = Predicate::Contains(Value::text(dice.pick(&["x", "row", "absent"])));
+        on_each_backend(|backend| {
+            let kernel = predicate.kernel(dice);
+            // SAFETY: the column is alive, and the damage is of the kinds that the library checks.
+            let outcome = Call::plain(rows).run(dice, None, |tail| unsafe { kernel.call(&[column.raw], tail) });
+            assert_eq!(refused(outcome, BSV_ERROR_DATA).row, Some(first), "{backend}: {column:?}");
+        });
+    });
+}

@@ -1,0 +1,34 @@
+//! The library against a plain oracle, through its C functions alone, on every back end of this CPU.
+//!
+//! Every kernel call here also checks guard pages, canaries, and that nothing was allocated.
+//!
+//! | variable | effect |
+//! |---|---|
+//! | `BSV_TEST_PERCENT` | scales the number of cases and the big inputs; 100 by default |
+//! | `BSV_TEST_SEED` | draws other random cases |
+//! | `BSV_TEST_BACKENDS`, `BSV_BACKEND` | tests only these back ends, and fails if the CPU lacks one |
+//!
+//! Under an emulator, pass `--skip process:: --skip huge::`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod arguments;
+mod arithmetic;
+mod arrow;
+mod bad_data;
+mod cases;
+mod compact;
+mod compare;
+mod faults;
+mod filter;
+mod filter_limits;
+mod header;
+mod huge;
+mod logic;
+mod masks;
+mod membership;
+mod patterns;
+mod process;
+mod search;
+mod stack;

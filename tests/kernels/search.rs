@@ -1,0 +1,144 @@
+//! `bsv_contains` and `bsv_contains_byte`.
+
+use bitsieve::*;
+
+use crate::cases::{known_text, lengths, random, sample};
+use crate::support::abi::blank_column;
+use crate::support::backend::on_each_backend;
+use crate::support::call::Call;
+use crate::support::column::{Column, Layout};
+use crate::support::dice::Dice;
+use crate::support::memory::{Buffer, Pages, page_size};
+use crate::support::predicate::{Pattern, Predicate};
+use crate::support::scenario::text;
+use crate::support::value::{Type, Value};
+
+#[test]
+fn random_needles() {
+    random(3000, text::contains);
+}
+
+#[test]
+fn one_byte_at_every_position() {
+    let dice = &mut Dice::seeded(1);
+    for size in lengths().into_iter().filter(|&size| size < 5000) {
+        let byte = dice.pick(&[0, 1, b'x', 0x7F, 0x80, 0xBE, 0xFF]);
+        // These neighbours fool the inexact forms of the zero-byte test.
+        let others: Vec<_> = (0..size).map(|_| byte ^ dice.pick(&[1, 0x80, 0x81, 0xFF])).collect();
+        let mut text = Buffer::new(dice, &others);
+        // SAFETY: the buffer holds `size` bytes.
+        let found = |text: &Buffer| unsafe { bsv_contains_byte(text.pointer(), size, byte) };
+        on_each_backend(|backend| {
+            assert!(!found(&text), "{backend}: {byte:#x} in {size} other bytes");
+            for at in 0..size {
+                text.write(at, &[byte]);
+                assert!(found(&text), "{backend}: {byte:#x} at {at} of {size}");
+                text.write(at, &others[at..=at]);
+            }
+        });
+    }
+    // SAFETY: with no bytes the pointer may be NULL.
+    assert!(!unsafe { bsv_contains_byte(std::ptr::null(), 0, 0) });
+}
+
+fn both_forms(needle: &[u8]) -> [Predicate; 2] {
+    [
+        Predicate::Contains(Value::text(needle)),
+        Predicate::Match(Pattern::new(BSV_PATTERN_CONTAINS, needle, BSV_CASE_FOLD)),
+    ]
+}
+
+#[test]
+fn every_needle_length_with_each_byte_wrong() {
+    let dice = &mut Dice::seeded(2);
+    for size in sample((1..=70).chain([127, 128, 129, 300])) {
+        let needle: Vec<_> = (0..size).map(|at| b'a' + (at * 7 % 26) as u8).collect();
+        let mut values = Vec::new();
+        for at in 0..size {
+            let mut wrong = needle.clone();
+            wrong[at] = b'-';
+            let padding = vec![b'.'; at % 67];
+            values.extend([[&padding[..], &wrong].concat(), [&padding[..], &needle].concat()].map(Value::text));
+        }
+        for layout in Layout::STRINGS {
+            let column = Column::of(dice, Type::Bytes, layout, &values);
+            both_forms(&needle).iter().for_each(|form| form.check(dice, &[&column], &Call::plain(values.len())));
+        }
+    }
+}
+
+#[test]
+fn one_hit_at_every_position_of_a_buffer() {
+    let dice = &mut Dice::seeded(3);
+    let places =
+        (0..140).chain([1024, 2048, 4096, 8192, 16_384, 32_768].into_iter().flat_map(|edge| edge - 6..edge + 2));
+    for at in sample(places) {
+        for needle in [&b"x"[..], b"xy", b"vwxyz"] {
+            let mut text = vec![b'.'; at + needle.len() + dice.up_to(&[0, 100])];
+            text[at..at + needle.len()].copy_from_slice(needle);
+            let values: Vec<_> = text.chunks(dice.pick(&[13, 40, 100, 5000])).map(Value::text).collect();
+            let layout = dice.pick(&Layout::STRINGS);
+            let column = Column::of(dice, Type::Bytes, layout, &values);
+            both_forms(needle).iter().for_each(|form| form.check(dice, &[&column], &Call::plain(values.len())));
+        }
+    }
+}
+
+/// Every position is a candidate, which drives a search into its linear-time fallback.
+#[test]
+fn periodic_text() {
+    let dice = &mut Dice::seeded(4);
+    for (before, after) in sample([(1, 1), (0, 9), (9, 0), (8, 8), (20, 21), (100, 100), (3, 300)]) {
+        let needle = ["a".repeat(before), "a".repeat(after)].join("b");
+        let decoy = ["a".repeat(before + after), "a".repeat(after.saturating_sub(1))].join("b");
+        let row = |index: usize| {
+            let run = "a".repeat(index * index * 37 % 9000);
+            Value::text([&run, ["", &needle, &decoy, "b"][index % 4]].concat())
+        };
+        let values: Vec<_> = (0..30).map(row).collect();
+        let truths = both_forms(needle.as_bytes())[0].truths(Type::Bytes, &[&values]);
+        for layout in Layout::STRINGS {
+            let column = Column::of(dice, Type::Bytes, layout, &values);
+            for form in both_forms(needle.as_bytes()) {
+                form.check_against(dice, &[&column], &Call::plain(values.len()), &truths);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_empty_needle_matches_every_row_that_is_not_null() {
+    known_text(&Predicate::Contains(Value::text("")), &["", "a", "a row too long to be inline"], &[]);
+}
+
+/// Pointer views describe their strings alone, so the bytes between two of them are not to be read.
+#[test]
+fn pointer_views_in_order_with_a_hole_between() {
+    let page = page_size();
+    let mut pages = Pages::new(41 * page);
+    pages.bytes_mut().fill(b'.');
+    pages.bytes_mut()[41 * page - 3..].copy_from_slice(b"end");
+    let starts = (0..20 * page).step_by(64).chain((21 * page..41 * page).step_by(64));
+    let view =
+        |start: usize| [&64_u32.to_ne_bytes()[..], b"....", &(pages.start as usize + start).to_ne_bytes()].concat();
+    let views: Vec<_> = starts.flat_map(view).collect();
+    // SAFETY: a page of our own mapping, which no view points into.
+    assert_eq!(unsafe { libc::mprotect(pages.start.add(20 * page).cast(), page, libc::PROT_NONE) }, 0);
+    let length = views.len() / 16;
+    let raw = bsv_column {
+        layout: BSV_LAYOUT_POINTER_VIEW,
+        length,
+        values: views.as_ptr().cast(),
+        ..blank_column(BSV_TYPE_BYTES)
+    };
+    let truths: Vec<_> = (0..length).map(|row| Some(row == length - 1)).collect();
+    let (dice, call) = (&mut Dice::seeded(5), Call::plain(length));
+    for form in both_forms(b"end") {
+        on_each_backend(|backend| {
+            let kernel = form.kernel(dice);
+            // SAFETY: the views and their strings are alive.
+            let answer = call.run(dice, None, |tail| unsafe { kernel.call(&[raw], tail) }).unwrap();
+            assert_eq!(call.first_wrong(&answer, &truths), None, "{backend}");
+        });
+    }
+}

@@ -1,0 +1,17 @@
+//! What the kernel tests, the Arrow tests and the fuzz targets share: an oracle that owes nothing to
+//! the library, generators, column builders, and random scenarios that compare the two.
+
+pub mod abi;
+pub mod allocator;
+pub mod arrow;
+pub mod backend;
+pub mod call;
+pub mod column;
+pub mod dice;
+pub mod generate;
+pub mod memory;
+pub mod oracle;
+pub mod predicate;
+pub mod scenario;
+pub mod tree;
+pub mod value;

@@ -1,0 +1,9 @@
+//! Random calls checked against the oracle. Each takes all of its choices from the dice.
+
+pub mod arithmetic;
+pub mod arrow;
+pub mod bad_data;
+pub mod compact;
+pub mod filter;
+pub mod predicates;
+pub mod text;
