@@ -1,0 +1,27 @@
+//! Stack memory that costs only as much as is used.
+
+use std::mem::MaybeUninit;
+
+#[repr(align(64))]
+pub struct Scratch<const WORDS: usize>([MaybeUninit<u64>; WORDS]);
+
+impl<const WORDS: usize> Scratch<WORDS> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self([MaybeUninit::uninit(); WORDS])
+    }
+
+    /// Its first `words` words, each set to `value`.
+    #[inline(always)]
+    pub fn filled(&mut self, words: usize, value: u64) -> &mut [u64] {
+        let used = &mut self.0[..words];
+        used.fill(MaybeUninit::new(value));
+        // SAFETY: these words were initialised just now.
+        unsafe { std::slice::from_raw_parts_mut(used.as_mut_ptr().cast(), words) }
+    }
+
+    #[inline(always)]
+    pub fn bytes(&mut self, size: usize) -> &mut [u8] {
+        &mut bytemuck::cast_slice_mut(self.filled(size.div_ceil(8), 0))[..size]
+    }
+}

@@ -1,0 +1,77 @@
+//! The types of values.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Type {
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    I128,
+    U8,
+    U16,
+    U32,
+    U64,
+    U128,
+    F32,
+    F64,
+    Bytes,
+    Null,
+}
+
+/// A type and its unit.
+pub type Kind = (Type, u32);
+
+impl Type {
+    /// The bytes of a number; 0 for the other types.
+    #[inline(always)]
+    pub fn width(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+            Self::I128 | Self::U128 => 16,
+            Self::Bool | Self::Bytes | Self::Null => 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128)
+    }
+
+    #[inline(always)]
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    pub fn is_integer(self) -> bool {
+        self.width() != 0 && !self.is_float()
+    }
+
+    /// The top bit of a number.
+    #[inline(always)]
+    pub fn sign_bit(self) -> u128 {
+        1 << (8 * self.width() - 1)
+    }
+
+    /// The bits of a float's +infinity. Greater magnitudes are NaN.
+    pub fn infinity(self) -> u128 {
+        if self == Self::F32 { f32::INFINITY.to_bits().into() } else { f64::INFINITY.to_bits().into() }
+    }
+}
+
+impl fmt::Display for Type {
+    /// As the constants spell it.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Bool => f.write_str("BOOL"),
+            Self::Bytes => f.write_str("BYTES"),
+            Self::Null => f.write_str("NULL"),
+            number => write!(f, "{number:?}"),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Pointers, masks and outputs, checked and turned into borrows.
+//!
+//! Each function here is unsafe for one reason: its pointers must keep the module's contract for `'a`.
+
+use super::{constants::*, types::*};
+use crate::call::{Call, Result, fail};
+use crate::column::{Bits, Output};
+use crate::kernels::Job;
+use std::ffi::c_void;
+use std::ptr::NonNull;
+use std::slice;
+
+/// An argument and one of its fields, for messages: `("lhs", ".values")`.
+pub(super) type Name = (&'static str, &'static str);
+
+#[inline(always)]
+pub(super) unsafe fn required<'a, T>(cx: &Call, name: &str, pointer: *const T) -> Result<&'a T> {
+    // SAFETY: by the contract.
+    match unsafe { pointer.as_ref() } {
+        Some(value) => Ok(value),
+        None => fail!(cx, Argument, "{name} is NULL"),
+    }
+}
+
+/// Where a function leaves one value. It may be uninitialised, so it is written through the pointer.
+pub(super) struct Slot<T>(NonNull<T>);
+
+impl<T> Slot<T> {
+    pub(super) unsafe fn new(cx: &Call, name: &str, pointer: *mut T) -> Result<Self> {
+        match NonNull::new(pointer) {
+            Some(pointer) => Ok(Self(pointer)),
+            None => fail!(cx, Argument, "{name} is NULL"),
+        }
+    }
+
+    pub(super) fn set(&self, value: T) {
+        // SAFETY: writable by the contract of `new`.
+        unsafe { self.0.write_unaligned(value) }
+    }
+}
+
+/// The first byte and the size of `count` items of `width` bytes, from index `offset`.
+#[inline(always)]
+fn locate(
+    cx: &Call,
+    (name, field): Name,
+    pointer: *const c_void,
+    (offset, count): (usize, usize),
+    width: usize,
+) -> Result<(*mut u8, usize)> {
+    let end = offset.checked_add(count).and_then(|items| items.checked_mul(width));
+    if end.is_none_or(|end| end > isize::MAX as usize) {
+        fail!(cx, Argument, "{name}{field}: the size overflows with length {} at offset {}", { count }, { offset });
+    }
+    if count * width == 0 {
+        return Ok((NonNull::dangling().as_ptr(), 0));
+    }
+    if pointer.is_null() {
+        fail!(cx, Argument, "{name}{field} is NULL");
+    }
+    Ok((pointer.cast::<u8>().cast_mut().wrapping_add(offset * width), count * width))
+}
+
+/// The bytes of `range.1` items of `width` bytes, from index `range.0`.
+#[inline(always)]
+pub(super) unsafe fn items<'a>(
+    cx: &Call,
+    name: Name,
+    pointer: *const c_void,
+    range: (usize, usize),
+    width: usize,
+) -> Result<&'a [u8]> {
+    let (start, size) = locate(cx, name, pointer, range, width)?;
+    // SAFETY: not NULL, within isize::MAX, and readable by the contract.
+    Ok(unsafe { slice::from_raw_parts(start, size) })
+}
+
+#[inline(always)]
+pub(super) unsafe fn bytes<'a>(cx: &Call, name: Name, pointer: *const c_void, size: usize) -> Result<&'a [u8]> {
+    // SAFETY: by the contract.
+    unsafe { items(cx, name, pointer, (0, size), 1) }
+}
+
+#[inline(always)]
+pub(super) unsafe fn items_mut<'a>(
+    cx: &Call,
+    name: Name,
+    pointer: *mut c_void,
+    count: usize,
+    width: usize,
+) -> Result<&'a mut [u8]> {
+    let (start, size) = locate(cx, name, pointer, (0, count), width)?;
+    // SAFETY: not NULL and within isize::MAX; by the contract it is writable and overlaps no input.
+    Ok(unsafe { slice::from_raw_parts_mut(start, size) })
+}
+
+/// `None` stands for a mask with every bit set.
+#[inline(always)]
+pub(super) unsafe fn mask<'a>(
+    cx: &Call,
+    (name, field): Name,
+    mask: &bsv_mask,
+    rows: usize,
+) -> Result<Option<Bits<'a>>> {
+    let Some(words) = NonNull::new(mask.words.cast_mut()) else { return Ok(None) };
+    if mask.offset.checked_add(rows).is_none_or(|end| end > isize::MAX as usize) {
+        fail!(cx, Argument, "{name}{field}: the size overflows with length {} at offset {}", { rows }, mask.offset);
+    }
+    // SAFETY: by the contract the mask holds `offset + rows` bits.
+    Ok(Some(unsafe { Bits::from_raw(words.cast(), mask.offset, rows) }))
+}
+
+#[inline(always)]
+pub(super) unsafe fn selection<'a>(cx: &Call, selection: *const bsv_mask, rows: usize) -> Result<Option<Bits<'a>>> {
+    // SAFETY: by the contract.
+    unsafe { selection.as_ref().map_or(Ok(None), |selection| mask(cx, ("selection", ""), selection, rows)) }
+}
+
+/// The parameters that end every column kernel, but for the error.
+#[derive(Clone, Copy)]
+pub(super) struct Ending(pub u32, pub *const bsv_mask, pub *const bsv_output);
+
+impl Ending {
+    #[inline(always)]
+    pub(super) unsafe fn predicate<'a>(self, cx: &Call, rows: usize) -> Result<Job<'a>> {
+        // SAFETY: by the contract.
+        unsafe {
+            let out = self.output(cx, rows)?;
+            if out.values.is_null() && rows != 0 {
+                fail!(cx, Argument, "out.values is NULL");
+            }
+            self.job(cx, rows, Output::from_raw(out.values.cast(), out.validity.cast(), rows))
+        }
+    }
+
+    /// A job that writes validity alone, and the room for numbers of `width` bytes.
+    #[inline(always)]
+    pub(super) unsafe fn arithmetic<'a>(self, cx: &Call, rows: usize, width: usize) -> Result<(Job<'a>, &'a mut [u8])> {
+        // SAFETY: by the contract.
+        unsafe {
+            let out = self.output(cx, rows)?;
+            let numbers = items_mut(cx, ("out", ".values"), out.values, rows, width)?;
+            Ok((self.job(cx, rows, Output::from_raw(std::ptr::null_mut(), out.validity.cast(), rows))?, numbers))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn output<'a>(self, cx: &Call, rows: usize) -> Result<&'a bsv_output> {
+        // SAFETY: by the contract.
+        let out = unsafe { required(cx, "out", self.2) }?;
+        if out.capacity < rows {
+            fail!(cx, Argument, "out.capacity is {}, but there are {} rows", out.capacity, { rows });
+        }
+        if rows > isize::MAX as usize {
+            fail!(cx, Argument, "out: the size overflows with length {}", { rows });
+        }
+        Ok(out)
+    }
+
+    #[inline(always)]
+    unsafe fn job<'a>(self, cx: &Call, rows: usize, out: Output<'a>) -> Result<Job<'a>> {
+        Ok(Job {
+            rows,
+            negate: self.0 & BSV_NEGATE != 0,
+            keep_unselected: self.0 & BSV_KEEP_UNSELECTED != 0,
+            // SAFETY: by the contract.
+            selection: unsafe { selection(cx, self.1, rows) }?,
+            out,
+        })
+    }
+}

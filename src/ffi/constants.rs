@@ -1,0 +1,151 @@
+//! The public constants. Each family has a range of its own, so one given in another's place fails.
+
+pub const BSV_VERSION_MAJOR: u32 = 0;
+pub const BSV_VERSION_MINOR: u32 = 1;
+pub const BSV_VERSION_PATCH: u32 = 0;
+/// The version of this header; `bsv_version` gives that of the library.
+pub const BSV_VERSION_NUMBER: u32 = BSV_VERSION_MAJOR * 10000 + BSV_VERSION_MINOR * 100 + BSV_VERSION_PATCH;
+
+pub const BSV_OK: i32 = 0;
+/// A NULL pointer, an unknown constant or flag, a stray field, or lengths or room that don't fit.
+pub const BSV_ERROR_ARGUMENT: i32 = 1;
+/// Types or units that the operation doesn't take.
+pub const BSV_ERROR_TYPE: i32 = 2;
+/// An offset, span, view, code or index out of range.
+pub const BSV_ERROR_DATA: i32 = 3;
+/// A malformed pattern; the message gives the position.
+pub const BSV_ERROR_PATTERN: i32 = 4;
+pub const BSV_ERROR_OVERFLOW: i32 = 5;
+pub const BSV_ERROR_DIVIDE_BY_ZERO: i32 = 6;
+/// Past a stated limit.
+pub const BSV_ERROR_LIMIT: i32 = 7;
+/// An Arrow type with no counterpart, or a back end that this CPU lacks.
+pub const BSV_ERROR_UNSUPPORTED: i32 = 8;
+pub const BSV_ERROR_MEMORY: i32 = 9;
+/// A bug in bitsieve.
+pub const BSV_ERROR_INTERNAL: i32 = 10;
+
+/// One bit a row; `offset` counts bits.
+pub const BSV_TYPE_BOOL: u32 = 0x101;
+pub const BSV_TYPE_I8: u32 = 0x102;
+pub const BSV_TYPE_I16: u32 = 0x103;
+pub const BSV_TYPE_I32: u32 = 0x104;
+pub const BSV_TYPE_I64: u32 = 0x105;
+pub const BSV_TYPE_I128: u32 = 0x106;
+pub const BSV_TYPE_U8: u32 = 0x107;
+pub const BSV_TYPE_U16: u32 = 0x108;
+pub const BSV_TYPE_U32: u32 = 0x109;
+pub const BSV_TYPE_U64: u32 = 0x10a;
+pub const BSV_TYPE_U128: u32 = 0x10b;
+pub const BSV_TYPE_F32: u32 = 0x10c;
+pub const BSV_TYPE_F64: u32 = 0x10d;
+/// Text or binary strings.
+pub const BSV_TYPE_BYTES: u32 = 0x10e;
+/// Every row is null. It has no buffers and goes with every type.
+pub const BSV_TYPE_NULL: u32 = 0x10f;
+
+/// `values`: one value a row, `width` bytes for BYTES.
+pub const BSV_LAYOUT_FLAT: u32 = 0;
+/// One value for all rows: a number at index `offset` of `values`, or the string `data`, `data_size`.
+/// Its `length` counts only when every operand is constant.
+pub const BSV_LAYOUT_CONSTANT: u32 = 0x201;
+/// `values`: rows + 1 int32 offsets into `data`, `data_size` (Arrow).
+pub const BSV_LAYOUT_OFFSETS32: u32 = 0x202;
+/// The same with int64 offsets.
+pub const BSV_LAYOUT_OFFSETS64: u32 = 0x203;
+/// `values`: int32 starts in `data`, `data_size`; `sizes`: int32 lengths. In any order (Spark).
+pub const BSV_LAYOUT_SPANS32: u32 = 0x204;
+/// `values`: 16-byte views; `data`: `data_size` buffer pointers; `sizes`: their int64 sizes (Arrow).
+pub const BSV_LAYOUT_ARROW_VIEW: u32 = 0x205;
+/// `values`: 16 bytes a row: a uint32 length, then up to 12 bytes inline, or a 4-byte prefix and a
+/// pointer (DuckDB, Velox).
+pub const BSV_LAYOUT_POINTER_VIEW: u32 = 0x206;
+
+pub const BSV_EQ: u32 = 0x301;
+pub const BSV_NE: u32 = 0x302;
+pub const BSV_LT: u32 = 0x303;
+pub const BSV_LE: u32 = 0x304;
+pub const BSV_GT: u32 = 0x305;
+pub const BSV_GE: u32 = 0x306;
+/// `!=` with null as a value: never NULL.
+pub const BSV_DISTINCT: u32 = 0x307;
+pub const BSV_NOT_DISTINCT: u32 = 0x308;
+
+/// On any type; never NULL.
+pub const BSV_IS_NULL: u32 = 0x401;
+/// On BOOL; never NULL.
+pub const BSV_IS_TRUE: u32 = 0x402;
+/// On BOOL; never NULL.
+pub const BSV_IS_FALSE: u32 = 0x403;
+/// On floats, like the next two; NULL for a null.
+pub const BSV_IS_NAN: u32 = 0x404;
+pub const BSV_IS_FINITE: u32 = 0x405;
+pub const BSV_IS_INFINITE: u32 = 0x406;
+
+pub const BSV_AND: u32 = 0x501;
+pub const BSV_OR: u32 = 0x502;
+pub const BSV_XOR: u32 = 0x503;
+
+pub const BSV_ADD: u32 = 0x601;
+pub const BSV_SUBTRACT: u32 = 0x602;
+pub const BSV_MULTIPLY: u32 = 0x603;
+/// Integers truncate toward zero, and MIN / -1 overflows.
+pub const BSV_DIVIDE: u32 = 0x604;
+/// Has the sign of the dividend; MIN % -1 is 0.
+pub const BSV_REMAINDER: u32 = 0x605;
+
+pub const BSV_PATTERN_CONTAINS: u32 = 0x701;
+pub const BSV_PATTERN_PREFIX: u32 = 0x702;
+pub const BSV_PATTERN_SUFFIX: u32 = 0x703;
+pub const BSV_PATTERN_EXACT: u32 = 0x704;
+/// `%` is any run of characters and `_` any one, line breaks included.
+pub const BSV_PATTERN_LIKE: u32 = 0x705;
+
+/// Add the scale, as 16 bits: `BSV_UNIT_DECIMAL | 2`. Kinds 1 to 0x7ff (<< 16) are the caller's own.
+pub const BSV_UNIT_DECIMAL: u32 = 0x801 << 16;
+/// Add 0 for days, 3 for milliseconds.
+pub const BSV_UNIT_DATE: u32 = 0x802 << 16;
+/// Add the digits of a second (0, 3, 6 or 9) to this and the next three.
+pub const BSV_UNIT_TIME: u32 = 0x803 << 16;
+pub const BSV_UNIT_TIMESTAMP: u32 = 0x804 << 16;
+pub const BSV_UNIT_TIMESTAMP_ZONED: u32 = 0x805 << 16;
+pub const BSV_UNIT_DURATION: u32 = 0x806 << 16;
+
+/// SQL's NOT of the predicate: NULL stays NULL.
+pub const BSV_NEGATE: u32 = 1 << 12;
+/// Leave the output of unselected rows as it was.
+pub const BSV_KEEP_UNSELECTED: u32 = 1 << 13;
+/// Floats by their bits: -NaN < -inf, -0 < +0, +inf < +NaN (arrow-rs, Vortex). To compare floats, give
+/// exactly one of the three orders. Other types ignore it.
+pub const BSV_FLOAT_TOTAL: u32 = 1 << 14;
+/// All NaNs are equal and greatest, and -0 = +0 (Spark, DuckDB, Velox, Polars).
+pub const BSV_FLOAT_SQL: u32 = 1 << 15;
+/// With a NaN only `!=` is true, and -0 = +0 (Arrow C++).
+pub const BSV_FLOAT_IEEE: u32 = 1 << 16;
+pub const BSV_LOW_EXCLUSIVE: u32 = 1 << 17;
+pub const BSV_HIGH_EXCLUSIVE: u32 = 1 << 18;
+/// Integers wrap on overflow.
+pub const BSV_WRAP: u32 = 1 << 19;
+/// A row that would fail becomes NULL.
+pub const BSV_NULL_ON_ERROR: u32 = 1 << 20;
+/// A zero divisor is an error for floats too.
+pub const BSV_CHECK_DIVISOR: u32 = 1 << 21;
+/// The escape may precede only `%`, `_` or itself (Spark, Velox).
+pub const BSV_STRICT_ESCAPE: u32 = 1 << 22;
+/// `_` is one byte, not one code point.
+pub const BSV_BINARY: u32 = 1 << 23;
+/// Ignore the case of A to Z (SQLite).
+pub const BSV_CASE_ASCII: u32 = 1 << 24;
+/// Ignore case by Unicode simple case folding (Arrow, Vortex).
+pub const BSV_CASE_FOLD: u32 = 1 << 25;
+/// Ignore case by the simple lower case of each code point (DuckDB).
+pub const BSV_CASE_LOWER: u32 = 1 << 26;
+
+/// The bytes of a pattern, or of all the texts of `bsv_pattern_any_new`, where each counts at least 1.
+pub const BSV_MAX_PATTERN_SIZE: usize = 4 << 20;
+/// The nodes of a builder, and of a tree, where a shared node counts at each use.
+pub const BSV_MAX_FILTER_NODES: usize = 1 << 20;
+/// Alternations of AND and OR from the root to a leaf. Chains of one kind, and NOTs, are free.
+pub const BSV_MAX_FILTER_DEPTH: usize = 1000;
+/// Results of arithmetic that wait at once, as two do in `(a + b) * (c + d)`. A chain needs one.
+pub const BSV_MAX_FILTER_OPERANDS: usize = 16;

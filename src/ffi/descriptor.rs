@@ -1,0 +1,206 @@
+//! A `bsv_column`, checked and turned into a [`Column`].
+//!
+//! Each function here is unsafe for one reason: the descriptor must keep the module's contract for `'a`.
+
+use super::arguments::{bytes, items, mask, required};
+use super::{constants::*, options, types::*};
+use crate::call::{Call, Result, fail};
+use crate::column::{Bits, Buffers, Codes, Column, Strings, Type, Values, Views};
+
+/// The one operand of a call.
+#[inline(always)]
+pub(super) unsafe fn single<'a>(cx: &Call, name: &'static str, raw: *const bsv_column) -> Result<Column<'a>> {
+    // SAFETY: by the contract.
+    unsafe {
+        let raw = required(cx, name, raw)?;
+        column(cx, name, raw, raw.length)
+    }
+}
+
+/// The rows of a call: those of its first operand that isn't constant, or else of its first.
+#[inline(always)]
+pub(super) fn rows<const N: usize>(cx: &Call, operands: [(&'static str, &bsv_column); N]) -> Result<usize> {
+    if let Some((_, raw)) = operands.iter().find(|(_, raw)| raw.layout != BSV_LAYOUT_CONSTANT) {
+        return Ok(raw.length);
+    }
+    let rows = operands[0].1.length;
+    for (name, raw) in operands {
+        check_length(cx, name, raw, rows)?;
+    }
+    Ok(rows)
+}
+
+#[inline(always)]
+fn check_length(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result {
+    if raw.length != rows {
+        fail!(cx, Argument, "{}.length is {}, but the call has {} rows", { name }, raw.length, { rows });
+    }
+    Ok(())
+}
+
+/// An operand of a call of `rows` rows. Plain numbers are checked in line, since short calls are mostly checks.
+#[inline(always)]
+pub(super) unsafe fn column<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
+    // SAFETY: by the contract.
+    unsafe { plain_numbers(name, raw, rows).map_or_else(|| any_column(cx, name, raw, rows), Ok) }
+}
+
+/// `None` for everything else, faults included, which `any_column` then names.
+#[inline(always)]
+pub(super) unsafe fn plain_numbers<'a>(name: &'static str, raw: &bsv_column, rows: usize) -> Option<Column<'a>> {
+    let ty = options::value_type(raw.r#type)?;
+    let width = ty.width();
+    let strays = raw.width as usize | raw.data.addr() | raw.data_size | raw.sizes.addr() | raw.dictionary.addr();
+    // Below this no sum of two, times 16, overflows.
+    let huge = (rows | raw.offset | raw.validity.offset) >> (usize::BITS - 6);
+    if strays | huge != 0 || width == 0 || rows == 0 || raw.values.is_null() || !is_unit(raw.unit) {
+        return None;
+    }
+    let start = raw.values.cast::<u8>().wrapping_add(raw.offset * width);
+    let words = std::ptr::NonNull::new(raw.validity.words.cast_mut());
+    // SAFETY: by the contract, a flat column holds `rows` values and bits, and a constant one of each.
+    let (validity, values) = unsafe {
+        let validity = |rows| words.map(|words| Bits::from_raw(words.cast(), raw.validity.offset, rows));
+        if raw.layout == BSV_LAYOUT_FLAT && raw.length == rows {
+            (validity(rows), Values::Numbers(std::slice::from_raw_parts(start, rows * width)))
+        } else if raw.layout == BSV_LAYOUT_CONSTANT && validity(1).is_none_or(|bits| bits.get(0)) {
+            (None, Values::Constant(std::slice::from_raw_parts(start, width)))
+        } else {
+            return None;
+        }
+    };
+    Some(Column { name, ty, unit: raw.unit, rows, validity, values, codes: None })
+}
+
+fn is_unit(unit: u32) -> bool {
+    !(1..=0xffff).contains(&unit)
+}
+
+#[inline(never)]
+unsafe fn any_column<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
+    // SAFETY: by the contract.
+    let (own, dictionary) = unsafe { (without_dictionary(cx, name, raw, rows)?, raw.dictionary.as_ref()) };
+    let Some(dictionary) = dictionary else { return Ok(own) };
+    if !own.ty.is_integer() {
+        fail!(cx, Type, "{name}.type: the codes of a dictionary are integers, not {}", own.ty);
+    }
+    if !dictionary.dictionary.is_null() {
+        fail!(cx, Argument, "{name}.dictionary has a dictionary itself, and dictionaries don't nest");
+    }
+    // SAFETY: by the contract.
+    let entries = unsafe { without_dictionary(cx, "dictionary", dictionary, dictionary.length) }
+        .map_err(|failed| cx.within(failed, format_args!("{name}")))?;
+    if own.unit != 0 && entries.unit != 0 && own.unit != entries.unit {
+        fail!(cx, Type, "{name}.unit is {:#x}, but its dictionary's is {:#x}", own.unit, entries.unit);
+    }
+    let decoded = Column { ty: entries.ty, unit: own.unit | entries.unit, ..own };
+    let (bytes, stride) = match own.values {
+        Values::Numbers(bytes) => (bytes, own.ty.width()),
+        Values::Constant(bytes) => (bytes, 0),
+        _ => return Ok(decoded),
+    };
+    let codes = Codes { bytes, stride, ty: own.ty, entries: entries.rows, entry_validity: entries.validity };
+    Ok(Column { values: entries.values, codes: Some(codes), ..decoded })
+}
+
+unsafe fn without_dictionary<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
+    let Some(ty) = options::value_type(raw.r#type) else {
+        fail!(cx, Argument, "{name}.type: {:#x} is not a BSV_TYPE_ constant", raw.r#type)
+    };
+    check_fields(cx, name, raw, ty)?;
+    let is_constant = raw.layout == BSV_LAYOUT_CONSTANT;
+    if !is_constant {
+        check_length(cx, name, raw, rows)?;
+    }
+    let null = Column { name, ty, unit: raw.unit, rows, validity: None, values: Values::Null, codes: None };
+    if ty == Type::Null || (is_constant && rows == 0) {
+        return Ok(null);
+    }
+    // SAFETY: by the contract.
+    unsafe {
+        let validity = mask(cx, (name, ".validity"), &raw.validity, if is_constant { 1 } else { rows })?;
+        Ok(match ty {
+            _ if is_constant && validity.is_some_and(|bits| !bits.get(0)) => null,
+            _ if is_constant => Column { values: Values::Constant(constant(cx, name, raw, ty)?), ..null },
+            Type::Bool => Column { validity, values: Values::Bits(bools(cx, name, raw, rows)?), ..null },
+            Type::Bytes => Column { validity, values: Values::Strings(strings(cx, name, raw)?), ..null },
+            _ => {
+                let numbers = items(cx, (name, ".values"), raw.values, (raw.offset, rows), ty.width())?;
+                Column { validity, values: Values::Numbers(numbers), ..null }
+            }
+        })
+    }
+}
+
+fn check_fields(cx: &Call, name: &str, raw: &bsv_column, ty: Type) -> Result {
+    let is_bytes = ty == Type::Bytes;
+    let (uses_data, uses_sizes) = match raw.layout {
+        BSV_LAYOUT_FLAT | BSV_LAYOUT_POINTER_VIEW => (false, false),
+        BSV_LAYOUT_CONSTANT | BSV_LAYOUT_OFFSETS32 | BSV_LAYOUT_OFFSETS64 => (is_bytes, false),
+        BSV_LAYOUT_SPANS32 | BSV_LAYOUT_ARROW_VIEW => (true, true),
+        layout => fail!(cx, Argument, "{name}.layout: {layout:#x} is not a BSV_LAYOUT_ constant"),
+    };
+    let is_constant = raw.layout == BSV_LAYOUT_CONSTANT;
+    if !is_bytes && !is_constant && raw.layout != BSV_LAYOUT_FLAT {
+        fail!(cx, Argument, "{name}.layout is for BYTES, but the type is {ty}");
+    }
+    if !is_unit(raw.unit) {
+        fail!(cx, Argument, "{name}.unit: {:#x} has a parameter but no kind", raw.unit);
+    }
+    let strays = [
+        ("width", raw.width != 0 && !(is_bytes && raw.layout == BSV_LAYOUT_FLAT)),
+        ("values", !raw.values.is_null() && (ty == Type::Null || (is_bytes && is_constant))),
+        ("data", !raw.data.is_null() && !uses_data),
+        ("data_size", raw.data_size != 0 && !uses_data),
+        ("sizes", !raw.sizes.is_null() && !uses_sizes),
+    ];
+    if let Some((field, _)) = strays.iter().find(|(_, is_stray)| *is_stray) {
+        fail!(cx, Argument, "{name}.{field} is not used by this type and layout, and must be zero");
+    }
+    Ok(())
+}
+
+unsafe fn constant<'a>(cx: &Call, name: &'static str, raw: &bsv_column, ty: Type) -> Result<&'a [u8]> {
+    // SAFETY: by the contract.
+    unsafe {
+        match ty {
+            Type::Bool => Ok(Values::truth(bools(cx, name, raw, 1)?.get(0))),
+            Type::Bytes => bytes(cx, (name, ".data"), raw.data, raw.data_size),
+            _ => items(cx, (name, ".values"), raw.values, (raw.offset, 1), ty.width()),
+        }
+    }
+}
+
+unsafe fn bools<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Bits<'a>> {
+    // SAFETY: by the contract.
+    match unsafe { mask(cx, (name, ".values"), &bsv_mask { words: raw.values, offset: raw.offset }, rows) }? {
+        Some(bits) => Ok(bits),
+        None if rows == 0 => Ok(Bits::new(&[], 0)),
+        None => fail!(cx, Argument, "{name}.values is NULL"),
+    }
+}
+
+unsafe fn strings<'a>(cx: &Call, name: &'static str, raw: &bsv_column) -> Result<Strings<'a>> {
+    let rows = raw.length;
+    let offsets = if rows == 0 { 0 } else { rows.saturating_add(1) };
+    // SAFETY: by the contract, which for views covers the buffers and pointers that live rows name.
+    unsafe {
+        let values = |count, width| items(cx, (name, ".values"), raw.values, (raw.offset, count), width);
+        let data = |width| items(cx, (name, ".data"), raw.data, (0, if rows == 0 { 0 } else { raw.data_size }), width);
+        let sizes = |range, width| items(cx, (name, ".sizes"), raw.sizes, range, width);
+        Ok(match raw.layout {
+            BSV_LAYOUT_FLAT => Strings::Fixed { bytes: values(rows, raw.width as usize)?, width: raw.width as usize },
+            BSV_LAYOUT_OFFSETS32 => Strings::Offsets32 { offsets: values(offsets, 4)?, bytes: data(1)? },
+            BSV_LAYOUT_OFFSETS64 => Strings::Offsets64 { offsets: values(offsets, 8)?, bytes: data(1)? },
+            BSV_LAYOUT_SPANS32 => {
+                Strings::Spans { starts: values(rows, 4)?, sizes: sizes((raw.offset, rows), 4)?, bytes: data(1)? }
+            }
+            BSV_LAYOUT_ARROW_VIEW => {
+                let pointers = data(size_of::<usize>())?;
+                let buffers = Buffers::from_raw(pointers, sizes((0, pointers.len() / size_of::<usize>()), 8)?);
+                Strings::Views(Views::arrow(values(rows, 16)?, buffers))
+            }
+            _ => Strings::Views(Views::pointers(values(rows, 16)?)),
+        })
+    }
+}

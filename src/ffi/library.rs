@@ -1,0 +1,51 @@
+//! The library as a whole: its version and its back ends.
+
+use super::arguments::required;
+use super::boundary::{enter_on, first_use, silence_own_panics};
+use super::{constants::*, types::*};
+use crate::call::{Call, Failed, Status};
+use crate::simd::{self, Backend};
+use std::ffi::{CStr, c_char};
+
+/// The library's `BSV_VERSION_NUMBER`. A program runs on the version that it was built for and every later one.
+#[unsafe(no_mangle)]
+pub extern "C" fn bsv_version() -> u32 {
+    BSV_VERSION_NUMBER
+}
+
+/// The back end in use: "portable", "avx2", "avx512" or "neon". The best for the CPU is chosen at first use,
+/// unless `BSV_BACKEND` in the environment names one. After a bad name there, this is "invalid" and calls fail.
+#[unsafe(no_mangle)]
+pub extern "C" fn bsv_backend() -> *const c_char {
+    simd::chosen().or_else(first_use).map_or(c"invalid", Backend::name).as_ptr()
+}
+
+/// Lists the back ends that this CPU runs, best first: NULL past the last.
+#[unsafe(no_mangle)]
+pub extern "C" fn bsv_backend_at(index: usize) -> *const c_char {
+    Backend::available().nth(index).map_or(std::ptr::null(), |backend| backend.name().as_ptr())
+}
+
+/// Switches the whole process to a back end; calls under way finish on their own. An unknown name is
+/// `BSV_ERROR_ARGUMENT`, and one that this CPU can't run `BSV_ERROR_UNSUPPORTED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_use_backend(name: *const c_char, error: *mut bsv_error) -> bsv_status {
+    silence_own_panics();
+    // SAFETY: by the contract, under which `name` ends in NUL.
+    unsafe {
+        enter_on(Backend::portable(), error, |cx| {
+            required(cx, "name", name)?;
+            let name = CStr::from_ptr(name);
+            simd::switch_to(Backend::named(name).ok_or_else(|| refuse_backend(cx, "name", name))?);
+            Ok(())
+        })
+    }
+}
+
+pub(super) fn refuse_backend(cx: &Call, source: &str, name: &CStr) -> Failed {
+    if simd::NAMES.contains(&name) {
+        cx.fail(Status::Unsupported, None, format_args!("{source}: this CPU can't run the back end {name:?}"))
+    } else {
+        cx.fail(Status::Argument, None, format_args!("{source}: {name:?} is none of the back ends {:?}", simd::NAMES))
+    }
+}

@@ -1,0 +1,147 @@
+//! Constants and flags, checked and turned into the kernels' enums.
+
+use super::constants::*;
+use crate::call::{Call, Result, fail};
+use crate::column::Type;
+use crate::kernels::arithmetic::{Operator, Rules};
+use crate::kernels::compare::{Comparison, FloatOrder, Strictness};
+use crate::kernels::logic::{Connective, Property};
+use crate::kernels::text::{Case, Kind, Syntax};
+
+pub(super) const ORDERS: u32 = BSV_FLOAT_TOTAL | BSV_FLOAT_SQL | BSV_FLOAT_IEEE;
+pub(super) const PREDICATE: u32 = BSV_NEGATE | BSV_KEEP_UNSELECTED;
+pub(super) const BOUNDS: u32 = BSV_LOW_EXCLUSIVE | BSV_HIGH_EXCLUSIVE;
+pub(super) const ARITHMETIC: u32 = BSV_WRAP | BSV_NULL_ON_ERROR | BSV_CHECK_DIVISOR;
+const CASES: u32 = BSV_CASE_ASCII | BSV_CASE_FOLD | BSV_CASE_LOWER;
+
+#[inline(always)]
+pub(super) fn only(cx: &Call, flags: u32, allowed: u32) -> Result {
+    if flags & !allowed != 0 {
+        fail!(cx, Argument, "flags: {:#x} is unknown or not for this function", flags & !allowed);
+    }
+    Ok(())
+}
+
+/// Checks flags that may hold `allowed` and a float order, and gives the order.
+#[inline(always)]
+pub(super) fn order(cx: &Call, flags: u32, allowed: u32) -> Result<Option<FloatOrder>> {
+    only(cx, flags, allowed | ORDERS)?;
+    Ok(match flags & ORDERS {
+        0 => None,
+        BSV_FLOAT_TOTAL => Some(FloatOrder::Total),
+        BSV_FLOAT_SQL => Some(FloatOrder::Sql),
+        BSV_FLOAT_IEEE => Some(FloatOrder::Ieee),
+        _ => fail!(cx, Argument, "flags: more than one float order (BSV_FLOAT_TOTAL, _SQL, _IEEE)"),
+    })
+}
+
+#[inline(always)]
+pub(super) fn value_type(code: u32) -> Option<Type> {
+    Some(match code {
+        BSV_TYPE_BOOL => Type::Bool,
+        BSV_TYPE_I8 => Type::I8,
+        BSV_TYPE_I16 => Type::I16,
+        BSV_TYPE_I32 => Type::I32,
+        BSV_TYPE_I64 => Type::I64,
+        BSV_TYPE_I128 => Type::I128,
+        BSV_TYPE_U8 => Type::U8,
+        BSV_TYPE_U16 => Type::U16,
+        BSV_TYPE_U32 => Type::U32,
+        BSV_TYPE_U64 => Type::U64,
+        BSV_TYPE_U128 => Type::U128,
+        BSV_TYPE_F32 => Type::F32,
+        BSV_TYPE_F64 => Type::F64,
+        BSV_TYPE_BYTES => Type::Bytes,
+        BSV_TYPE_NULL => Type::Null,
+        _ => return None,
+    })
+}
+
+pub(super) fn type_argument(cx: &Call, code: u32) -> Result<Type> {
+    let Some(ty) = value_type(code) else { fail!(cx, Argument, "type: {code:#x} is not a BSV_TYPE_ constant") };
+    Ok(ty)
+}
+
+#[inline(always)]
+pub(super) fn comparison(cx: &Call, op: u32) -> Result<Comparison> {
+    Ok(match op {
+        BSV_EQ => Comparison::Eq,
+        BSV_NE => Comparison::Ne,
+        BSV_LT => Comparison::Lt,
+        BSV_LE => Comparison::Le,
+        BSV_GT => Comparison::Gt,
+        BSV_GE => Comparison::Ge,
+        BSV_DISTINCT => Comparison::Distinct,
+        BSV_NOT_DISTINCT => Comparison::NotDistinct,
+        _ => fail!(cx, Argument, "op: {:#x} is not a comparison", { op }),
+    })
+}
+
+pub(super) fn strictness(flags: u32) -> Strictness {
+    Strictness { low: flags & BSV_LOW_EXCLUSIVE != 0, high: flags & BSV_HIGH_EXCLUSIVE != 0 }
+}
+
+pub(super) fn property(cx: &Call, test: u32) -> Result<Property> {
+    Ok(match test {
+        BSV_IS_NULL => Property::Null,
+        BSV_IS_TRUE => Property::True,
+        BSV_IS_FALSE => Property::False,
+        BSV_IS_NAN => Property::Nan,
+        BSV_IS_FINITE => Property::Finite,
+        BSV_IS_INFINITE => Property::Infinite,
+        _ => fail!(cx, Argument, "test: {test:#x} is not a BSV_IS_ constant"),
+    })
+}
+
+pub(super) fn connective(cx: &Call, op: u32) -> Result<Connective> {
+    Ok(match op {
+        BSV_AND => Connective::And,
+        BSV_OR => Connective::Or,
+        BSV_XOR => Connective::Xor,
+        _ => fail!(cx, Argument, "op: {op:#x} is not BSV_AND, BSV_OR or BSV_XOR"),
+    })
+}
+
+pub(super) fn arithmetic(cx: &Call, op: u32, flags: u32) -> Result<Rules> {
+    let operator = match op {
+        BSV_ADD => Operator::Add,
+        BSV_SUBTRACT => Operator::Subtract,
+        BSV_MULTIPLY => Operator::Multiply,
+        BSV_DIVIDE => Operator::Divide,
+        BSV_REMAINDER => Operator::Remainder,
+        _ => fail!(cx, Argument, "op: {op:#x} is not an arithmetic operator"),
+    };
+    Ok(Rules {
+        operator,
+        wrap: flags & BSV_WRAP != 0,
+        null_on_error: flags & BSV_NULL_ON_ERROR != 0,
+        check_divisor: flags & BSV_CHECK_DIVISOR != 0,
+    })
+}
+
+pub(super) fn syntax(cx: &Call, kind: u32, escape: u32, flags: u32) -> Result<Syntax> {
+    only(cx, flags, BSV_STRICT_ESCAPE | BSV_BINARY | CASES)?;
+    let kind = match kind {
+        BSV_PATTERN_CONTAINS => Kind::Contains,
+        BSV_PATTERN_PREFIX => Kind::Prefix,
+        BSV_PATTERN_SUFFIX => Kind::Suffix,
+        BSV_PATTERN_EXACT => Kind::Exact,
+        BSV_PATTERN_LIKE => Kind::Like,
+        _ => fail!(cx, Argument, "kind: {kind:#x} is not a BSV_PATTERN_ constant"),
+    };
+    let case = match flags & CASES {
+        0 => Case::Sensitive,
+        BSV_CASE_ASCII => Case::Ascii,
+        BSV_CASE_FOLD => Case::Fold,
+        BSV_CASE_LOWER => Case::Lower,
+        _ => fail!(cx, Argument, "flags: more than one case rule (BSV_CASE_ASCII, _FOLD, _LOWER)"),
+    };
+    let Some(escape) = char::from_u32(escape) else { fail!(cx, Argument, "escape: {escape:#x} is not a code point") };
+    Ok(Syntax {
+        kind,
+        case,
+        escape: (escape != '\0').then_some(escape),
+        strict_escape: flags & BSV_STRICT_ESCAPE != 0,
+        binary: flags & BSV_BINARY != 0,
+    })
+}

@@ -1,0 +1,129 @@
+//! Substring search and compiled patterns.
+
+use super::arguments::{Ending, Slot, bytes, required};
+use super::boundary::{enter, first_use};
+use super::options::{self, PREDICATE};
+use super::{constants::*, descriptor, types::*};
+use crate::kernels::text::{self, Pattern};
+use crate::simd::{self, Backend};
+use std::ffi::c_void;
+use std::sync::Arc;
+
+const _: () = assert!(BSV_MAX_PATTERN_SIZE == text::MAX_PATTERN_SIZE);
+
+/// A compiled pattern.
+pub struct bsv_pattern(pub(super) Arc<Pattern>);
+
+/// Whether one string contains `byte`. False if `bytes` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_contains_byte(bytes: *const c_void, size: usize, byte: u8) -> bool {
+    if bytes.is_null() {
+        return false;
+    }
+    // This call has no way to fail, so after a bad `BSV_BACKEND` it answers all the same.
+    let backend = simd::chosen().or_else(first_use).unwrap_or(Backend::portable());
+    // SAFETY: not NULL, and readable by the contract.
+    text::contains_byte(backend, unsafe { std::slice::from_raw_parts(bytes.cast(), size) }, byte)
+}
+
+/// Whether each string contains the `size` bytes of `needle`, in time linear in the text.
+/// An empty needle matches every non-null row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_contains(
+    strings: *const bsv_column,
+    needle: *const c_void,
+    size: usize,
+    flags: u32,
+    selection: *const bsv_mask,
+    out: *const bsv_output,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: by the contract.
+    unsafe {
+        enter(error, |cx| {
+            options::order(cx, flags, PREDICATE)?;
+            let (strings, needle) =
+                (descriptor::single(cx, "strings", strings)?, bytes(cx, ("needle", ""), needle, size)?);
+            text::contains(cx, &strings, needle, &Ending(flags, selection, out).predicate(cx, strings.rows)?)
+        })
+    }
+}
+
+/// Compiles `size` bytes of `text` as a `BSV_PATTERN_` kind; `text` is copied. `escape` is a code point, or 0
+/// for none, and only `BSV_PATTERN_LIKE` reads it. Flags: `BSV_STRICT_ESCAPE`, `BSV_BINARY` and one
+/// `BSV_CASE_` rule. On failure `*out` is left as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_pattern_new(
+    kind: u32,
+    text: *const c_void,
+    size: usize,
+    escape: u32,
+    flags: u32,
+    out: *mut *mut bsv_pattern,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: by the contract.
+    unsafe {
+        enter(error, |cx| {
+            let (syntax, out) = (options::syntax(cx, kind, escape, flags)?, Slot::new(cx, "out", out)?);
+            text::check_pattern_size(cx, "text", size)?;
+            out.set(hand_over(Pattern::new(cx, bytes(cx, ("text", ""), text, size)?, syntax)?));
+            Ok(())
+        })
+    }
+}
+
+/// Compiles the OR of a pattern for each row of the BYTES column `texts`: "contains any of these", or
+/// `LIKE ANY`. It is NULL where none matches and one text is null, and FALSE with no texts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_pattern_any_new(
+    kind: u32,
+    texts: *const bsv_column,
+    escape: u32,
+    flags: u32,
+    out: *mut *mut bsv_pattern,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: by the contract.
+    unsafe {
+        enter(error, |cx| {
+            let (syntax, out) = (options::syntax(cx, kind, escape, flags)?, Slot::new(cx, "out", out)?);
+            out.set(hand_over(Pattern::any(cx, &descriptor::single(cx, "texts", texts)?, syntax)?));
+            Ok(())
+        })
+    }
+}
+
+/// Whether each string matches. The time is linear in the text, except that a run between two `%` that
+/// holds a `_` may take the length of the row times its own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_match(
+    strings: *const bsv_column,
+    pattern: *const bsv_pattern,
+    flags: u32,
+    selection: *const bsv_mask,
+    out: *const bsv_output,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: by the contract.
+    unsafe {
+        enter(error, |cx| {
+            options::order(cx, flags, PREDICATE)?;
+            let (strings, pattern) = (descriptor::single(cx, "strings", strings)?, required(cx, "pattern", pattern)?);
+            pattern.0.matches(cx, &strings, &Ending(flags, selection, out).predicate(cx, strings.rows)?)
+        })
+    }
+}
+
+/// Frees a pattern, or does nothing with NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_pattern_free(pattern: *mut bsv_pattern) {
+    if !pattern.is_null() {
+        // SAFETY: by the contract it came from `hand_over` and is freed once.
+        drop(unsafe { Box::from_raw(pattern) });
+    }
+}
+
+fn hand_over(pattern: Pattern) -> *mut bsv_pattern {
+    Box::into_raw(Box::new(bsv_pattern(Arc::new(pattern))))
+}

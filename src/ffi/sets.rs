@@ -1,0 +1,61 @@
+//! `IN` lists.
+
+use super::arguments::{Ending, Slot, required};
+use super::boundary::enter;
+use super::options::{self, PREDICATE};
+use super::{descriptor, types::*};
+use crate::kernels::membership::Set;
+use std::sync::Arc;
+
+/// A compiled `IN` list.
+pub struct bsv_set(pub(super) Arc<Set>);
+
+/// Copies the rows of `members`, of any type and layout, into a set whose memory is proportional to them.
+/// Floats need a `BSV_FLOAT_` flag. On failure `*out` is left as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_set_new(
+    members: *const bsv_column,
+    flags: u32,
+    out: *mut *mut bsv_set,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: by the contract.
+    unsafe {
+        enter(error, |cx| {
+            let (order, out) = (options::order(cx, flags, 0)?, Slot::new(cx, "out", out)?);
+            let set = Set::new(cx, &descriptor::single(cx, "members", members)?, order)?;
+            out.set(Box::into_raw(Box::new(bsv_set(Arc::new(set)))));
+            Ok(())
+        })
+    }
+}
+
+/// `values IN set`: NULL for a null, and where nothing matches and a member is null; FALSE with no members.
+/// Floats follow the set's order, which `flags` may repeat but not change.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_in(
+    values: *const bsv_column,
+    set: *const bsv_set,
+    flags: u32,
+    selection: *const bsv_mask,
+    out: *const bsv_output,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: by the contract.
+    unsafe {
+        enter(error, |cx| {
+            let (values, set) = (descriptor::single(cx, "values", values)?, &required(cx, "set", set)?.0);
+            set.check_order(cx, options::order(cx, flags, PREDICATE)?)?;
+            set.contains(cx, &values, &Ending(flags, selection, out).predicate(cx, values.rows)?)
+        })
+    }
+}
+
+/// Frees a set, or does nothing with NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_set_free(set: *mut bsv_set) {
+    if !set.is_null() {
+        // SAFETY: by the contract it came from `bsv_set_new` and is freed once.
+        drop(unsafe { Box::from_raw(set) });
+    }
+}

@@ -1,0 +1,52 @@
+//! A whole `WHERE` clause: a `tree` is compiled to a flat `plan`, which the `machine` runs over the kernels.
+//! Nothing here recurses, so no tree can overflow the stack.
+
+mod explain;
+mod formula;
+mod leaf;
+mod machine;
+mod plan;
+mod terms;
+mod tree;
+
+pub use tree::{Check, NodeId, Tree};
+
+use crate::call::{Call, Result};
+use crate::column::{Column, Type};
+use crate::kernels::Job;
+use plan::Plan;
+
+pub const MAX_NODES: usize = 1 << 20;
+pub const MAX_DEPTH: usize = 1000;
+pub const MAX_OPERANDS: usize = 16;
+
+/// Gives the column at an index of the batch.
+pub type Batch<'a> = &'a dyn Fn(usize) -> Result<Column<'a>>;
+
+pub struct Filter {
+    tree: Tree,
+    /// The index, type and a node of each column that it uses, sorted.
+    columns: Vec<(usize, Type, NodeId)>,
+    /// Whether a literal or a set has a unit.
+    has_units: bool,
+    /// Cheap terms first.
+    quickest: Plan,
+    /// It decides whether an error that the quickest plan meets is one that the caller's order meets too.
+    as_written: Plan,
+}
+
+impl Filter {
+    pub fn new(cx: &Call, tree: &Tree, root: NodeId) -> Result<Self> {
+        tree.condition(cx, "root", root)?;
+        let (quickest, as_written) = (Plan::new(cx, tree, root, true)?, Plan::new(cx, tree, root, false)?);
+        let mut columns = Vec::new();
+        as_written.columns(tree).try_for_each(|column| cx.push(&mut columns, column))?;
+        columns.sort_unstable_by_key(|&(index, ty, node)| (index, ty as u8, node));
+        columns.dedup_by_key(|&mut (index, ty, _)| (index, ty));
+        Ok(Self { tree: tree.copy(cx)?, columns, has_units: tree.has_units(), quickest, as_written })
+    }
+
+    pub fn run<'a>(&'a self, cx: &Call, batch: Batch<'a>, job: &Job) -> Result {
+        machine::run(cx, self, batch, job)
+    }
+}

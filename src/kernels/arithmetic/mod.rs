@@ -1,0 +1,148 @@
+//! Checked arithmetic. A vector loop computes every row, garbage included, and only notes which words may hold a
+//! fault. Those, and the words that it can't take, are computed exactly for their live rows.
+
+mod operations;
+
+use super::compare::{check_units, common_type};
+use super::driver::{Block, Job, drive};
+use crate::call::{Call, Result, fail};
+use crate::column::{Column, Kind, Scratch, Type};
+use crate::simd::{Ones, low_bits};
+use operations::{Faults, Loops, Source};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+impl Operator {
+    pub fn symbol(self) -> char {
+        ['+', '-', '*', '/', '%'][self as usize]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub operator: Operator,
+    pub wrap: bool,
+    pub null_on_error: bool,
+    pub check_divisor: bool,
+}
+
+impl Rules {
+    fn divides(self) -> bool {
+        matches!(self.operator, Operator::Divide | Operator::Remainder)
+    }
+
+    /// Whether some row of `ty` can be at fault, be it an error or a null.
+    pub fn has_faults(self, ty: Type) -> bool {
+        if ty.is_float() { self.divides() && self.check_divisor } else { self.divides() || !self.wrap }
+    }
+
+    /// Sums keep their operands' unit; the rest is on raw integers.
+    pub fn result_unit(self, a: u32, b: u32) -> u32 {
+        if matches!(self.operator, Operator::Add | Operator::Subtract) { a | b } else { 0 }
+    }
+}
+
+#[inline(always)]
+pub fn result_type(cx: &Call, lhs: Kind, rhs: Kind) -> Result<Type> {
+    let ty = common_type(cx, ["lhs", "rhs"], lhs.0, rhs.0)?;
+    if ty.width() == 0 && ty != Type::Null {
+        fail!(cx, Type, "{} has type {ty}, but arithmetic is for numbers", if lhs.0 == ty { "lhs" } else { "rhs" });
+    }
+    Ok(ty)
+}
+
+/// Writes a number a row to `out`. The job's output takes the validity.
+pub fn compute(cx: &Call, lhs: &Column, rules: Rules, rhs: &Column, job: &Job, out: &mut [u8]) -> Result {
+    let ty = result_type(cx, lhs.kind(), rhs.kind())?;
+    if matches!(rules.operator, Operator::Add | Operator::Subtract) {
+        check_units(cx, [lhs.name, rhs.name], lhs.unit, rhs.unit)?;
+    }
+    let makes_nulls = lhs.is_nullable() || rhs.is_nullable() || rules.null_on_error && rules.has_faults(ty);
+    if makes_nulls && job.rows != 0 && !job.out.has_validity() {
+        fail!(cx, Argument, "out.validity is NULL, but a row can be null");
+    }
+    if ty == Type::Null {
+        return drive(cx, job, &[lhs], &mut |_| Ok(()));
+    }
+
+    let (size, mut scratch) = (64 * ty.width(), Scratch::<256>::new());
+    let columns = [lhs, rhs];
+    let is_flat = columns.iter().all(|column| column.numbers().is_some());
+    let copies = scratch.bytes(if is_flat { 0 } else { 2 * size });
+    for (column, copy) in columns.iter().zip(copies.chunks_exact_mut(size)) {
+        if let Some(constant) = column.constant() {
+            operations::repeat(constant, copy);
+        }
+    }
+    let mut work = Work { cx, columns, rules, loops: Loops::new(ty, rules), size, copies, keep: job.keep_unselected };
+    drive(cx, job, &columns, &mut |block| work.block(block, &mut out[block.first * ty.width()..]))
+}
+
+struct Work<'a> {
+    cx: &'a Call,
+    columns: [&'a Column<'a>; 2],
+    rules: Rules,
+    loops: Loops,
+    /// The bytes of 64 rows.
+    size: usize,
+    /// 64 rows of each operand that isn't flat: a constant repeated, or the entries of a dictionary.
+    copies: &'a mut [u8],
+    keep: bool,
+}
+
+impl Work<'_> {
+    fn block(&mut self, block: &mut Block, out: &mut [u8]) -> Result {
+        let mut vectors = low_bits(block.rows / 64);
+        if self.columns.iter().any(|column| column.codes.is_some()) {
+            vectors = 0;
+        } else if block.is_selective {
+            let least = if self.keep { 64 } else { 4 };
+            let words = block.live.iter().enumerate();
+            vectors &= words.fold(0, |dense, (index, word)| dense | u64::from(word.count_ones() >= least) << index);
+        }
+        let checked = self.rules.has_faults(self.columns[0].ty);
+        let doubtful = (self.loops.quick)(self.cx.backend, self.sources(block.first), vectors, checked, out);
+
+        for index in Ones(low_bits(block.live.len()) & !vectors | doubtful) {
+            let (first, live) = (block.first + 64 * index, block.live[index]);
+            for (column, copy) in self.columns.iter().zip(self.copies.chunks_exact_mut(self.size)) {
+                if column.codes.is_some() {
+                    column.gather(self.cx, Ones(live).map(|row| (row, first + row)), copy)?;
+                }
+            }
+            let faults =
+                (self.loops.exact)(self.sources(first).map(|source| source.bytes), live, &mut out[index * self.size..]);
+            block.live[index] &= !self.judge(faults, first)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sources(&self, first: usize) -> [Source<'_>; 2] {
+        let source = |side: usize| match self.columns[side].numbers() {
+            Some(bytes) => Source { bytes: &bytes[first * (self.size / 64)..], step: self.size },
+            None => Source { bytes: &self.copies[side * self.size..], step: 0 },
+        };
+        [source(0), source(1)]
+    }
+
+    /// The rows that become null, or the error of the first at fault.
+    fn judge(&self, faults: Faults, first: usize) -> Result<u64> {
+        let (rules, ty) = (self.rules, self.columns[0].ty);
+        let overflows = if rules.wrap { 0 } else { faults.overflows };
+        let zeros = if ty.is_float() && !rules.check_divisor { 0 } else { faults.zero_divisors };
+        match Ones(overflows | zeros).next() {
+            Some(_) if rules.null_on_error => Ok(overflows | zeros),
+            Some(row) if zeros >> row & 1 == 1 => fail!(self.cx, DivideByZero at first + row, "rhs: division by zero"),
+            Some(row) => fail!(self.cx, Overflow at first + row, "lhs {} rhs overflows {ty}", rules.operator.symbol()),
+            None => Ok(0),
+        }
+    }
+}

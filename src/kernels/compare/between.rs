@@ -1,0 +1,71 @@
+//! `BETWEEN`: one range test between constant numbers, and otherwise the AND of two comparisons.
+
+use super::{Comparison, FloatOrder, Interval, check, check_units, common_type, compare};
+use crate::call::{Call, Result};
+use crate::column::{Column, Scratch};
+use crate::kernels::driver::{BLOCK_WORDS, Job, drive, nested};
+use std::ops::Bound::{Excluded, Included};
+
+/// Which bounds are left out.
+#[derive(Clone, Copy)]
+pub struct Strictness {
+    pub low: bool,
+    pub high: bool,
+}
+
+impl Strictness {
+    /// How a value compares with the low bound, and with the high one.
+    pub fn comparisons(self) -> [Comparison; 2] {
+        [
+            if self.low { Comparison::Gt } else { Comparison::Ge },
+            if self.high { Comparison::Lt } else { Comparison::Le },
+        ]
+    }
+}
+
+pub fn between(
+    cx: &Call,
+    values: &Column,
+    [low, high]: [&Column; 2],
+    strictness: Strictness,
+    order: Option<FloatOrder>,
+    job: &Job,
+) -> Result {
+    let settled = check(cx, [values.name, low.name], values.kind(), low.kind(), order)?;
+    check(cx, [values.name, high.name], values.kind(), high.kind(), order)?;
+    common_type(cx, [low.name, high.name], low.ty, high.ty)?;
+    check_units(cx, [low.name, high.name], low.unit, high.unit)?;
+
+    let bound = |bytes, is_strict| if is_strict { Excluded(bytes) } else { Included(bytes) };
+    if let (Some(from), Some(to), 1..) = (low.constant(), high.constant(), values.ty.width())
+        && let Some(interval) =
+            Interval::new(values.ty, settled, [bound(from, strictness.low), bound(to, strictness.high)])
+    {
+        return interval.evaluate(cx, values, job);
+    }
+
+    let mut scratch = Scratch::<{ 3 * BLOCK_WORDS }>::new();
+    drive(cx, job, &[], &mut |block| {
+        let words = block.live.len();
+        let (undecided, rest) = scratch.filled(3 * words, 0).split_at_mut(words);
+        let (passed, known) = rest.split_at_mut(words);
+        undecided.copy_from_slice(block.live);
+        block.hits.fill(!0);
+        for (bound, op) in [low, high].into_iter().zip(strictness.comparisons()) {
+            let (values, bound) = (block.slice(values), block.slice(bound));
+            nested(block.rows, Some(undecided), [Some(passed), Some(known)], |job| {
+                compare(cx, &values, op, &bound, order, job)
+            })
+            .map_err(|failed| cx.shift(failed, block.first))?;
+            for index in 0..words {
+                undecided[index] &= passed[index] | !known[index];
+                block.hits[index] &= passed[index];
+            }
+        }
+        // What is neither FALSE by one comparison nor TRUE by both is NULL.
+        for index in 0..words {
+            block.live[index] &= block.hits[index] | !undecided[index];
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,173 @@
+//! Comparisons. The six operators reduce to three relations, with a swap and a negation.
+
+mod between;
+mod interval;
+mod pair;
+mod range;
+mod strings;
+mod wide;
+
+pub use between::{Strictness, between};
+pub use range::Range;
+
+use super::driver::{BLOCK_WORDS, Job, drive, fill, nested};
+use super::{logic, numbers, unary};
+use crate::call::{Call, Result, fail};
+use crate::column::{Column, Kind, Scratch, Type};
+use interval::Interval;
+use std::ops::Bound::{Excluded, Included, Unbounded};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Comparison {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Distinct,
+    NotDistinct,
+}
+
+impl Comparison {
+    /// The same test with the operands exchanged.
+    #[inline(always)]
+    pub fn swapped(self) -> Self {
+        match self {
+            Self::Lt => Self::Gt,
+            Self::Le => Self::Ge,
+            Self::Gt => Self::Lt,
+            Self::Ge => Self::Le,
+            symmetric => symmetric,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FloatOrder {
+    Total,
+    Sql,
+    Ieee,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Relation {
+    Equal,
+    Less,
+    /// Only for IEEE floats, where it isn't the negation of the reverse `Less`.
+    LessOrEqual,
+}
+
+/// The type that two operands share.
+#[inline(always)]
+pub fn common_type(cx: &Call, names: [&str; 2], a: Type, b: Type) -> Result<Type> {
+    if a != b && a != Type::Null && b != Type::Null {
+        fail!(
+            cx,
+            Type,
+            "{} has type {}, but {} has type {}, and there are no casts",
+            { names[0] },
+            { a },
+            { names[1] },
+            { b }
+        );
+    }
+    Ok(if a == Type::Null { b } else { a })
+}
+
+#[inline(always)]
+pub fn check_units(cx: &Call, names: [&str; 2], a: u32, b: u32) -> Result {
+    if a != b && a != 0 && b != 0 {
+        fail!(cx, Type, "{} has unit {:#x}, but {} has unit {:#x}", { names[0] }, { a }, { names[1] }, { b });
+    }
+    Ok(())
+}
+
+/// The order to compare `ty` in. Other types than floats have just one, which is total.
+#[inline(always)]
+pub fn order_for(cx: &Call, ty: Type, order: Option<FloatOrder>) -> Result<FloatOrder> {
+    match order {
+        _ if !ty.is_float() => Ok(FloatOrder::Total),
+        Some(order) => Ok(order),
+        None => fail!(cx, Argument, "flags: {} needs a float order: BSV_FLOAT_TOTAL, _SQL or _IEEE", { ty }),
+    }
+}
+
+#[inline(always)]
+pub fn check(cx: &Call, names: [&str; 2], a: Kind, b: Kind, order: Option<FloatOrder>) -> Result<FloatOrder> {
+    let ty = common_type(cx, names, a.0, b.0)?;
+    check_units(cx, names, a.1, b.1)?;
+    order_for(cx, ty, order)
+}
+
+pub fn compare(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: Option<FloatOrder>, job: &Job) -> Result {
+    let order = check(cx, [lhs.name, rhs.name], lhs.kind(), rhs.kind(), order)?;
+    if matches!(op, Comparison::Distinct | Comparison::NotDistinct) {
+        return not_distinct(cx, lhs, rhs, order, &job.negated(op == Comparison::Distinct));
+    }
+    if lhs.is_all_null() || rhs.is_all_null() {
+        return fill(cx, job, &[if lhs.is_all_null() { lhs } else { rhs }], false);
+    }
+    if lhs.ty == Type::Bool {
+        return logic::compare(cx, lhs, op, rhs, job);
+    }
+    let (column, op, constant) = match (lhs.constant(), rhs.constant()) {
+        (_, Some(constant)) => (lhs, op, constant),
+        (Some(constant), _) => (rhs, op.swapped(), constant),
+        _ => return columns(cx, lhs, op, rhs, order, job),
+    };
+    let job = &job.negated(op == Comparison::Ne);
+    if column.ty == Type::Bytes {
+        return unary::evaluate(cx, column, job, |column, job| strings::with_constant(cx, column, op, constant, job));
+    }
+    let bounds = match op {
+        Comparison::Lt => [Unbounded, Excluded(constant)],
+        Comparison::Le => [Unbounded, Included(constant)],
+        Comparison::Gt => [Excluded(constant), Unbounded],
+        Comparison::Ge => [Included(constant), Unbounded],
+        _ => [Included(constant); 2],
+    };
+    Interval::new(column.ty, order, bounds).expect("one constant makes one range").evaluate(cx, column, job)
+}
+
+#[inline(always)]
+fn columns(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: FloatOrder, job: &Job) -> Result {
+    let (relation, operands, negate) = match op {
+        Comparison::Lt => (Relation::Less, [lhs, rhs], false),
+        Comparison::Gt => (Relation::Less, [rhs, lhs], false),
+        Comparison::Le if order == FloatOrder::Ieee => (Relation::LessOrEqual, [lhs, rhs], false),
+        Comparison::Ge if order == FloatOrder::Ieee => (Relation::LessOrEqual, [rhs, lhs], false),
+        Comparison::Le => (Relation::Less, [rhs, lhs], true),
+        Comparison::Ge => (Relation::Less, [lhs, rhs], true),
+        _ => (Relation::Equal, [lhs, rhs], op == Comparison::Ne),
+    };
+    if lhs.ty == Type::Bytes {
+        return strings::columns(cx, operands, relation, &job.negated(negate));
+    }
+    numbers::evaluate(cx, &job.negated(negate), &operands, &pair::Pair { ty: lhs.ty, relation, order })
+}
+
+/// Equal, or both null.
+#[inline(never)]
+fn not_distinct(cx: &Call, lhs: &Column, rhs: &Column, order: FloatOrder, job: &Job) -> Result {
+    if !lhs.is_nullable() && !rhs.is_nullable() {
+        return compare(cx, lhs, Comparison::Eq, rhs, Some(order), job);
+    }
+    let mut scratch = Scratch::<BLOCK_WORDS>::new();
+    drive(cx, job, &[], &mut |block| {
+        let (left, right, valid) = (block.slice(lhs), block.slice(rhs), scratch.filled(block.live.len(), 0));
+        block.hits.copy_from_slice(block.live);
+        for column in [lhs, rhs] {
+            valid.copy_from_slice(block.live);
+            column.keep_valid(cx, block.first, block.rows, valid)?;
+            block.hits.iter_mut().zip(&*valid).for_each(|(both_null, valid)| *both_null &= !valid);
+        }
+        let equal = valid;
+        nested(block.rows, Some(block.live), [Some(equal), None], |job| {
+            compare(cx, &left, Comparison::Eq, &right, Some(order), job)
+        })
+        .map_err(|failed| cx.shift(failed, block.first))?;
+        block.hits.iter_mut().zip(equal).for_each(|(hit, equal)| *hit |= *equal);
+        Ok(())
+    })
+}

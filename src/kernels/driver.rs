@@ -1,0 +1,233 @@
+//! The loop that every kernel shares. A kernel supplies only its test.
+
+use crate::call::{Call, Failed, Result};
+use crate::column::{Bits, Column, Output, Scratch, Values};
+use crate::simd::{Ones, dispatch, low_bits};
+
+/// A block is 4,096 rows: one word can say which of its words have work.
+pub const BLOCK_WORDS: usize = 64;
+
+/// What a caller asks of any kernel.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub rows: usize,
+    pub negate: bool,
+    pub keep_unselected: bool,
+    pub selection: Option<Bits<'a>>,
+    pub out: Output<'a>,
+}
+
+impl Job<'_> {
+    #[inline(always)]
+    pub fn negated(&self, negate: bool) -> Self {
+        Self { negate: self.negate != negate, ..*self }
+    }
+}
+
+pub struct Block<'a> {
+    pub first: usize,
+    pub rows: usize,
+    /// Whether the job has a selection.
+    pub is_selective: bool,
+    /// The selected rows where no strict operand is null. A test clears those whose answer is NULL.
+    pub live: &'a mut [u64],
+    /// Zeros, for a test to set the rows that are TRUE. It may set others that aren't live.
+    pub hits: &'a mut [u64],
+}
+
+impl Block<'_> {
+    pub fn slice<'c>(&self, column: &Column<'c>) -> Column<'c> {
+        column.slice(self.first, self.rows)
+    }
+}
+
+/// Runs `test` on each block that has live rows. A null in a `strict` operand makes the answer NULL.
+pub fn drive(cx: &Call, job: &Job, strict: &[&Column], test: &mut dyn FnMut(&mut Block) -> Result) -> Result {
+    dispatch!(cx.backend, |_s| each_block(cx, job, strict, test))
+}
+
+#[inline(always)]
+fn each_block(cx: &Call, job: &Job, strict: &[&Column], test: &mut dyn FnMut(&mut Block) -> Result) -> Result {
+    let mut scratch: [Scratch<BLOCK_WORDS>; 3] = [Scratch::new(), Scratch::new(), Scratch::new()];
+    let flip = u64::from(job.negate).wrapping_neg();
+    for first in (0..job.rows).step_by(64 * BLOCK_WORDS) {
+        let rows = (job.rows - first).min(64 * BLOCK_WORDS);
+        let (words, [selected, live, hits]) = (rows.div_ceil(64), &mut scratch);
+        let (live, hits, tail) = (live.filled(words, !0), hits.filled(words, 0), low_bits(rows - 64 * (words - 1)));
+        live[words - 1] = tail;
+        let mut only = None;
+        if let Some(selection) = &job.selection {
+            selection.slice(first, rows).read_into(live);
+            if job.keep_unselected {
+                let selected = selected.filled(words, 0);
+                selected.copy_from_slice(live);
+                selected[words - 1] |= !tail;
+                only = Some(&*selected);
+            }
+        }
+
+        let mut block = Block { first, rows, is_selective: job.selection.is_some(), live, hits };
+        if let Err(failed) = test_block(cx, &mut block, strict, test) {
+            return Err(first_fault(cx, failed, job, &mut block, strict, test));
+        }
+        for (hit, live) in block.hits.iter_mut().zip(&*block.live) {
+            *hit = (*hit ^ flip) & live;
+        }
+        job.out.store(first / 64, [block.hits, block.live], only);
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn test_block(cx: &Call, block: &mut Block, strict: &[&Column], test: &mut dyn FnMut(&mut Block) -> Result) -> Result {
+    for column in strict {
+        column.keep_valid(cx, block.first, block.rows, block.live)?;
+    }
+    if block.live.iter().any(|&word| word != 0) { test(block) } else { Ok(()) }
+}
+
+/// A test goes an operand at a time, so the fault that it meets may not be the first by row. This repeats the
+/// block on the rows before the fault until they pass.
+#[cold]
+fn first_fault(
+    cx: &Call,
+    failed: Failed,
+    job: &Job,
+    block: &mut Block,
+    strict: &[&Column],
+    test: &mut dyn FnMut(&mut Block) -> Result,
+) -> Failed {
+    let mut report = cx.report(failed);
+    while let Some(row) = report.row {
+        for (index, word) in block.live.iter_mut().enumerate() {
+            let selected = job.selection.map_or(!0, |bits| bits.slice(block.first, block.rows).word(index));
+            *word = selected & low_bits(row.saturating_sub(block.first + 64 * index));
+        }
+        block.hits.fill(0);
+        match test_block(cx, block, strict, test).map_err(|failed| cx.report(failed)) {
+            Err(earlier) if earlier.row < report.row => report = earlier,
+            _ => break,
+        }
+    }
+    cx.repeat(report)
+}
+
+/// The short way, for a test that can run on every row, garbage included: `test(flip, words)` writes its
+/// answers, XORed with `flip`, straight to the output. False if the job or its operands need [`drive`].
+#[inline(always)]
+pub fn drive_in_place(cx: &Call, job: &Job, strict: &[&Column], test: impl FnOnce(u64, &mut [u64])) -> bool {
+    let suits = |column: &&Column| {
+        let is_apart = match &column.values {
+            Values::Bits(bits) => {
+                !job.out.overlaps(bits) && !column.validity.is_some_and(|bits| job.out.overlaps(&bits))
+            }
+            Values::Null => false,
+            _ => true,
+        };
+        is_apart && column.codes.is_none() && column.validity.as_ref().is_none_or(Bits::any)
+    };
+    if job.selection.is_some() || job.rows == 0 || !strict.iter().all(suits) {
+        return false;
+    }
+    // SAFETY: only a selection or a BOOL operand may overlap the output, and neither does.
+    let Some((values, validity)) = (unsafe { job.out.in_place() }) else { return false };
+    test(u64::from(job.negate).wrapping_neg(), values);
+
+    let tail = low_bits(job.rows - 64 * (values.len() - 1));
+    let masks = strict.iter().filter_map(|column| column.validity.as_ref());
+    if let [word] = values {
+        let valid = masks.fold(tail, |valid, bits| valid & bits.word(0));
+        *word &= valid;
+        if let Some([word]) = validity {
+            *word = valid;
+        }
+    } else if masks.clone().next().is_none() {
+        values[values.len() - 1] &= tail;
+        if let Some([whole @ .., last]) = validity {
+            whole.fill(!0);
+            *last = tail;
+        }
+    } else {
+        clear_nulls(cx, strict, values, validity);
+    }
+    true
+}
+
+#[inline(never)]
+fn clear_nulls(cx: &Call, strict: &[&Column], values: &mut [u64], validity: Option<&mut [u64]>) {
+    let mut masks = strict.iter().filter_map(|column| column.validity.as_ref());
+    dispatch!(cx.backend, |_s| {
+        let Some(validity) = validity else {
+            for bits in masks {
+                bits.fold_into(values, |value, valid| value & valid);
+            }
+            return;
+        };
+        if let Some(bits) = masks.next() {
+            bits.read_into(validity);
+        }
+        for bits in masks {
+            bits.fold_into(validity, |known, valid| known & valid);
+        }
+        for (value, valid) in values.iter_mut().zip(validity) {
+            *value &= *valid;
+        }
+    });
+}
+
+/// The same answer for every row where no `strict` operand is null.
+pub fn fill(cx: &Call, job: &Job, strict: &[&Column], answer: bool) -> Result {
+    let word = u64::from(answer).wrapping_neg();
+    if drive_in_place(cx, job, strict, |flip, words| words.fill(word ^ flip)) {
+        return Ok(());
+    }
+    drive(cx, job, strict, &mut |block| {
+        block.hits.fill(word);
+        strict.iter().try_for_each(|column| check_codes(cx, column, block.first, block.live))
+    })
+}
+
+/// For a test that has no need to follow the codes of its live rows, so that bad ones are still refused.
+pub fn check_codes(cx: &Call, column: &Column, first: usize, live: &[u64]) -> Result {
+    if column.codes.is_some() {
+        for (index, &word) in live.iter().enumerate() {
+            Ones(word).try_for_each(|row| column.index(cx, first + 64 * index + row).map(drop))?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs a whole kernel from within another, with words on the stack as its selection and output.
+#[inline(always)]
+pub fn nested(
+    rows: usize,
+    mut selection: Option<&mut [u64]>,
+    mut out: [Option<&mut [u64]>; 2],
+    kernel: impl FnOnce(&Job) -> Result,
+) -> Result {
+    // A job's words are little-endian. On such a host this is no work.
+    let swap = |words: Option<&mut [u64]>| words.into_iter().flatten().for_each(|word| *word = word.to_le());
+    swap(selection.as_deref_mut());
+    let [values, validity] = &mut out;
+    let result = kernel(&Job {
+        rows,
+        negate: false,
+        keep_unselected: false,
+        selection: selection.as_deref().map(|words| Bits::new(bytemuck::cast_slice(words), rows)),
+        out: Output::new(values.as_deref_mut(), validity.as_deref_mut(), rows),
+    });
+    swap(selection);
+    out.into_iter().for_each(swap);
+    result
+}
+
+/// Runs `kernel` on `values` and makes NULL of each FALSE: the answer of a list that holds a null.
+pub fn null_unless_true(cx: &Call, values: &Column, job: &Job, kernel: &dyn Fn(&Column, &Job) -> Result) -> Result {
+    drive(cx, job, &[], &mut |block| {
+        let values = block.slice(values);
+        nested(block.rows, Some(block.live), [Some(block.hits), None], |job| kernel(&values, job))
+            .map_err(|failed| cx.shift(failed, block.first))?;
+        block.live.copy_from_slice(block.hits);
+        Ok(())
+    })
+}

@@ -1,0 +1,117 @@
+//! Feeds a test on numbers with whole words of 64 rows, whatever the tail, selection or dictionary.
+
+use super::driver::{Block, Job, drive, drive_in_place};
+use super::picker::{Census, Picker};
+use crate::call::{Call, Result};
+use crate::column::{Column, Scratch};
+use crate::simd::{Backend, dispatch, low_bits};
+
+/// The bytes of each operand. A test of one operand is given it twice.
+pub type Operands<'a> = [&'a [u8]; 2];
+
+pub trait NumberTest {
+    /// Sets each of `hits` to the answers for 64 rows, XORed with `flip`. Any bits may be in a row.
+    fn test(&self, backend: Backend, operands: Operands, flip: u64, hits: &mut [u64]);
+}
+
+/// The loop of a [`NumberTest`]: `each_word!(width, operands, flip, hits, |a, b| word)`.
+macro_rules! each_word {
+    ($width:expr, $operands:expr, $flip:expr, $hits:expr, |$a:pat_param, $b:pat_param| $word:expr) => {{
+        let (size, [a, b], flip): (usize, $crate::kernels::numbers::Operands, u64) = (64 * $width, $operands, $flip);
+        for ((hit, $a), $b) in $hits.iter_mut().zip(a.chunks_exact(size)).zip(b.chunks_exact(size)) {
+            *hit = $word ^ flip;
+        }
+    }};
+}
+pub(super) use each_word;
+
+/// Runs `test` on one or two columns of one type.
+#[inline(always)]
+pub fn evaluate(cx: &Call, job: &Job, columns: &[&Column], test: &impl NumberTest) -> Result {
+    if let (Some(a), Some(b)) = (columns[0].numbers(), columns[columns.len() - 1].numbers())
+        && drive_in_place(cx, job, columns, |flip, hits| {
+            run(cx.backend, test, [a, b], columns[0].ty.width(), job.rows, flip, hits);
+        })
+    {
+        return Ok(());
+    }
+    by_blocks(cx, job, columns, test)
+}
+
+#[inline(always)]
+fn run(
+    backend: Backend,
+    test: &(impl NumberTest + ?Sized),
+    operands: Operands,
+    width: usize,
+    rows: usize,
+    flip: u64,
+    hits: &mut [u64],
+) {
+    let (whole, tail) = hits.split_at_mut(rows / 64);
+    test.test(backend, operands, flip, whole);
+    if let [word] = tail {
+        *word = last_word(&|operands, hits| test.test(backend, operands, flip, hits), operands, width, rows);
+    }
+}
+
+/// Tests the last 64 rows again and drops those already done. Fewer than 64 are copied and padded.
+#[inline(never)]
+fn last_word(test: &dyn Fn(Operands, &mut [u64]), operands: Operands, width: usize, rows: usize) -> u64 {
+    let mut word = [0];
+    if rows > 64 {
+        test(operands.map(|bytes| &bytes[(rows - 64) * width..]), &mut word);
+        return word[0] >> (64 - rows % 64);
+    }
+    let mut scratch = Scratch::<256>::new();
+    let (a, b) = scratch.bytes(128 * width).split_at_mut(64 * width);
+    a[..rows * width].copy_from_slice(&operands[0][..rows * width]);
+    b[..rows * width].copy_from_slice(&operands[1][..rows * width]);
+    test([a, b], &mut word);
+    word[0]
+}
+
+#[inline(never)]
+fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -> Result {
+    let (width, flat) = (columns[0].ty.width(), columns[0].numbers().zip(columns[columns.len() - 1].numbers()));
+    drive(cx, job, columns, &mut |block| {
+        let Some((a, b)) = flat else { return gathered(cx, block, columns, test) };
+        let mut busy = low_bits(block.live.len());
+        if block.is_selective {
+            let census = dispatch!(cx.backend, |_s| Census::of(block.live));
+            // A single row costs about as much as 128 bytes in a vector loop.
+            if census.is_below(width / 2) {
+                return gathered(cx, block, columns, test);
+            }
+            // Short gaps aren't worth leaving the loop for.
+            let widened = census.busy | census.busy << 1 | census.busy << 2;
+            busy &= census.busy | widened & (census.busy >> 1 | census.busy >> 2);
+        }
+        while busy != 0 {
+            let start = busy.trailing_zeros() as usize;
+            let end = start + (busy >> start).trailing_ones() as usize;
+            let (at, rows) = ((block.first + 64 * start) * width, block.rows.min(64 * end) - 64 * start);
+            run(cx.backend, test, [&a[at..], &b[at..]], width, rows, 0, &mut block.hits[start..end]);
+            busy &= !low_bits(end);
+        }
+        Ok(())
+    })
+}
+
+/// Copies the live rows together, 64 at a time, and tests the copies.
+fn gathered(cx: &Call, block: &mut Block, columns: &[&Column], test: &dyn NumberTest) -> Result {
+    let (size, mut scratch) = (64 * columns[0].ty.width(), Scratch::<256>::new());
+    let copies = scratch.bytes(size * columns.len());
+    dispatch!(cx.backend, |_s| {
+        let mut picker = Picker::new(block.live, Census::of(block.live));
+        while let Some(picks) = picker.next() {
+            for (column, copy) in columns.iter().zip(copies.chunks_exact_mut(size)) {
+                column.gather(cx, picks.iter().map(|&pick| block.first + usize::from(pick)).enumerate(), copy)?;
+            }
+            let mut found = [0];
+            test.test(cx.backend, [copies, &copies[copies.len() - size..]], 0, &mut found);
+            picker.report(found[0], block.hits);
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,75 @@
+//! The rows of a sparse mask, 64 at a time, so that kernels can treat them as a dense word.
+
+use crate::simd::Ones;
+
+pub struct Picker<'a> {
+    words: &'a [u64],
+    /// The words still to visit.
+    pending: u64,
+    /// Up to 63 waiting rows, a whole word's, and the spare writes of `next`.
+    picks: [u16; 132],
+    filled: usize,
+    handed: usize,
+}
+
+/// How the set bits of a block's words are spread.
+#[derive(Clone, Copy)]
+pub struct Census {
+    /// A bit for each word that isn't 0.
+    pub busy: u64,
+    pub count: usize,
+}
+
+impl Census {
+    #[inline(always)]
+    pub fn of(words: &[u64]) -> Self {
+        let busy = words.iter().enumerate().fold(0, |busy, (index, &word)| busy | u64::from(word != 0) << (index % 64));
+        Self { busy, count: words.iter().map(|word| word.count_ones() as usize).sum() }
+    }
+
+    /// Whether the words that aren't 0 hold fewer than `rows` rows on average.
+    #[inline(always)]
+    pub fn is_below(self, rows: usize) -> bool {
+        self.count < rows * self.busy.count_ones() as usize
+    }
+}
+
+impl<'a> Picker<'a> {
+    #[inline(always)]
+    pub fn new(words: &'a [u64], census: Census) -> Self {
+        Self { words, pending: census.busy, picks: [0; 132], filled: 0, handed: 0 }
+    }
+
+    /// The next rows, ascending, as offsets in the block.
+    #[inline(always)]
+    pub fn next(&mut self) -> Option<&[u16]> {
+        if self.handed != 0 {
+            self.picks.copy_within(64..128, 0);
+        }
+        let (mut filled, mut pending) = (self.filled - self.handed, Ones(self.pending));
+        while filled < 64
+            && let Some(index) = pending.next()
+        {
+            let (mut word, mut slot) = (self.words[index], filled);
+            filled += word.count_ones() as usize;
+            // Four writes a round, needed or not, since a branch on each bit would be mispredicted.
+            while slot < filled {
+                for pick in &mut self.picks[slot..slot + 4] {
+                    *pick = (64 * index) as u16 + word.trailing_zeros() as u16;
+                    word &= word.wrapping_sub(1);
+                }
+                slot += 4;
+            }
+        }
+        (self.filled, self.pending, self.handed) = (filled, pending.0, filled.min(64));
+        (filled != 0).then(|| &self.picks[..self.handed])
+    }
+
+    /// Sets in `hits` those of the rows last handed out whose bit is set in `found`.
+    #[inline(always)]
+    pub fn report(&self, found: u64, hits: &mut [u64]) {
+        for slot in Ones(found & crate::simd::low_bits(self.handed)) {
+            hits[usize::from(self.picks[slot] / 64)] |= 1 << (self.picks[slot] % 64);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Feeds a test on strings with up to 64 checked rows at a time, whatever the layout or selection.
+
+use super::driver::{Block, Job, drive};
+use super::picker::{Census, Picker};
+use crate::call::{Call, Result};
+use crate::column::{Column, Rows};
+use crate::simd::{Ones, Simd, low_bits, vectorized};
+
+/// Below this many live rows a word, it pays to collect them from many words.
+const SPARSE: usize = 8;
+
+/// `test` is given the rows of each column and those of them that are live, and says which are TRUE.
+pub fn evaluate<'a, S: Simd, const N: usize>(
+    s: S,
+    cx: &Call,
+    job: &Job,
+    columns: [&Column<'a>; N],
+    test: &mut dyn FnMut(&[Rows<'a>; N], u64) -> u64,
+) -> Result {
+    let mut rows = [const { Rows::new() }; N];
+    drive(cx, job, &columns, &mut |block| vectorized!(s, each_word(s, cx, block, columns, &mut rows, test)))
+}
+
+#[inline(always)]
+fn each_word<'a, S: Simd, const N: usize>(
+    s: S,
+    cx: &Call,
+    block: &mut Block,
+    columns: [&Column<'a>; N],
+    rows: &mut [Rows<'a>; N],
+    test: &mut dyn FnMut(&[Rows<'a>; N], u64) -> u64,
+) -> Result {
+    let census = Census::of(block.live);
+    if census.is_below(SPARSE) {
+        let mut picker = Picker::new(block.live, census);
+        while let Some(picks) = picker.next() {
+            for (rows, column) in rows.iter_mut().zip(columns) {
+                rows.pick(s, cx, column, block.first, picks)?;
+            }
+            let found = test(rows, low_bits(picks.len()));
+            picker.report(found, block.hits);
+        }
+        return Ok(());
+    }
+    for index in Ones(census.busy) {
+        for (rows, column) in rows.iter_mut().zip(columns) {
+            rows.load(s, cx, column, block.first + 64 * index, block.live[index])?;
+        }
+        block.hits[index] = test(rows, block.live[index]);
+    }
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! Literals at the start or end of a row. Sizes come first, then four bytes of every row in vectors, and only
+//! then single rows.
+
+use super::characters::Alphabet;
+use super::literal::Literal;
+use crate::call::{Call, Result};
+use crate::column::{Rows, select};
+use crate::simd::{Lanes, Simd, lanes, rows_where, vectorized};
+
+/// The rows of `least` to `most` bytes. Past 32 bits it errs toward keeping a row.
+#[inline(always)]
+pub fn sized<S: Simd>(s: S, rows: &Rows, least: usize, most: usize) -> u64 {
+    let [least, most] = [least, most].map(|size| u32::try_from(size).unwrap_or(u32::MAX));
+    let shift = (1u32 << 31).wrapping_sub(least);
+    let (last, shift) = (s.splat(most.wrapping_add(shift)), s.splat(shift));
+    !rows_where!(s, |sizes = rows.sizes| s.lt::<i32>(last, s.add::<u32>(sizes, shift)))
+}
+
+pub fn equal<S: Simd>(s: S, literal: &Literal, rows: &Rows, live: u64) -> u64 {
+    vectorized!(s, {
+        let mut same_size = live & sized(s, rows, literal.len(), literal.len());
+        if literal.len() >= u32::MAX as usize {
+            same_size = select!(rows, same_size, |_, text| text.size == literal.len());
+        }
+        prefixed(s, literal, rows, same_size)
+    })
+}
+
+/// The `live` rows, none shorter than `literal`, that start with it.
+pub fn prefix<S: Simd>(s: S, literal: &Literal, rows: &Rows, live: u64) -> u64 {
+    vectorized!(s, prefixed(s, literal, rows, live))
+}
+
+#[inline(always)]
+fn prefixed<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
+    let mut settled = 0;
+    if live == 0 || literal.is_empty() {
+        return live;
+    }
+    if let Some(heads) = rows.heads(s, live) {
+        live &= agreeing(s, &heads, literal.four_bytes(0));
+        if literal.is_settled_by(4) {
+            return live;
+        }
+    }
+    if let Some((inline, quarters)) = rows.views()
+        && live & inline != 0
+        && literal.is_settled_by(12)
+    {
+        for (index, quarter) in quarters.iter().enumerate().take(literal.len().div_ceil(4)).skip(1) {
+            live &= !inline | agreeing(s, &lanes!(|row| u32::from_le(quarter[row])), literal.four_bytes(4 * index));
+        }
+        settled = live & inline;
+    }
+    settled | select!(rows, live & !settled, |_, text| literal.starts(text.padded))
+}
+
+/// The `live` rows, none shorter than `literal`, that end with it.
+pub fn suffix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
+    vectorized!(s, {
+        let tested = literal.len().min(4);
+        let (skips, wanted) =
+            (lanes!(|row| rows.sizes[row].wrapping_sub(tested as u32)), literal.four_bytes(literal.len() - tested));
+        let mut settled = 0;
+        for spans in rows.spans(live) {
+            if let Some(tails) = spans.gather(s, &skips) {
+                live &= !spans.rows | agreeing(s, &tails, wanted);
+                settled |= if literal.is_settled_by(4) { live & spans.rows } else { 0 };
+            }
+        }
+        settled | select!(rows, live & !settled, |_, text| literal.starts(&text.padded[text.size - literal.len()..]))
+    })
+}
+
+#[inline(always)]
+fn agreeing<S: Simd>(s: S, words: &Lanes, (value, care): (u32, u32)) -> u64 {
+    let (value, care) = (s.splat(value), s.splat(care));
+    rows_where!(s, |words| s.eq::<u32>(s.and(words, care), value))
+}
+
+/// A few strings to test rows against.
+pub struct Equalities(Vec<Literal<'static>>);
+
+impl Equalities {
+    pub fn new(cx: &Call, strings: &[&[u8]]) -> Result<Self> {
+        let mut literals = Vec::new();
+        for string in strings {
+            cx.push(&mut literals, Literal::new(cx, string, Alphabet::BYTES, |_| Ok(()))?)?;
+        }
+        Ok(Self(literals))
+    }
+
+    /// The `live` rows that equal one of them.
+    pub fn any<S: Simd>(&self, s: S, rows: &Rows, live: u64) -> u64 {
+        self.0.iter().fold(0, |found, literal| found | equal(s, literal, rows, live & !found))
+    }
+}

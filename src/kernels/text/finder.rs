@@ -1,0 +1,92 @@
+//! Finding a literal in one row.
+
+use super::literal::{Literal, Probe};
+use crate::column::Text;
+use crate::simd::{Ones, Simd, low_bits, pack};
+
+pub const ROW_PROBES: usize = 3;
+
+/// The first `N` probes of a literal, in vectors.
+pub struct Probes<S: Simd, const N: usize> {
+    probes: [Probe; N],
+    values: [S::Vector; N],
+    ignores: [S::Vector; N],
+}
+
+impl<S: Simd, const N: usize> Probes<S, N> {
+    #[inline(always)]
+    pub fn new(s: S, literal: &Literal) -> Self {
+        let mut new = Self { probes: [literal.probes[0]; N], values: [s.splat(0u8); N], ignores: [s.splat(0u8); N] };
+        for (index, &probe) in literal.probes[..N].iter().enumerate() {
+            new.probes[index] = probe;
+            (new.values[index], new.ignores[index]) = (s.splat(probe.test.value), s.splat(probe.test.ignore));
+        }
+        new
+    }
+
+    /// Which of 64 positions pass every probe, given the bytes that each probe sees.
+    #[inline(always)]
+    pub fn test<const IGNORES: bool>(&self, s: S, seen: [&[u8; 64]; N]) -> u64 {
+        pack!(s, u8, |at| {
+            let mut passed = None;
+            for (index, seen) in seen.iter().enumerate() {
+                let bytes = s.load::<u8>(*seen, at);
+                let equal =
+                    s.eq::<u8>(if IGNORES { s.or(bytes, self.ignores[index]) } else { bytes }, self.values[index]);
+                passed = Some(if let Some(passed) = passed { s.both(passed, equal) } else { equal });
+            }
+            passed.expect("there is a probe")
+        })
+    }
+
+    /// Which of the first `positions` positions, at most 64 of them, pass every probe. At each there is room in
+    /// `bytes` for the `size` of the literal.
+    #[inline(always)]
+    pub fn candidates(&self, s: S, bytes: &[u8], size: usize, positions: usize) -> u64 {
+        if bytes.len() >= size + 63 {
+            let mut seen = [&[0; 64]; N];
+            for (seen, probe) in seen.iter_mut().zip(&self.probes) {
+                *seen = bytes[probe.offset..].first_chunk().expect("a probe is inside its literal");
+            }
+            return self.test::<true>(s, seen) & low_bits(positions);
+        }
+        let mut passed = !0;
+        for probe in &self.probes {
+            passed &= s.test_few(&bytes[probe.offset..][..positions.min(64)], probe.test);
+        }
+        passed
+    }
+}
+
+impl<S: Simd> Probes<S, ROW_PROBES> {
+    /// Where `literal` first starts in `text`, from `from` on, in linear time.
+    #[inline(always)]
+    pub fn find(&self, s: S, literal: &Literal, text: Text, from: usize) -> Option<usize> {
+        let (size, mut at, mut wasted) = (literal.len(), from, 0);
+        let end = (text.size + 1).checked_sub(size)?;
+        while at < end {
+            for position in Ones(self.candidates(s, &text.padded[at..], size, end - at)) {
+                if literal.starts(&text.padded[at + position..]) {
+                    return Some(at + position);
+                }
+                wasted += size + 32;
+                if wasted > 8 * (at - from + size + 64) {
+                    return find_in_linear_time(literal, text.bytes(), at + position);
+                }
+            }
+            at += 64;
+        }
+        None
+    }
+}
+
+/// For text so like the literal that checking each candidate could take quadratic time.
+#[cold]
+fn find_in_linear_time(literal: &Literal, text: &[u8], from: usize) -> Option<usize> {
+    if !literal.ignores_bits() {
+        return memchr::memmem::find(&text[from..], &literal.bytes).map(|start| from + start);
+    }
+    // The spelling also finds cases of other lengths. Those are true matches, but the caller would misplace their end.
+    let (start, end) = literal.spelling.find(text, from)?;
+    (end - start == literal.len()).then_some(start)
+}

@@ -1,0 +1,129 @@
+//! One pattern: classified once into vector filters, and a matcher for what they leave open.
+
+use super::affix;
+use super::characters::Alphabet;
+use super::literal::Literal;
+use super::matcher::Matcher;
+use super::search::Searcher;
+use super::syntax::{self, Piece, Syntax};
+use crate::call::{Call, Result};
+use crate::column::{Rows, select};
+use crate::simd::{Simd, vectorized};
+
+pub struct Like {
+    matcher: Matcher,
+    /// The sizes that a row can have, if its cases have the usual lengths.
+    least: usize,
+    most: usize,
+    /// The pieces that are the rarest two literals between `%`s.
+    floating: [Option<usize>; 2],
+    /// The filters alone prove a match.
+    is_simple: bool,
+    /// It has stray bytes that must not match part of a character, so bytes can't match it at all.
+    needs_characters: bool,
+    /// How each case of another length starts. Only rows that hold one need matching by characters.
+    odd_cases: Vec<Literal<'static>>,
+    high_byte: Option<Literal<'static>>,
+}
+
+impl Like {
+    pub fn new(cx: &Call, name: &str, text: &[u8], syntax: Syntax) -> Result<Self> {
+        let parsed = syntax::parse(cx, name, text, syntax)?;
+        let has_skips = parsed.iter().any(|piece| matches!(piece, Piece::Skip(_)));
+        let counts_characters = syntax.case.is_unicode() || has_skips && !syntax.binary;
+        let needs_characters = counts_characters && str::from_utf8(text).is_err();
+        let alphabet = Alphabet { case: syntax.case, decodes: syntax.case.is_unicode() || needs_characters };
+
+        let (mut pieces, mut odd_cases, mut least, mut most) = (Vec::new(), Vec::<Literal>::new(), 0, 0usize);
+        let mut note_odd = |start: [u8; 2]| match odd_cases.iter().any(|known| *known.bytes == start) {
+            true => Ok(()),
+            false => cx.push(&mut odd_cases, Literal::new(cx, &start, Alphabet::BYTES, |_| Ok(()))?),
+        };
+        cx.reserve(&mut pieces, parsed.len())?;
+        for piece in parsed {
+            let (piece, shortest, longest) = match piece {
+                Piece::Literal(bytes) => {
+                    let literal = Literal::new(cx, &bytes, alphabet, &mut note_odd)?;
+                    let size = literal.len();
+                    (Piece::Literal(literal), size, size)
+                }
+                Piece::Skip(count) => (Piece::Skip(count), count, if syntax.binary { count } else { 4 * count }),
+                Piece::Any => (Piece::Any, 0, usize::MAX),
+            };
+            pieces.push(piece);
+            (least, most) = (least + shortest, most.saturating_add(longest));
+        }
+
+        use Piece::{Any, Literal as Text};
+        let is_simple = matches!(
+            pieces[..],
+            [] | [Any] | [Text(_)] | [Text(_), Any] | [Any, Text(_)] | [Text(_), Any, Text(_)] | [Any, Text(_), Any]
+        );
+        let matcher = Matcher::new(pieces, syntax.binary);
+        let rarest = |except| {
+            let literals = matcher.floating().filter(|&(index, _)| Some(index) != except);
+            literals.min_by_key(|(_, literal)| literal.commonness()).map(|(index, _)| index)
+        };
+        let floating = [rarest(None), rarest(rarest(None))];
+        let high_byte = if odd_cases.is_empty() { None } else { Some(Literal::high_byte(cx)?) };
+        Ok(Self { matcher, least, most, floating, is_simple, needs_characters, odd_cases, high_byte })
+    }
+
+    /// The literal of a pattern `%literal%`.
+    pub fn needle(&self) -> Option<&[u8]> {
+        if let [Piece::Any, Piece::Literal(literal), Piece::Any] = &self.matcher.pieces[..] {
+            Some(&literal.bytes)
+        } else {
+            None
+        }
+    }
+
+    /// Roughly the cycles that a row takes.
+    pub fn cost(&self) -> usize {
+        4 + if self.floating[0].is_some() { 8 } else { 0 }
+            + if self.is_simple { 0 } else { 8 }
+            + 4 * self.odd_cases.len()
+    }
+
+    /// The `live` rows that match. `id` tells the patterns of a call apart.
+    pub fn matches<S: Simd>(&self, s: S, searcher: &mut Searcher, id: usize, rows: &Rows, live: u64) -> u64 {
+        let (mut found, mut open) = (0, live);
+        if !self.needs_characters {
+            found = self.by_bytes(s, searcher, id, rows, live);
+            open = self.with_odd_cases(s, searcher, rows, live & !found);
+        }
+        if open == 0 { found } else { found | rows.select(open, |_, text| self.matcher.by_characters(text.bytes())) }
+    }
+
+    fn by_bytes<S: Simd>(&self, s: S, searcher: &mut Searcher, id: usize, rows: &Rows, mut live: u64) -> u64 {
+        let pieces = &self.matcher.pieces[..];
+        if self.needle().is_none() {
+            live &= vectorized!(s, affix::sized(s, rows, self.least, self.most));
+        }
+        if let [Piece::Literal(first), ..] = pieces {
+            live = affix::prefix(s, first, rows, live);
+        }
+        if let ([_, .., Piece::Literal(last)], 1..) = (pieces, live) {
+            live = affix::suffix(s, last, rows, live);
+        }
+        for (rank, index) in self.floating.into_iter().flatten().enumerate() {
+            // A filter pays only if it spares the matcher enough rows.
+            let is_worthwhile = self.is_simple || live.count_ones() > [4, 24][rank];
+            if let (Piece::Literal(literal), true) = (&pieces[index], is_worthwhile) {
+                live = searcher.search(s, literal, id + 8 * rank, rows, live);
+            }
+        }
+        if self.is_simple || live == 0 {
+            return live;
+        }
+        vectorized!(s, select!(rows, live, |_, text| self.matcher.by_bytes(s, text)))
+    }
+
+    fn with_odd_cases<S: Simd>(&self, s: S, searcher: &mut Searcher, rows: &Rows, live: u64) -> u64 {
+        let (Some(high_byte), 1..) = (&self.high_byte, live) else { return 0 };
+        match searcher.search(s, high_byte, 15, rows, live) {
+            0 => 0,
+            _ => self.odd_cases.iter().fold(0, |found, start| found | searcher.search(s, start, 15, rows, live)),
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! AVX-512 F, BW, DQ and VL, which every AVX-512 server since Skylake has. Compares give mask registers.
+
+use super::{ByteTest, Class::*, Lane, Lanes, Simd, avx2::Avx2, low_bits, proven, rows_where, scalar};
+use bytemuck::{cast, cast_mut, cast_ref};
+use std::arch::x86_64::*;
+
+#[derive(Clone, Copy)]
+pub struct Avx512(Avx2);
+
+impl Avx512 {
+    pub(super) fn detect() -> Option<Self> {
+        let has_wide = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512dq");
+        let has_narrow = is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl");
+        Avx2::detect().filter(|_| has_wide && has_narrow).map(Self)
+    }
+
+    #[inline(always)]
+    fn compare<T: Lane, const INTEGER: i32, const FLOAT: i32>(self, a: __m512i, b: __m512i) -> u64 {
+        proven! {
+            match (T::CLASS, T::BYTES) {
+                (Float, 4) => _mm512_cmp_ps_mask::<FLOAT>(cast(a), cast(b)).into(),
+                (Float, _) => _mm512_cmp_pd_mask::<FLOAT>(cast(a), cast(b)).into(),
+                (Signed, 1) => _mm512_cmp_epi8_mask::<INTEGER>(a, b),
+                (Signed, 2) => _mm512_cmp_epi16_mask::<INTEGER>(a, b).into(),
+                (Signed, 4) => _mm512_cmp_epi32_mask::<INTEGER>(a, b).into(),
+                (Signed, _) => _mm512_cmp_epi64_mask::<INTEGER>(a, b).into(),
+                (Unsigned, 1) => _mm512_cmp_epu8_mask::<INTEGER>(a, b),
+                (Unsigned, 2) => _mm512_cmp_epu16_mask::<INTEGER>(a, b).into(),
+                (Unsigned, 4) => _mm512_cmp_epu32_mask::<INTEGER>(a, b).into(),
+                (Unsigned, _) => _mm512_cmp_epu64_mask::<INTEGER>(a, b).into(),
+            }
+        }
+    }
+}
+
+impl Simd for Avx512 {
+    type Vector = __m512i;
+    type Mask = u64;
+
+    #[inline(always)]
+    fn vectorize<R>(self, body: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx2,bmi1,bmi2,popcnt,lzcnt")]
+        #[inline(never)]
+        fn compiled<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        proven! { compiled(body) }
+    }
+
+    #[inline(always)]
+    fn stride<T: Lane>() -> usize {
+        64
+    }
+
+    #[inline(always)]
+    fn load<T: Lane>(self, bytes: &[u8], at: usize) -> __m512i {
+        // SAFETY: the slice has the 64 bytes, and the load takes any alignment.
+        unsafe { _mm512_loadu_si512(bytes[at..at + 64].as_ptr().cast()) }
+    }
+
+    #[inline(always)]
+    fn store<T: Lane>(self, vector: __m512i, bytes: &mut [u8], at: usize) {
+        // SAFETY: the slice has the 64 bytes, and the store takes any alignment.
+        unsafe { _mm512_storeu_si512(bytes[at..at + 64].as_mut_ptr().cast(), vector) }
+    }
+
+    #[inline(always)]
+    fn splat<T: Lane>(self, value: T) -> __m512i {
+        proven! {
+            match T::BYTES {
+                1 => _mm512_set1_epi8(value.raw() as i8),
+                2 => _mm512_set1_epi16(value.raw() as i16),
+                4 => _mm512_set1_epi32(value.raw() as i32),
+                _ => _mm512_set1_epi64(value.raw() as i64),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn and(self, a: __m512i, b: __m512i) -> __m512i {
+        proven! { _mm512_and_si512(a, b) }
+    }
+
+    #[inline(always)]
+    fn or(self, a: __m512i, b: __m512i) -> __m512i {
+        proven! { _mm512_or_si512(a, b) }
+    }
+
+    #[inline(always)]
+    fn xor(self, a: __m512i, b: __m512i) -> __m512i {
+        proven! { _mm512_xor_si512(a, b) }
+    }
+
+    #[inline(always)]
+    fn add<T: Lane>(self, a: __m512i, b: __m512i) -> __m512i {
+        proven! {
+            match T::BYTES {
+                1 => _mm512_add_epi8(a, b),
+                2 => _mm512_add_epi16(a, b),
+                4 => _mm512_add_epi32(a, b),
+                _ => _mm512_add_epi64(a, b),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fill_sign<T: Lane>(self, a: __m512i) -> __m512i {
+        proven! { if T::BYTES == 4 { _mm512_srai_epi32::<31>(a) } else { _mm512_srai_epi64::<63>(a) } }
+    }
+
+    #[inline(always)]
+    fn unzip<T: Lane>(self, a: __m512i, b: __m512i) -> [__m512i; 2] {
+        proven! {
+            if T::BYTES == 4 {
+                let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+                let odd = self.or(even, self.splat(1u32));
+                [_mm512_permutex2var_epi32(a, even, b), _mm512_permutex2var_epi32(a, odd, b)]
+            } else {
+                let even = _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14);
+                let odd = self.or(even, self.splat(1u64));
+                [_mm512_permutex2var_epi64(a, even, b), _mm512_permutex2var_epi64(a, odd, b)]
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn eq<T: Lane>(self, a: __m512i, b: __m512i) -> u64 {
+        self.compare::<T, _MM_CMPINT_EQ, _CMP_EQ_OQ>(a, b)
+    }
+
+    #[inline(always)]
+    fn lt<T: Lane>(self, a: __m512i, b: __m512i) -> u64 {
+        self.compare::<T, _MM_CMPINT_LT, _CMP_LT_OQ>(a, b)
+    }
+
+    #[inline(always)]
+    fn le<T: Lane>(self, a: __m512i, b: __m512i) -> u64 {
+        self.compare::<T, _MM_CMPINT_LE, _CMP_LE_OQ>(a, b)
+    }
+
+    #[inline(always)]
+    fn both(self, a: u64, b: u64) -> u64 {
+        a & b
+    }
+
+    #[inline(always)]
+    fn either(self, a: u64, b: u64) -> u64 {
+        a | b
+    }
+
+    #[inline(always)]
+    fn but_not(self, a: u64, b: u64) -> u64 {
+        a & !b
+    }
+
+    #[inline(always)]
+    fn pack<T: Lane>(self, test: impl Fn(usize) -> u64) -> u64 {
+        let mut word = 0;
+        for vector in 0..T::BYTES {
+            word |= test(64 * vector) << (vector * 64 / T::BYTES);
+        }
+        word
+    }
+
+    #[inline(always)]
+    fn test_few(self, bytes: &[u8], test: ByteTest) -> u64 {
+        let inside = low_bits(bytes.len());
+        // SAFETY: `self` proves the instruction, which reads only the bytes of its mask.
+        let loaded = unsafe { _mm512_maskz_loadu_epi8(inside, bytes.as_ptr().cast()) };
+        self.eq::<u8>(self.or(loaded, self.splat(test.ignore)), self.splat(test.value)) & inside
+    }
+
+    #[inline(always)]
+    fn gather(self, bytes: &[u8], positions: &Lanes) -> Lanes {
+        let Ok(last @ 0..) = i32::try_from(bytes.len() as i64 - 4) else { return scalar::gather(bytes, positions) };
+        let mut words = [0; 64];
+        for at in (0..256).step_by(64) {
+            let wanted = self.load::<u32>(cast_ref::<_, [u8; 256]>(positions), at);
+            // SAFETY: `self` proves the instructions, and each position is at most `last`, four before the end.
+            let gathered = unsafe {
+                let inside = _mm512_min_epu32(wanted, self.splat(last));
+                let excess = _mm512_min_epu32(_mm512_sub_epi32(wanted, inside), self.splat(4));
+                let read = _mm512_i32gather_epi32::<1>(inside, bytes.as_ptr().cast());
+                _mm512_srlv_epi32(read, _mm512_slli_epi32::<3>(excess))
+            };
+            self.store::<u32>(gathered, cast_mut::<_, [u8; 256]>(&mut words), at);
+        }
+        words
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &[u8; 32], indices: &Lanes) -> u64 {
+        rows_where!(self, |indices| proven! {
+            let words = _mm512_permutexvar_epi32(_mm512_srli_epi32::<5>(indices), cast([*table; 2]));
+            _mm512_test_epi32_mask(_mm512_rorv_epi32(words, indices), self.splat(1u32)).into()
+        })
+    }
+
+    /// Compresses in a register and stores all of it, since compressing to memory is very slow on Zen 4.
+    #[inline(always)]
+    fn compress<const WIDTH: usize>(self, from: &[u8], keep: u64, to: &mut [u8]) {
+        if WIDTH < 4 {
+            // Narrower lanes would need VBMI2.
+            return self.0.compress::<WIDTH>(from, keep, to);
+        }
+        let (from, to, rows) = (&from[..64 * WIDTH], &mut to[..64 * WIDTH], 64 / WIDTH);
+        let mut filled = 0;
+        for first in (0..64).step_by(rows) {
+            let (vector, mask) = (self.load::<u8>(from, first * WIDTH), keep >> first & low_bits(rows));
+            // SAFETY: `self` proves the instructions, and `filled` is at most `first`, so a vector fits there.
+            unsafe {
+                let kept = match WIDTH {
+                    4 => _mm512_maskz_compress_epi32(mask as u16, vector),
+                    8 => _mm512_maskz_compress_epi64(mask as u8, vector),
+                    _ => _mm512_maskz_compress_epi64((_pdep_u64(mask, 0x55) * 3) as u8, vector),
+                };
+                _mm512_storeu_si512(to.as_mut_ptr().add(filled * WIDTH).cast(), kept);
+            }
+            filled += mask.count_ones() as usize;
+        }
+    }
+
+    #[inline(always)]
+    fn compress_bits(self, bits: u64, keep: u64) -> u64 {
+        self.0.compress_bits(bits, keep)
+    }
+
+    #[inline(always)]
+    fn prefetch(self, address: *const u8) {
+        self.0.prefetch(address);
+    }
+}

@@ -1,0 +1,115 @@
+//! Which back ends exist, and which one is in use.
+
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+use super::neon::Neon;
+use super::portable::Portable;
+#[cfg(target_arch = "x86_64")]
+use super::{avx2::Avx2, avx512::Avx512};
+use std::ffi::{CStr, c_char};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+/// The back ends of every architecture, best first.
+pub const NAMES: [&CStr; 4] = [c"avx512", c"avx2", c"neon", c"portable"];
+
+/// The discriminant is the index in [`NAMES`].
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub enum Backend {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512) = 0,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2) = 1,
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    Neon(Neon) = 2,
+    Portable(Portable) = 3,
+}
+
+/// `with_backend!(backend, |s| body)`: runs `body` with `s` as the back end's [`super::Simd`].
+macro_rules! with_backend {
+    ($backend:expr, |$s:ident| $body:expr) => {
+        match $backend {
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Backend::Avx512($s) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Backend::Avx2($s) => $body,
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            $crate::simd::Backend::Neon($s) => $body,
+            $crate::simd::Backend::Portable($s) => $body,
+        }
+    };
+}
+pub(crate) use with_backend;
+
+/// The same, with `body` compiled for the back end.
+macro_rules! dispatch {
+    ($backend:expr, |$s:ident| $body:expr) => {
+        $crate::simd::with_backend!($backend, |$s| $crate::simd::vectorized!($s, $body))
+    };
+}
+pub(crate) use dispatch;
+
+impl Backend {
+    pub fn portable() -> Self {
+        Self::Portable(Portable)
+    }
+
+    /// Those that this CPU runs, best first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let detected = [
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::Avx2),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Neon::detect().map(Self::Neon),
+            Some(Self::portable()),
+        ];
+        detected.into_iter().flatten()
+    }
+
+    pub fn named(name: &CStr) -> Option<Self> {
+        Self::available().find(|backend| backend.name() == name)
+    }
+
+    pub fn name(self) -> &'static CStr {
+        NAMES[usize::from(self.index())]
+    }
+
+    fn index(self) -> u8 {
+        // SAFETY: a `repr(u8)` enum whose fields have no size is its discriminant.
+        unsafe { std::mem::transmute::<Self, u8>(self) }
+    }
+}
+
+const UNCHOSEN: u8 = u8::MAX;
+static CHOSEN: AtomicU8 = AtomicU8::new(UNCHOSEN);
+
+#[inline(always)]
+pub fn chosen() -> Option<Backend> {
+    let index = CHOSEN.load(Relaxed);
+    // SAFETY: every other value stored is the index of a `Backend`, which only detection makes.
+    (index != UNCHOSEN).then(|| unsafe { std::mem::transmute::<u8, Backend>(index) })
+}
+
+/// Settles on the back end that the environment requests, or else the best. `None` if the request is bad.
+pub fn choose() -> Option<Backend> {
+    let backend = requested().map_or_else(|| Backend::available().next(), Backend::named)?;
+    let _another_thread_was_first = CHOSEN.compare_exchange(UNCHOSEN, backend.index(), Relaxed, Relaxed);
+    chosen()
+}
+
+pub fn switch_to(backend: Backend) {
+    CHOSEN.store(backend.index(), Relaxed);
+}
+
+/// `BSV_BACKEND`, unless it is unset or empty. `std::env` would lock and allocate, which kernels must not.
+pub fn requested() -> Option<&'static CStr> {
+    unsafe extern "C" {
+        fn getenv(name: *const c_char) -> *const c_char;
+    }
+    // SAFETY: `getenv` gives NULL or a C string, which lasts unless the host changes the variable during a call.
+    let name = unsafe {
+        std::ptr::NonNull::new(getenv(c"BSV_BACKEND".as_ptr()).cast_mut()).map(|at| CStr::from_ptr(at.as_ptr()))
+    };
+    name.filter(|name| !name.is_empty())
+}
