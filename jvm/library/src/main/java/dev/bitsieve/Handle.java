@@ -1,0 +1,95 @@
+package dev.bitsieve;
+
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Owns a native object. Calls are counted, so a close that races them leaves the freeing to the
+ * last one out. The garbage collector frees an object that was never closed.
+ */
+final class Handle {
+  enum Kind {
+    PATTERN,
+    SET,
+    FILTER,
+    BUILDER
+  }
+
+  private static final Cleaner CLEANER = Cleaner.create();
+  private static final int CLOSED = Integer.MIN_VALUE;
+
+  private final Kind kind;
+  private final long address;
+  private final Cleaner.Cleanable free;
+
+  /** The calls under way, with {@link #CLOSED} in the sign bit. */
+  private final AtomicInteger state = new AtomicInteger();
+
+  Handle(Kind kind, long address) {
+    this.kind = kind;
+    this.address = address;
+    this.free = CLEANER.register(this, () -> Native.free(kind.ordinal(), address));
+  }
+
+  /** Returns the address, which stays valid until {@link #release}. */
+  long acquire() {
+    if (state.getAndUpdate(calls -> calls < 0 ? calls : calls + 1) < 0) {
+      throw new IllegalStateException("the " + kind.name().toLowerCase(Locale.ROOT) + " is closed");
+    }
+    return address;
+  }
+
+  void release() {
+    if (state.decrementAndGet() == CLOSED) {
+      free.clean();
+    }
+    Reference.reachabilityFence(this);
+  }
+
+  /** Evaluates this object over the columns, and returns the number of TRUE rows. */
+  int run(Column[] columns, int rows, long[] selection, long[] values, long[] validity) {
+    Batch batch = new Batch(columns);
+    batch.checkRows(rows);
+    checkMasks(batch, rows, selection, values, validity);
+    long self = acquire();
+    try {
+      return Native.run(
+          kind.ordinal(),
+          self,
+          batch.fields,
+          batch.arrays,
+          columns.length,
+          rows,
+          selection,
+          values,
+          validity);
+    } finally {
+      release();
+      Reference.reachabilityFence(batch);
+    }
+  }
+
+  private static void checkMasks(
+      Batch batch, int rows, long[] selection, long[] values, long[] validity) {
+    Masks.check("values", values, rows);
+    batch.checkApart("values", values);
+    if (selection != null) {
+      Masks.check("selection", selection, rows);
+    }
+    if (validity != null) {
+      Masks.check("validity", validity, rows);
+      batch.checkApart("validity", validity);
+      if (validity == values || validity == selection) {
+        throw new IllegalArgumentException("validity: it must be an array of its own");
+      }
+    }
+  }
+
+  void close() {
+    if (state.getAndUpdate(calls -> calls | CLOSED) == 0) {
+      free.clean();
+    }
+  }
+}

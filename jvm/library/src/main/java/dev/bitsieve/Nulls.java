@@ -1,0 +1,21 @@
+package dev.bitsieve;
+
+/** Which rows of a column are null: validity bits, or a byte a row that is not 0 for a null. */
+final class Nulls {
+  final Memory memory;
+
+  /** The bit or byte of row 0. */
+  final long offset;
+
+  final boolean bytePerRow;
+
+  Nulls(Memory memory, long offset, boolean bytePerRow) {
+    this.memory = memory;
+    this.offset = offset;
+    this.bytePerRow = bytePerRow;
+  }
+
+  Nulls skip(int rows) {
+    return new Nulls(memory, offset + rows, bytePerRow);
+  }
+}

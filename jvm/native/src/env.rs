@@ -1,0 +1,222 @@
+//! The few JNI operations that the glue needs, and the way from a status to an exception.
+
+use std::ffi::{CStr, c_void};
+use std::ptr::null_mut;
+
+use bitsieve::{BSV_ERROR_INTERNAL, BSV_ERROR_LIMIT, BSV_OK, bsv_error, bsv_status};
+use jni_sys::*;
+
+use crate::codes;
+
+/// Calls a function of the JNI table.
+macro_rules! jni {
+    ($env:expr, $function:ident $(, $argument:expr)*) => {
+        ((**$env.0).$function.unwrap_unchecked())($env.0 $(, $argument)*)
+    };
+}
+
+pub enum Failure {
+    /// The JVM has already thrown.
+    Pending,
+    Status {
+        status: bsv_status,
+        row: Option<usize>,
+        message: String,
+    },
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+/// Runs a C function that reports through a `bsv_error`.
+pub fn checked(call: impl FnOnce(*mut bsv_error) -> bsv_status) -> Result<()> {
+    let mut error = bsv_error { status: BSV_ERROR_INTERNAL, row: usize::MAX, message: [0; 256] };
+    let status = call(&mut error);
+    if status == BSV_OK {
+        return Ok(());
+    }
+    // SAFETY: the library ends a message with NUL, and the array began as zeros.
+    let message = unsafe { CStr::from_ptr(error.message.as_ptr()) }.to_string_lossy().into_owned();
+    Err(Failure::Status { status, row: (error.row != usize::MAX).then_some(error.row), message })
+}
+
+/// The calling thread's `JNIEnv`. Only the JVM makes one, as the first argument of a native method.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Env(*mut JNIEnv);
+
+/// A reference to a Java array of `T`, or null. Only the JVM makes one, typed by the method's Java declaration.
+#[repr(transparent)]
+pub struct Array<T>(jarray, std::marker::PhantomData<T>);
+
+/// The element type of an array that may be of any primitive type.
+pub enum Primitive {}
+
+/// The class `Native`, as the second argument of its static methods.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct NativeClass(jclass);
+
+impl<T> Array<T> {
+    fn new(reference: jarray) -> Self {
+        Array(reference, std::marker::PhantomData)
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+}
+
+impl<T> Default for Array<T> {
+    fn default() -> Self {
+        Self::new(null_mut())
+    }
+}
+
+impl Env {
+    fn length<T>(self, array: &Array<T>) -> jsize {
+        assert!(!array.is_null());
+        // SAFETY: a live array.
+        unsafe { jni!(self, GetArrayLength, array.0) }
+    }
+
+    pub fn longs(self, array: &Array<jlong>) -> Vec<jlong> {
+        let length = self.length(array);
+        let mut copy = vec![0; length as usize];
+        // SAFETY: `copy` has room for the whole array.
+        unsafe { jni!(self, GetLongArrayRegion, array.0, 0, length, copy.as_mut_ptr()) };
+        copy
+    }
+
+    pub fn ints(self, array: &Array<jint>) -> Vec<jint> {
+        let length = self.length(array);
+        let mut copy = vec![0; length as usize];
+        // SAFETY: `copy` has room for the whole array.
+        unsafe { jni!(self, GetIntArrayRegion, array.0, 0, length, copy.as_mut_ptr()) };
+        copy
+    }
+
+    pub fn new_longs(self, values: &[jlong]) -> Result<Array<jlong>> {
+        // SAFETY: the new array is as long as `values`.
+        unsafe {
+            let array = made(jni!(self, NewLongArray, values.len() as jsize))?;
+            jni!(self, SetLongArrayRegion, array, 0, values.len() as jsize, values.as_ptr());
+            Ok(Array::new(array))
+        }
+    }
+
+    /// Text crosses as bytes, because JNI's strings are not real UTF-8.
+    pub fn new_bytes(self, bytes: &[u8]) -> Result<Array<jbyte>> {
+        let length = bytes.len().min(jsize::MAX as usize) as jsize;
+        // SAFETY: the new array is no longer than `bytes`.
+        unsafe {
+            let array = made(jni!(self, NewByteArray, length))?;
+            jni!(self, SetByteArrayRegion, array, 0, length, bytes.as_ptr().cast());
+            Ok(Array::new(array))
+        }
+    }
+
+    /// Makes room for `count` more local references, and for the few that throwing needs.
+    pub fn reserve(self, count: usize) -> Result<()> {
+        // SAFETY: neither call has a precondition.
+        unsafe {
+            if jni!(self, EnsureLocalCapacity, (count + 4).min(jint::MAX as usize) as jint) == JNI_OK {
+                return Ok(());
+            }
+            jni!(self, ExceptionClear);
+        }
+        let message = format!("columns: the JVM cannot lend {count} arrays to one call");
+        Err(Failure::Status { status: BSV_ERROR_LIMIT, row: None, message })
+    }
+
+    /// # Safety
+    /// `index` is within `arrays`.
+    pub unsafe fn element(self, arrays: &Array<Array<Primitive>>, index: usize) -> Array<Primitive> {
+        // SAFETY: the caller's promise.
+        Array::new(unsafe { jni!(self, GetObjectArrayElement, arrays.0, index as jsize) })
+    }
+
+    /// # Safety
+    /// `buffer` is a live `ByteBuffer`.
+    pub unsafe fn buffer_address(self, buffer: jobject) -> *mut c_void {
+        // SAFETY: the caller's promise.
+        unsafe { jni!(self, GetDirectBufferAddress, buffer) }
+    }
+
+    /// Holds a primitive array still for reading. No other JNI call may be made until it is dropped.
+    pub fn pin<T>(self, array: &Array<T>) -> Result<Pinned> {
+        self.pin_with(array.0, JNI_ABORT)
+    }
+
+    /// The same, for writing.
+    pub fn pin_mut<T>(self, array: &Array<T>) -> Result<Pinned> {
+        self.pin_with(array.0, 0)
+    }
+
+    fn pin_with(self, array: jarray, release_mode: jint) -> Result<Pinned> {
+        let mut start = null_mut();
+        if !array.is_null() {
+            // SAFETY: a live primitive array.
+            start = made(unsafe { jni!(self, GetPrimitiveArrayCritical, array, null_mut()) })?;
+        }
+        Ok(Pinned { env: self, array, start, release_mode })
+    }
+
+    /// Runs the body of a native method, and throws its failure once every array is released.
+    pub fn guard<T: Default>(self, class: NativeClass, body: impl FnOnce() -> Result<T>) -> T {
+        body().unwrap_or_else(|failure| {
+            if let Failure::Status { status, row, message } = failure {
+                // If this fails, the JVM has thrown something else.
+                let _ = self.throw(class, status, row, &message);
+            }
+            T::default()
+        })
+    }
+
+    fn throw(self, class: NativeClass, status: bsv_status, row: Option<usize>, message: &str) -> Result<()> {
+        let arguments = [
+            jvalue { i: codes::ordinal(&codes::STATUSES, status) },
+            jvalue { i: row.map_or(-1, |row| row as jint) },
+            jvalue { l: self.new_bytes(message.as_bytes())?.0 },
+        ];
+        // SAFETY: the arguments fit the signature.
+        unsafe {
+            let fail = made(jni!(self, GetStaticMethodID, class.0, c"fail".as_ptr(), c"(II[B)V".as_ptr()))?;
+            jni!(self, CallStaticVoidMethodA, class.0, fail, arguments.as_ptr());
+        }
+        Ok(())
+    }
+}
+
+/// JNI answers NULL when it has thrown.
+fn made<T>(pointer: *mut T) -> Result<*mut T> {
+    if pointer.is_null() { Err(Failure::Pending) } else { Ok(pointer) }
+}
+
+/// An array that the collector will not move. Before JDK 22 it cannot run at all meanwhile.
+pub struct Pinned {
+    env: Env,
+    array: jarray,
+    start: *mut c_void,
+    release_mode: jint,
+}
+
+impl Pinned {
+    /// The address of byte `position`. For a null array, `position` is itself the address.
+    pub fn at(&self, position: usize) -> *mut c_void {
+        if self.array.is_null() { position as *mut c_void } else { self.start.wrapping_byte_add(position) }
+    }
+
+    /// The address of a mask's word that holds `row`, or NULL for a null array.
+    pub fn word_of(&self, row: usize) -> *mut c_void {
+        if self.array.is_null() { null_mut() } else { self.at(row / 64 * 8) }
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        if !self.array.is_null() {
+            // SAFETY: pairs with the call that gave `start`.
+            unsafe { jni!(self.env, ReleasePrimitiveArrayCritical, self.array, self.start, self.release_mode) };
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The native methods of `dev.bitsieve.Native`, over bitsieve's public C functions.
+//!
+//! That class is private to its package, which checks every bound and keeps every handle alive before it calls.
+//! Those checks are the safety contract of each function here; the library checks the contents of the memory.
+#![allow(clippy::too_many_arguments)]
+
+mod batch;
+mod codes;
+mod compile;
+mod env;
+mod run;
+
+use std::ffi::CStr;
+
+use bitsieve::*;
+use jni_sys::{jbyte, jint, jlong, jobject};
+
+use env::{Array, Env, NativeClass, checked};
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_bitsieve_Native_version(_: Env, _: NativeClass) -> jint {
+    BSV_VERSION_NUMBER as jint
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_bitsieve_Native_backend(env: Env, class: NativeClass) -> Array<jbyte> {
+    // SAFETY: the name is a static C string.
+    env.guard(class, || env.new_bytes(unsafe { CStr::from_ptr(bsv_backend()) }.to_bytes()))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_dev_bitsieve_Native_address(env: Env, _: NativeClass, buffer: jobject) -> jlong {
+    // SAFETY: the method is declared with a `ByteBuffer`, which is not null.
+    unsafe { env.buffer_address(buffer) as jlong }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_dev_bitsieve_Native_fromArrow(
+    env: Env,
+    class: NativeClass,
+    schema: jlong,
+    array: jlong,
+    child: jint,
+) -> Array<jlong> {
+    env.guard(class, || {
+        // SAFETY: zero is the default of every field.
+        let [mut column, mut dictionary]: [bsv_column; 2] = unsafe { std::mem::zeroed() };
+        // SAFETY: the Java method is marked unsafe: its caller vouches for both addresses.
+        checked(|error| unsafe {
+            match usize::try_from(child) {
+                Ok(index) => {
+                    bsv_column_from_arrow_child(schema as _, array as _, index, &mut column, &mut dictionary, error)
+                }
+                Err(_) => bsv_column_from_arrow(schema as _, array as _, &mut column, &mut dictionary, error),
+            }
+        })?;
+        env.new_longs(&batch::encode(&column, &dictionary))
+    })
+}

@@ -1,0 +1,59 @@
+package dev.bitsieve.spark;
+
+import java.nio.file.Path;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+
+/** Spark with the extension, on loopback only. Starting it is slow, so tests share a context. */
+final class Sessions {
+  static final String ENABLED = "spark.bitsieve.enabled";
+
+  private static SparkSession shared;
+
+  private Sessions() {}
+
+  static SparkConf conf(String master) {
+    return new SparkConf()
+        .setMaster(master)
+        .setAppName("bitsieve")
+        .set("spark.sql.extensions", "dev.bitsieve.spark.BitsieveExtensions")
+        .set("spark.driver.host", "127.0.0.1")
+        .set("spark.driver.bindAddress", "127.0.0.1")
+        .set("spark.ui.enabled", "false")
+        .set("spark.sql.warehouse.dir", folder("warehouse"))
+        .set("spark.sql.adaptive.enabled", "true")
+        .set("spark.sql.ansi.enabled", "true")
+        .set("spark.sql.session.timeZone", "UTC")
+        .set("spark.sql.shuffle.partitions", "1")
+        .set("spark.sql.files.minPartitionNum", "1")
+        .set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED")
+        // No multiple of 64, and none of the rows in a page.
+        .set("spark.sql.parquet.columnarReaderBatchSize", "333")
+        .set("spark.sql.orc.columnarReaderBatchSize", "333");
+  }
+
+  static String folder(String name) {
+    return Path.of("target", "test-data", name).toAbsolutePath().toString();
+  }
+
+  /** Returns a session of its own, with settings given as "key=value", where `t` is the table. */
+  static SparkSession open(String format, String... settings) {
+    if (shared == null) {
+      shared = SparkSession.builder().config(conf("local[2]")).getOrCreate();
+      Table.write(shared);
+    }
+    SparkSession session = shared.newSession();
+    for (String setting : settings) {
+      session.conf().set(setting.split("=")[0], setting.split("=", -1)[1]);
+    }
+    Table.read(session, format).createOrReplaceTempView("t");
+    return session;
+  }
+
+  static void stop() {
+    if (shared != null) {
+      shared.stop();
+      shared = null;
+    }
+  }
+}
