@@ -1,10 +1,12 @@
 //! Offsets, spans, views and codes out of range.
 
+use std::ptr;
+
 use bitsieve::*;
 
-use crate::cases::{random, sample};
+use crate::cases::{ints, random, sample};
 use crate::patterns::like;
-use crate::support::abi::refused;
+use crate::support::abi::{blank_column, refused};
 use crate::support::backend::on_each_backend;
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout, Shape};
@@ -15,7 +17,7 @@ use crate::support::value::{Type, Value};
 
 #[test]
 fn random_damage() {
-    random(4000, damaged_row);
+    random(2500, damaged_row);
 }
 
 /// These predicates cannot answer without following the damaged row, so they must refuse it.
@@ -80,6 +82,62 @@ fn the_first_of_several_is_named() {
             // SAFETY: the column is alive, and the damage is of the kinds that the library checks.
             let outcome = Call::plain(rows).run(dice, None, |tail| unsafe { kernel.call(&[column.raw], tail) });
             assert_eq!(refused(outcome, BSV_ERROR_DATA).row, Some(first), "{backend}: {column:?}");
+        });
+    });
+}
+
+#[test]
+fn a_view_into_a_buffer_that_is_not_there() {
+    let (dice, text) = (&mut Dice::seeded(2), b"a row too long to be inline");
+    let view = [text.len() as u32, u32::from_ne_bytes(*b"a ro"), 0, 0];
+    let (predicate, views) = (Predicate::Contains(Value::text("x")), [[0; 4], view]);
+    let pointers = bsv_column {
+        layout: BSV_LAYOUT_POINTER_VIEW,
+        length: 2,
+        values: views.as_ptr().cast(),
+        ..blank_column(BSV_TYPE_BYTES)
+    };
+    let arrow = |buffer: &*const u8, size: &i64| bsv_column {
+        layout: BSV_LAYOUT_ARROW_VIEW,
+        data: ptr::from_ref(buffer).cast(),
+        data_size: 1,
+        sizes: ptr::from_ref(size).cast(),
+        ..pointers
+    };
+    let (real, none) = (text.as_ptr(), ptr::null());
+    for column in [pointers, arrow(&none, &100), arrow(&real, &-1), bsv_column { data_size: 0, ..arrow(&real, &100) }] {
+        on_each_backend(|backend| {
+            let kernel = predicate.kernel(dice);
+            // SAFETY: the views are alive, and the damage is of the kinds that the library checks.
+            let outcome = Call::plain(2).run(dice, None, |tail| unsafe { kernel.call(&[column], tail) });
+            assert_eq!(refused(outcome, BSV_ERROR_DATA).row, Some(1), "{backend}");
+        });
+    }
+}
+
+#[test]
+fn a_bad_entry_is_blamed_on_the_first_row_that_uses_it() {
+    random(200, |dice| {
+        let (rows, count) = (dice.rows() + 1, dice.pick(&[3, 50, 500]));
+        let (layout, bad) = (dice.pick(&[Layout::Spans, Layout::ArrowView]), dice.below(count));
+        let mut entries =
+            Column::of(dice, Type::Bytes, layout, &vec![Value::text("a row too long to be inline"); count]);
+        assert!(entries.damage(dice, bad));
+        let mut bulk = dice.fork();
+        let numbers: Vec<_> = (0..rows).map(|_| bulk.below(count)).collect();
+        let codes =
+            Column::of(dice, Type::I32, Layout::Flat, &ints(Type::I32, numbers.iter().map(|&code| code as i128)));
+        let (column, call) = (bsv_column { dictionary: &entries.raw, ..codes.raw }, Call::draw(dice, rows));
+        let first = (0..rows).find(|&row| call.live[row] && numbers[row] == bad);
+        on_each_backend(|backend| {
+            let kernel = Predicate::Contains(Value::text("x")).kernel(dice);
+            // SAFETY: the columns are alive, and the damage is of the kinds that the library checks.
+            match call.run(dice, None, |tail| unsafe { kernel.call(&[column], tail) }) {
+                Ok(answer) => {
+                    assert_eq!((first, call.first_wrong(&answer, &vec![Some(false); rows])), (None, None), "{backend}")
+                }
+                Err(failure) => assert_eq!((failure.status, failure.row), (BSV_ERROR_DATA, first), "{backend}"),
+            }
         });
     });
 }

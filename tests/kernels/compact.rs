@@ -1,11 +1,16 @@
 //! `bsv_compact` and `bsv_compact_size`.
 
+use bitsieve::*;
+
 use crate::cases::{ints, lengths, random_typed, sample};
+use crate::support::abi::attempt_kernel;
+use crate::support::column::read::read;
 use crate::support::column::{Column, Layout};
 use crate::support::dice::Dice;
 use crate::support::generate::{Pool, with_nulls};
-use crate::support::scenario::compact::{check, compact};
-use crate::support::value::Type;
+use crate::support::memory::Mask;
+use crate::support::scenario::compact::{check, compact, room};
+use crate::support::value::{Type, Value};
 
 #[test]
 fn random_numbers() {
@@ -41,6 +46,23 @@ fn every_selection_byte() {
                 with_nulls(dice, ints(ty, (0..live.len() as i128).map(|row| row * 0x0101_0101_0101_0101_0101)));
             let column = Column::of(dice, ty, Layout::Flat, &values);
             check(dice, &column, &live);
+        }
+    }
+}
+
+#[test]
+fn the_result_may_replace_the_source() {
+    let dice = &mut Dice::seeded(3);
+    let texts = ["one", "two", "three"].map(Value::text);
+    for layout in Layout::STRINGS {
+        let (column, mask) = (Column::of(dice, Type::Bytes, layout, &texts), Mask::new(dice, &[true, false, true]));
+        let (_buffers, out) = room(dice, &column, 2, 8);
+        let mut raw = column.raw;
+        let both = &raw mut raw;
+        // SAFETY: the column, the mask and the buffers are alive.
+        unsafe {
+            attempt_kernel(|error| bsv_compact(both, &mask.raw, &out, both, error)).unwrap();
+            assert_eq!(read(&raw), ["one", "three"].map(Value::text));
         }
     }
 }

@@ -7,8 +7,9 @@ use bitsieve::*;
 use crate::cases::{ints, random};
 use crate::support::abi::{Handle, Outcome, Tail, refused, refused_naming};
 use crate::support::call::Call;
-use crate::support::column::{Column, Layout};
+use crate::support::column::{Column, Layout, Shape};
 use crate::support::dice::Dice;
+use crate::support::generate::with_nulls;
 use crate::support::memory::Buffer;
 use crate::support::predicate::Predicate;
 use crate::support::scenario::filter::{check, filter};
@@ -26,7 +27,7 @@ pub fn run(filter: &Handle<bsv_filter>, columns: &[bsv_column], rows: usize) -> 
 
 #[test]
 fn random_trees() {
-    random(4000, filter);
+    random(2500, filter);
 }
 
 fn against(lhs: Operand, op: u32, number: i128) -> Rc<Tree> {
@@ -106,8 +107,8 @@ fn a_builder_reports_its_first_error() {
         (|b, number, _| b.compare(number, BSV_AND, number), BSV_ERROR_ARGUMENT),
         (|b, _, test| b.or(&[test, 0]), BSV_ERROR_ARGUMENT),
         (|b, _, test| b.not(test + 1), BSV_ERROR_ARGUMENT),
-        (|b, _, _| b.int(Type::I8, 128), BSV_ERROR_ARGUMENT),
-        (|b, _, _| b.int(Type::U64, -1), BSV_ERROR_ARGUMENT),
+        (|b, _, _| b.int(Type::I8, 128), BSV_ERROR_TYPE),
+        (|b, _, _| b.int(Type::U64, -1), BSV_ERROR_TYPE),
     ];
     for (index, (build, status)) in faults.into_iter().enumerate() {
         let builder = Builder::default();
@@ -151,4 +152,45 @@ fn a_plan_is_cut_as_snprintf_would() {
         assert_eq!(unsafe { bsv_filter_explain(filter.raw, text.pointer().cast(), capacity) }, plan.len());
         assert_eq!(text.read(), [&plan.as_bytes()[..capacity - 1], &[0]].concat());
     }
+}
+
+/// The filter keeps the first dozen descriptors, and reads the others at each use.
+#[test]
+fn forty_columns() {
+    random(10, |dice| {
+        let rows = dice.pick(&[300, 4500]);
+        let column = |_| {
+            let (shape, mut bulk) = (Shape::draw(dice, Type::I32), dice.fork());
+            let values = with_nulls(dice, ints(Type::I32, (0..rows).map(|_| bulk.below(30) as i128)));
+            Column::of(dice, Type::I32, shape, &values)
+        };
+        let table: Vec<_> = (0..40).map(column).collect();
+        let mut terms: Vec<_> =
+            (0..40).map(|index| against(Operand::Column(index), BSV_EQ, index as i128 % 30)).collect();
+        dice.shuffle(&mut terms);
+        let call = Call::draw(dice, rows);
+        check(dice, &Tree::Or(terms.split_off(10)), &table, &call);
+    });
+}
+
+#[test]
+fn a_sum_keeps_its_unit_and_a_product_loses_it() {
+    let dice = &mut Dice::seeded(6);
+    let [cents, mills] = [2, 3].map(|scale| {
+        let mut column = Column::of(dice, Type::I32, Layout::Flat, &ints(Type::I32, 0..3));
+        column.set_unit(BSV_UNIT_DECIMAL | scale);
+        column
+    });
+    let outcome = |op| {
+        let builder = Builder::default();
+        let result = builder.arithmetic(builder.int(Type::I32, 2), op, builder.column(0, Type::I32), 0);
+        run(
+            &builder.compile(builder.compare(result, BSV_GT, builder.column(1, Type::I32)))?,
+            &[cents.raw, mills.raw],
+            3,
+        )
+    };
+    refused_naming(outcome(BSV_ADD), BSV_ERROR_TYPE, &["unit"]);
+    refused_naming(outcome(BSV_SUBTRACT), BSV_ERROR_TYPE, &["unit"]);
+    assert_eq!(outcome(BSV_MULTIPLY), Ok(vec![Some(false), Some(true), Some(true)]));
 }

@@ -80,7 +80,7 @@ fn alternations_up_to_the_limit() {
                 if level % 2 == 0 { or(equal, inner) } else { and(inner, not(equal)) }
             })
         });
-        refused(builder.compile(nest(BSV_MAX_FILTER_DEPTH + 2)), BSV_ERROR_LIMIT);
+        refused(builder.compile(nest(BSV_MAX_FILTER_DEPTH + 1)), BSV_ERROR_LIMIT);
         refused(builder.compile(nest(scaled(100_000).max(2000))), BSV_ERROR_LIMIT);
     });
 }
@@ -96,7 +96,7 @@ fn waiting_operands_up_to_the_limit() {
             let root = builder.compare(sum, BSV_LT, builder.int(TY, 2 * count as i64 * 70));
             (builder, root)
         };
-        let (builder, root) = build(BSV_MAX_FILTER_OPERANDS - 1);
+        let (builder, root) = build(BSV_MAX_FILTER_OPERANDS);
         check(&builder, root, |number| Some(number? < 70));
         let (builder, root) = build(BSV_MAX_FILTER_OPERANDS + 1);
         refused(builder.compile(root), BSV_ERROR_LIMIT);
@@ -123,4 +123,23 @@ fn a_builder_is_full_at_the_limit() {
     let made = (0..=BSV_MAX_FILTER_NODES).take_while(|_| builder.column(0, Type::Bool) != 0).count();
     assert_eq!(made, BSV_MAX_FILTER_NODES);
     refused(builder.compile(1), BSV_ERROR_LIMIT);
+}
+
+/// Both limits at once, on the widest numbers, take the most scratch memory.
+#[test]
+fn the_deepest_tree_with_the_most_operands() {
+    on_small_stack(|| {
+        let (builder, ty) = (Builder::default(), Type::I128);
+        let (column, count) = (builder.column(0, ty), BSV_MAX_FILTER_OPERANDS as i64);
+        let double = builder.arithmetic(column, BSV_ADD, column, 0);
+        let sum = (1..count).fold(double, |rest, _| builder.arithmetic(double, BSV_ADD, rest, 0));
+        let test = builder.compare(sum, BSV_LT, builder.int(ty, 2 * count * 70));
+        let [always, never] = [BSV_EQ, BSV_NE].map(|op| builder.compare(column, op, column));
+        let wrap =
+            |inner, level| if level % 2 == 0 { builder.and(&[always, inner]) } else { builder.or(&[never, inner]) };
+        let filter = builder.compile((0..BSV_MAX_FILTER_DEPTH).fold(test, wrap)).unwrap();
+        let numbers = Column::of(&mut Dice::seeded(0), ty, Layout::Flat, &ints(ty, 0..200));
+        let expected: Vec<_> = (0..200).map(|number| Some(number < 70)).collect();
+        on_each_backend(|backend| assert_eq!(run(&filter, &[numbers.raw], 200).unwrap(), expected, "{backend}"));
+    });
 }

@@ -124,5 +124,22 @@ fn more_than_four_gib_of_strings() {
             ..blank_column(BSV_TYPE_BYTES)
         };
         check(&contains, fixed, &[15]);
+        // Spans start below 2 GiB, but may end above it.
+        let (starts, sizes) = ([i32::MAX; 20], [12, 5].repeat(10));
+        let data = bytes.start.wrapping_add(FOUR_GIB + 994 - i32::MAX as usize).cast();
+        let spans = bsv_column {
+            layout: BSV_LAYOUT_SPANS32,
+            length: 20,
+            values: starts.as_ptr().cast(),
+            sizes: <[i32]>::as_ptr(&sizes).cast(),
+            data,
+            data_size: i32::MAX as usize + 12,
+            ..blank_column(BSV_TYPE_BYTES)
+        };
+        check(&contains, spans, &(0..20).step_by(2).collect::<Vec<_>>());
+        // Sixty-four of these rows span more than 2^31 bytes.
+        let width = 1 << 26;
+        let wide = bsv_column { width, offset: 0, values: bytes.start.wrapping_add(1006).cast(), ..fixed };
+        check(&like("%needle", 0), wide, &[63]);
     });
 }

@@ -20,6 +20,7 @@ mod bad_data;
 mod cases;
 mod compact;
 mod compare;
+mod dictionaries;
 mod faults;
 mod filter;
 mod filter_limits;

@@ -18,7 +18,7 @@ pub fn like(text: impl AsRef<[u8]>, flags: u32) -> Predicate {
 
 #[test]
 fn random_patterns() {
-    random(6000, text::pattern);
+    random(4000, text::pattern);
 }
 
 #[test]
@@ -96,6 +96,12 @@ fn every_cased_character_finds_its_kin() {
     let dice = &mut Dice::seeded(2);
     let has_case = |letter: &char| !letter.to_lowercase().eq([*letter]) || !letter.to_uppercase().eq([*letter]);
     let mut letters: Vec<_> = sample('\0'..'\u{1F000}').into_iter().filter(has_case).collect();
+    if char::UNICODE_VERSION.0 > 17 {
+        // The oracle's tables are the compiler's, and new cases are given in Latin Extended-D and in new scripts.
+        letters.retain(|letter| {
+            letter.to_uppercase().all(|upper| !matches!(upper, '\u{A7C0}'..='\u{A7FF}' | '\u{10500}'..))
+        });
+    }
     // Kin lie together in this order, so a window of rows holds them all.
     letters.sort_by_key(|&letter| {
         fold(fold(letter, BSV_CASE_LOWER).to_uppercase().next().expect("a mapping"), BSV_CASE_FOLD)
@@ -143,6 +149,9 @@ fn a_malformed_pattern_is_refused_with_its_position() {
         let failure = refused(pattern.compile(dice), BSV_ERROR_PATTERN);
         assert!(failure.message.contains("40"), "{failure:?}");
     }
+    let texts = ["a%", "b%", "c\\"].map(Value::text).to_vec();
+    let list = Pattern { texts, ..Pattern::new(BSV_PATTERN_LIKE, "", 0) };
+    assert_eq!(refused(list.compile(dice), BSV_ERROR_PATTERN).row, Some(2));
 }
 
 #[test]

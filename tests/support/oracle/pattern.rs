@@ -23,6 +23,12 @@ impl Unit {
         chunk.valid().chars().next().map_or(Unit::Byte(text[0]), Unit::Char)
     }
 
+    fn all(text: &[u8]) -> impl Iterator<Item = Unit> {
+        text.utf8_chunks().flat_map(|chunk| {
+            chunk.valid().chars().map(Unit::Char).chain(chunk.invalid().iter().copied().map(Unit::Byte))
+        })
+    }
+
     fn size(self) -> usize {
         if let Unit::Char(letter) = self { letter.len_utf8() } else { 1 }
     }
@@ -50,6 +56,8 @@ pub fn fold(letter: char, flags: u32) -> char {
     let lower = |letter: char| letter.to_lowercase().next().expect("a mapping");
     match flags & (BSV_CASE_ASCII | BSV_CASE_FOLD | BSV_CASE_LOWER) {
         0 => letter,
+        // The library's tables are those of Unicode 16. These gained a case in 17.
+        _ if matches!(letter, '\u{A7CE}'..='\u{A7CF}' | '\u{A7D2}'..='\u{A7D5}' | '\u{16EA0}'..='\u{16ED3}') => letter,
         BSV_CASE_ASCII => letter.to_ascii_lowercase(),
         BSV_CASE_LOWER => lower(letter),
         // Simple folding joins what upper-casing and then lower-casing joins, with five exceptions.
@@ -62,6 +70,16 @@ pub fn fold(letter: char, flags: u32) -> char {
             _ => lower(letter.to_uppercase().next().expect("a mapping")),
         },
     }
+}
+
+/// Stray bytes that only an escape kept apart are one character once it is gone.
+fn join_strays(tokens: &[Token]) -> Vec<Token> {
+    let stray = |token: &Token| if let Token::Literal(Unit::Byte(byte)) = token { Some(*byte) } else { None };
+    let join = |run: &[Token]| match run.iter().map(stray).collect::<Option<Vec<_>>>() {
+        Some(bytes) => Unit::all(&bytes).map(Token::Literal).collect(),
+        None => run.to_vec(),
+    };
+    tokens.chunk_by(|a, b| stray(a).is_some() == stray(b).is_some()).flat_map(join).collect()
 }
 
 #[derive(Clone)]
@@ -81,9 +99,7 @@ impl Matcher {
         if binary && unicode_case && str::from_utf8(text).is_err() {
             return None;
         }
-        let mut units = text.utf8_chunks().flat_map(|chunk| {
-            chunk.valid().chars().map(Unit::Char).chain(chunk.invalid().iter().copied().map(Unit::Byte))
-        });
+        let mut units = Unit::all(text);
         let mut tokens = Vec::new();
         while let Some(unit) = units.next() {
             tokens.push(match unit {
@@ -98,6 +114,7 @@ impl Matcher {
                 _ => Token::Literal(unit),
             });
         }
+        let mut tokens = join_strays(&tokens);
         if matches!(kind, BSV_PATTERN_CONTAINS | BSV_PATTERN_SUFFIX) {
             tokens.insert(0, Token::Any);
         }

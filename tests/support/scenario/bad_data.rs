@@ -5,7 +5,7 @@ use bitsieve::*;
 use super::compact;
 use crate::support::abi::{attempt_kernel, blank_column};
 use crate::support::backend::on_each_backend;
-use crate::support::call::Call;
+use crate::support::call::{Call, Selection};
 use crate::support::column::{Column, Layout, Shape, descriptors};
 use crate::support::dice::Dice;
 use crate::support::generate::Pool;
@@ -53,7 +53,12 @@ pub fn damaged_row(dice: &mut Dice) {
     // An offset ends one row and starts the next.
     let shares_offset = codes.is_none() && matches!(shape.layout, Layout::Offsets32 | Layout::Offsets64);
     let spoilt = damaged.map_or(0..0, |row| row..rows.min(row + 1 + usize::from(shares_offset)));
-    let unneeded = columns.iter().any(|column| column.values[row].is_null());
+    let deselected = dice.one_in(5);
+    if deselected {
+        (call.live[row], call.selection) = (false, Selection::Apart);
+    }
+    let unneeded = deselected || columns.iter().any(|column| column.values[row].is_null());
+    let may_fail = damaged.is_some() && (shares_offset || !deselected);
 
     on_each_backend(|backend| {
         let kernel = predicate.kernel(dice);
@@ -64,7 +69,7 @@ pub fn damaged_row(dice: &mut Dice) {
         }) {
             Err(failure) => {
                 let named = failure.row == damaged || unneeded && failure.row.is_some_and(|row| spoilt.contains(&row));
-                assert!(failure.status == BSV_ERROR_DATA && damaged.is_some() && named, "{failure:?}\n{}", case());
+                assert!(failure.status == BSV_ERROR_DATA && may_fail && named, "{failure:?}\n{}", case());
             }
             Ok(answer) => {
                 spoilt
