@@ -1,0 +1,22 @@
+if(TARGET engine_arrow)
+  add_executable(arrow_test arrow.cpp)
+  target_link_libraries(arrow_test PRIVATE engine_arrow)
+  add_test(NAME engines.arrow COMMAND arrow_test)
+else()
+  skip_test(engines.arrow "needs scripts/install-engines")
+endif()
+
+if(TARGET engine_duckdb)
+  add_executable(duckdb_test duckdb.cpp)
+  target_link_libraries(duckdb_test PRIVATE duckdb_functions)
+  add_test(NAME engines.duckdb COMMAND duckdb_test)
+else()
+  skip_test(engines.duckdb "needs scripts/install-engines")
+endif()
+
+# Their time goes to the engines' headers, not to their own loops.
+foreach(test arrow_test duckdb_test)
+  if(TARGET ${test} AND NOT MSVC)
+    target_compile_options(${test} PRIVATE -O0)
+  endif()
+endforeach()
