@@ -1,0 +1,37 @@
+//! The cases, in cohorts. `benches/report/targets.py` says what each cohort should reach.
+
+mod compact;
+mod compare;
+mod filters;
+mod patterns;
+mod search;
+mod sets;
+
+use crate::case::Cohort;
+
+type Fill = fn(&mut Cohort);
+
+pub const ALL: &[(&str, Fill)] = &[
+    ("noise", compare::noise),
+    ("compare", compare::vortex_comparisons),
+    ("checked", compare::vortex_others),
+    ("contains", search::contains),
+    ("views", search::views_and_spans),
+    ("like", patterns::like),
+    ("affix", patterns::affixes_and_order),
+    ("filter", filters::tpch),
+    ("selection", patterns::selection),
+    ("between", compare::between),
+    ("in", sets::membership),
+    ("compact", compact::compact),
+    ("scaling", patterns::scaling),
+    ("needles", search::many_needles),
+    ("byte", search::one_string),
+    ("searchers", search::searchers),
+    ("wide-compare", compare::every_type),
+    ("wide-shapes", compare::every_shape),
+    ("wide-large", compare::larger_than_cache),
+    ("wide-arithmetic", compare::arithmetic),
+    ("wide-strings", search::unusual_text),
+    ("wide-filter", filters::other_layouts),
+];

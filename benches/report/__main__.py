@@ -1,0 +1,22 @@
+"""The command line, which benches/run uses."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from . import documents, terminal
+
+parser = argparse.ArgumentParser(prog="python3 -m report")
+commands = parser.add_subparsers(dest="command", required=True)
+commands.add_parser("cases", help="print a line for each case on standard input")
+commands.add_parser("cohorts", help="print a line for each cohort on standard input")
+commands.add_parser("docs", help="write the tables and the chart").add_argument("results", type=Path)
+commands.add_parser("section", help="put standard input in a section of the page").add_argument("name")
+arguments = parser.parse_args()
+
+if arguments.command == "docs":
+    documents.write(arguments.results)
+elif arguments.command == "section":
+    documents.replace_sections({arguments.name: sys.stdin.read()})
+else:
+    terminal.show(sys.stdin, every_case=arguments.command == "cases")

@@ -1,0 +1,62 @@
+"""Writes the results of a whole race into docs/."""
+
+import platform
+import re
+import subprocess
+from pathlib import Path
+
+from . import chart, tables
+from .results import Run
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+
+
+def cpu() -> str:
+    described = subprocess.run(["sh", "-c", "LC_ALL=C lscpu"], capture_output=True, text=True, check=False).stdout
+    model = re.search(r"^Model name:\s*(.+)", described, re.MULTILINE)
+    return re.sub(r"\((R|TM)\)", "", model[1]) if model else platform.machine()
+
+
+def conditions(run: Run) -> str:
+    rustc = subprocess.run(["rustc", "--version"], capture_output=True, text=True, check=True).stdout.split()[1]
+    log = "with" if run.has_log else "without"
+    return (
+        f"Measured on one core of {cpu()} ({platform.system()} {platform.machine()}), on the `{run.backend}` back "
+        f"end,\nwith Rust {rustc}, {log} the cases on a web server's log."
+    )
+
+
+def replace_sections(sections: dict[str, str]) -> None:
+    """Each key names a pair of comments in the page, `<!-- key -->` and `<!-- end -->`."""
+    page = DOCS / "performance.md"
+    text = page.read_text(encoding="utf-8")
+    for name, content in sections.items():
+        before, opening, rest = text.partition(f"<!-- {name} -->\n")
+        _, closing, after = rest.partition("<!-- end -->")
+        if not closing:
+            raise SystemExit(f"{page} has no section marked <!-- {name} -->")
+        text = f"{before}{opening}{content.strip()}\n{closing}{after}"
+    page.write_text(text, encoding="utf-8")
+
+
+def write(results: Path) -> None:
+    run = Run.load(results / "native.jsonl")
+    variants = {f"`{run.backend}`, stock peers": Run.load(results / "stock.jsonl")}
+    if (results / "avx2.jsonl").exists():
+        variants["`avx2`, native peers"] = Run.load(results / "avx2.jsonl")
+    replace_sections(
+        {
+            "conditions": conditions(run),
+            "cohorts": tables.cohorts(run),
+            "call cost": tables.call_cost(run),
+            "reading": tables.reading(run),
+            "variants": tables.variants(variants),
+            "one string": tables.one_string(run),
+            "losses": tables.losses(run),
+            "engines": (results / "engines.md").read_text(encoding="utf-8"),
+        }
+    )
+    (DOCS / "performance").mkdir(exist_ok=True)
+    (DOCS / "performance/cases.md").write_text(tables.every_case(run), encoding="utf-8")
+    (DOCS / "performance/chart.svg").write_text(chart.draw(run, cpu()), encoding="utf-8")
+    print("Wrote docs/performance.md, docs/performance/cases.md and docs/performance/chart.svg")

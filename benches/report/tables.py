@@ -1,0 +1,104 @@
+"""The Markdown tables of docs/performance.md and docs/performance/cases.md."""
+
+import statistics
+from collections.abc import Iterable, Sequence
+
+from .results import Case, Run, read_ratio, speedup
+from .targets import ITSELF, LOST, READ_TARGETS, TARGETS
+
+MOST_LOSSES = 25
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def nanoseconds(time: float) -> str:
+    return f"{time:,.1f}" if time < 100 else f"{time:,.0f}"
+
+
+def cohorts(run: Run) -> str:
+    header = ["cohort", "what", "against", "cases", "speed-up (95% interval)", "worst case", "target", "verdict"]
+    rows = []
+    for name, target in TARGETS.items():
+        if cases := run.cohorts.get(name):
+            figures = [str(len(cases)), str(speedup(cases)), f"{min(case.speedup for case in cases):.2f}"]
+            rows.append([f"`{name}`", target.title, target.peers, *figures, str(target), target.verdict(cases)])
+    return table(header, rows)
+
+
+def variants(runs: dict[str, Run]) -> str:
+    """The same cohorts in several runs, which the keys describe."""
+
+    def cell(cases: list[Case]) -> str:
+        return f"{speedup(cases)}, worst {min(case.speedup for case in cases):.2f}"
+
+    names = [name for name in TARGETS if all(name in run.cohorts for run in runs.values())]
+    return table(["cohort", *runs], ([f"`{name}`", *(cell(r.cohorts[name]) for r in runs.values())] for name in names))
+
+
+def reading(run: Run) -> str:
+    rows = []
+    for title, limit, covers in READ_TARGETS:
+        cases = list(filter(covers, run.cases))
+        ratio, worst = read_ratio(cases), max(cases, key=lambda case: case.read_ratio)
+        verdict = "met" if ratio.value <= limit else "missed"
+        worst_text = f"{worst.read_ratio:.2f}, `{worst.path}`"
+        rows.append([title, str(len(cases)), str(ratio), worst_text, f"mean {limit}", verdict])
+    return table(["what", "cases", "time over the read loop's", "worst case", "target", "verdict"], rows)
+
+
+def call_cost(run: Run) -> str:
+    cases = [case for case in run.cohorts["compare"] if case.rows == 64]
+
+    def median(contender: str) -> str:
+        return nanoseconds(statistics.median(case.per_call(contender) for case in cases))
+
+    peers = " and ".join(f"{peer} {median(peer)} ns" for peer in cases[0].peers)
+    return (
+        f"A comparison of 64 rows, with all its checks, takes {median('bitsieve')} ns (the median of {len(cases)} "
+        f"cases).\nThe target is about 20 ns; the peers take: {peers}."
+    )
+
+
+def one_string(run: Run) -> str:
+    cases = [case for case in run.cohorts["byte"] if case.name.endswith("/absent")]
+    names = ["bitsieve", *cases[0].peers]
+    rows = ([case.name.split("/")[0], *(nanoseconds(case.per_call(n) / case.rows) for n in names)] for case in cases)
+    return table(["bytes", *names], rows)
+
+
+def losses(run: Run) -> str:
+    raced = [case for case in run.cases if TARGETS[case.cohort].peers != ITSELF]
+    lost = sorted((case for case in raced if case.speedup < LOST), key=lambda case: case.speedup)
+    summary = f"{len(lost)} of the {len(raced):,} cases that have a peer run at less than {LOST} of its speed."
+    if not lost:
+        return summary
+    if len(lost) > MOST_LOSSES:
+        summary += f" These are the worst {MOST_LOSSES}; [cases.md](performance/cases.md) has the rest."
+    return f"{summary}\n\n{case_table(lost[:MOST_LOSSES])}"
+
+
+def case_table(cases: list[Case]) -> str:
+    def row(case: Case) -> list[str]:
+        times = [nanoseconds(case.per_call("bitsieve")), case.best_peer, nanoseconds(case.per_call(case.best_peer))]
+        ratio = f"**{case.speedup:.2f}**" if case.speedup < LOST else f"{case.speedup:.2f}"
+        return [
+            f"`{case.path}`",
+            f"{case.hits / case.rows:.0%}" if case.hits else "",
+            *times,
+            ratio,
+            f"{case.read_ratio:.2f}",
+        ]
+
+    return table(["case", "rows hit", "ns a call", "best peer", "its ns", "speed-up", "over read"], map(row, cases))
+
+
+def every_case(run: Run) -> str:
+    introduction = (
+        "# Every case of the race\n\n`make bench` writes this page. [performance.md](../performance.md) gives the "
+        "machine and the method. Lost cases are bold."
+    )
+    sections = (f"## {name}\n\n{case_table(run.cohorts[name])}" for name in TARGETS if name in run.cohorts)
+    return "\n\n".join([introduction, *sections]) + "\n"
