@@ -65,7 +65,7 @@ impl<'a> Output<'a> {
     /// While they live, nothing reads an input that overlaps them, and this output is not used otherwise.
     #[inline(always)]
     pub unsafe fn in_place(&self) -> Option<(&'a mut [u64], Option<&'a mut [u64]>)> {
-        let [values, validity] = self.planes.map(<*mut u8>::cast::<u64>);
+        let (values, validity) = (self.planes[0].cast::<u64>(), self.planes[1].cast::<u64>());
         if cfg!(target_endian = "big") || values.is_null() || !values.is_aligned() || !validity.is_aligned() {
             return None;
         }

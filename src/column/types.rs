@@ -28,14 +28,9 @@ impl Type {
     /// The bytes of a number; 0 for the other types.
     #[inline(always)]
     pub fn width(self) -> usize {
-        match self {
-            Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
-            Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::F64 => 8,
-            Self::I128 | Self::U128 => 16,
-            Self::Bool | Self::Bytes | Self::Null => 0,
-        }
+        // A table, since a `match` becomes a jump that every call would take.
+        const WIDTHS: [u8; 15] = [0, 1, 2, 4, 8, 16, 1, 2, 4, 8, 16, 4, 8, 0, 0];
+        WIDTHS[self as usize].into()
     }
 
     #[inline(always)]
@@ -59,6 +54,7 @@ impl Type {
     }
 
     /// The bits of a float's +infinity. Greater magnitudes are NaN.
+    #[inline(always)]
     pub fn infinity(self) -> u128 {
         if self == Self::F32 { f32::INFINITY.to_bits().into() } else { f64::INFINITY.to_bits().into() }
     }

@@ -1,6 +1,7 @@
 //! 16-byte views: a 4-byte size, then up to 12 bytes inline, or a 4-byte prefix and where the string is.
 
 use super::{Text, read};
+use crate::simd::Ones;
 use std::fmt::Arguments;
 
 pub(super) const INLINE: u32 = 12;
@@ -80,6 +81,33 @@ impl<'a> Views<'a> {
             // SAFETY: by the promise to `pointers`.
             None => unsafe { follow(read(&view[8..], 0), size as usize) }.map(Text::exact),
         }
+    }
+
+    /// The string of a live pointer view that isn't inline.
+    #[inline(always)]
+    pub(super) fn pointed(&self, index: usize) -> &'a [u8] {
+        let view: &[u8; 16] = &self.views.as_chunks().0[index];
+        // SAFETY: by the promise to `pointers`, which is the only way to have no buffers.
+        self.buffers
+            .is_none()
+            .then(|| unsafe { follow(read(&view[8..], 0), read::<u32>(view, 0) as usize) })
+            .flatten()
+            .unwrap_or_default()
+    }
+
+    /// The bytes of the live pointer views of `rows` as one buffer, if each string starts where the last ended, as
+    /// they do in an engine's arena.
+    #[inline(always)]
+    pub(super) fn joined(&self, rows: u64) -> Option<&'a [u8]> {
+        let start = self.pointed(Ones(rows).next()?).as_ptr().expose_provenance();
+        let (mut end, mut gaps) = (start, 0);
+        for row in Ones(rows) {
+            let view: &[u8; 16] = &self.views.as_chunks().0[row];
+            let address = read::<usize>(&view[8..], 0);
+            (gaps, end) = (gaps | address ^ end, address.wrapping_add(read::<u32>(view, 0) as usize));
+        }
+        // SAFETY: with no gaps, each of these bytes is in a string that `pointers` was promised.
+        (gaps == 0 && end - start < 1 << 31).then(|| unsafe { follow(start, end - start) })?
     }
 
     /// Says why `find` refused a view.

@@ -6,6 +6,7 @@ use super::arguments::{bytes, items, mask, required};
 use super::{constants::*, options, types::*};
 use crate::call::{Call, Result, fail};
 use crate::column::{Bits, Buffers, Codes, Column, Strings, Type, Values, Views};
+use crate::kernels::compare::Plain;
 
 /// The one operand of a call.
 #[inline(always)]
@@ -38,18 +39,24 @@ fn check_length(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) ->
     Ok(())
 }
 
-/// An operand of a call of `rows` rows. Plain numbers are checked in line, since short calls are mostly checks.
+/// An operand of a call of `rows` rows.
 #[inline(always)]
 pub(super) unsafe fn column<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
+    if let Some(ty) = options::value_type(raw.r#type)
+        // SAFETY: by the contract.
+        && let Some(Plain { numbers, is_constant, validity }) = unsafe { plain(raw, ty.width(), rows) }
+    {
+        let values = if is_constant { Values::Constant(numbers) } else { Values::Numbers(numbers) };
+        return Ok(Column { name, ty, unit: raw.unit, rows, validity, values, codes: None });
+    }
     // SAFETY: by the contract.
-    unsafe { plain_numbers(name, raw, rows).map_or_else(|| any_column(cx, name, raw, rows), Ok) }
+    unsafe { any_column(cx, name, raw, rows) }
 }
 
-/// `None` for everything else, faults included, which `any_column` then names.
+/// Flat or constant numbers of `width` bytes, checked in line since short calls are mostly checks. `None` for
+/// everything else, faults included, which `any_column` then names.
 #[inline(always)]
-pub(super) unsafe fn plain_numbers<'a>(name: &'static str, raw: &bsv_column, rows: usize) -> Option<Column<'a>> {
-    let ty = options::value_type(raw.r#type)?;
-    let width = ty.width();
+pub(super) unsafe fn plain<'a>(raw: &bsv_column, width: usize, rows: usize) -> Option<Plain<'a>> {
     let strays = raw.width as usize | raw.data.addr() | raw.data_size | raw.sizes.addr() | raw.dictionary.addr();
     // Below this no sum of two, times 16, overflows.
     let huge = (rows | raw.offset | raw.validity.offset) >> (usize::BITS - 6);
@@ -59,17 +66,20 @@ pub(super) unsafe fn plain_numbers<'a>(name: &'static str, raw: &bsv_column, row
     let start = raw.values.cast::<u8>().wrapping_add(raw.offset * width);
     let words = std::ptr::NonNull::new(raw.validity.words.cast_mut());
     // SAFETY: by the contract, a flat column holds `rows` values and bits, and a constant one of each.
-    let (validity, values) = unsafe {
+    unsafe {
         let validity = |rows| words.map(|words| Bits::from_raw(words.cast(), raw.validity.offset, rows));
         if raw.layout == BSV_LAYOUT_FLAT && raw.length == rows {
-            (validity(rows), Values::Numbers(std::slice::from_raw_parts(start, rows * width)))
+            Some(Plain {
+                numbers: std::slice::from_raw_parts(start, rows * width),
+                is_constant: false,
+                validity: validity(rows),
+            })
         } else if raw.layout == BSV_LAYOUT_CONSTANT && validity(1).is_none_or(|bits| bits.get(0)) {
-            (None, Values::Constant(std::slice::from_raw_parts(start, width)))
+            Some(Plain { numbers: std::slice::from_raw_parts(start, width), is_constant: true, validity: None })
         } else {
-            return None;
+            None
         }
-    };
-    Some(Column { name, ty, unit: raw.unit, rows, validity, values, codes: None })
+    }
 }
 
 fn is_unit(unit: u32) -> bool {

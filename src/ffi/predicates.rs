@@ -6,7 +6,8 @@ use super::options::{self, ARITHMETIC, BOUNDS, PREDICATE};
 use super::{constants::*, descriptor, types::*};
 use crate::call::{Call, Result};
 use crate::column::Column;
-use crate::kernels::{arithmetic, compare, logic};
+use crate::kernels::compare::{self, Comparison, FloatOrder};
+use crate::kernels::{arithmetic, logic};
 
 /// `lhs op rhs`, for `BSV_EQ`, `_NE`, `_LT`, `_LE`, `_GT`, `_GE`, `_DISTINCT` and `_NOT_DISTINCT`, on any type
 /// in any two layouts. Floats need a `BSV_FLOAT_` flag. Strings order by unsigned bytes, a prefix first.
@@ -24,10 +25,47 @@ pub unsafe extern "C" fn bsv_compare(
     unsafe {
         enter(error, |cx| {
             let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, PREDICATE)?);
-            with_pair(cx, lhs, rhs, |lhs, rhs| {
-                compare::compare(cx, lhs, op, rhs, order, &Ending(flags, selection, out).predicate(cx, lhs.rows)?)
-            })
+            let ending = Ending(flags, selection, out);
+            compare_plain(cx, lhs, op, rhs, order, ending)
+                .map_or_else(|| compare_any(cx, lhs, op, rhs, order, ending), Ok)
         })
+    }
+}
+
+/// `None`, with nothing written, for all but a correct call on plain numbers. The pointers keep the contract.
+#[inline(always)]
+unsafe fn compare_plain(
+    cx: &Call,
+    lhs: *const bsv_column,
+    op: Comparison,
+    rhs: *const bsv_column,
+    order: Option<FloatOrder>,
+    ending: Ending,
+) -> Option<()> {
+    // SAFETY: by the contract.
+    unsafe {
+        let (lhs, rhs) = (lhs.as_ref()?, rhs.as_ref()?);
+        let ty = options::value_type(lhs.r#type).filter(|_| lhs.r#type == rhs.r#type && ending.1.is_null())?;
+        let order = compare::check(cx, ["lhs", "rhs"], (ty, lhs.unit), (ty, rhs.unit), order).ok()?;
+        let rows = if lhs.layout == BSV_LAYOUT_CONSTANT { rhs.length } else { lhs.length };
+        let operands = [descriptor::plain(lhs, ty.width(), rows)?, descriptor::plain(rhs, ty.width(), rows)?];
+        compare::plain(cx.backend, ty, operands, op, order, &ending.predicate(cx, rows).ok()?)
+    }
+}
+
+/// The pointers keep the contract.
+#[inline(never)]
+unsafe fn compare_any(
+    cx: &Call,
+    lhs: *const bsv_column,
+    op: Comparison,
+    rhs: *const bsv_column,
+    order: Option<FloatOrder>,
+    ending: Ending,
+) -> Result {
+    // SAFETY: by the contract.
+    unsafe {
+        with_pair(cx, lhs, rhs, |lhs, rhs| compare::compare(cx, lhs, op, rhs, order, &ending.predicate(cx, lhs.rows)?))
     }
 }
 
@@ -149,7 +187,7 @@ pub unsafe extern "C" fn bsv_arithmetic(
     }
 }
 
-/// Lends the columns rather than returning them, which would copy them. They keep the module's contract.
+/// Checks two operands, which keep the contract, and lends them to `body`.
 #[inline(always)]
 unsafe fn with_pair(
     cx: &Call,
@@ -161,9 +199,6 @@ unsafe fn with_pair(
     unsafe {
         let (lhs, rhs) = (required(cx, "lhs", lhs)?, required(cx, "rhs", rhs)?);
         let rows = descriptor::rows(cx, [("lhs", lhs), ("rhs", rhs)])?;
-        let (lhs, rhs) = (descriptor::column(cx, "lhs", lhs, rows), |cx| descriptor::column(cx, "rhs", rhs, rows));
-        let Ok(lhs) = &lhs else { return Err(crate::call::Failed) };
-        let Ok(rhs) = &rhs(cx) else { return Err(crate::call::Failed) };
-        body(lhs, rhs)
+        body(&descriptor::column(cx, "lhs", lhs, rows)?, &descriptor::column(cx, "rhs", rhs, rows)?)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::formula::{Source, Step};
 use super::plan::{Leaf, Operand, Plan};
+use super::terms::Predicate;
 use super::tree::{Check, NodeId, Shape};
 use super::{Batch, Filter, MAX_OPERANDS};
 use crate::call::{Call, Result, fail};
@@ -18,12 +19,14 @@ pub struct Inputs<'a> {
     filter: &'a Filter,
     batch: Batch<'a>,
     cached: [Option<Column<'a>>; CACHED],
-    pub has_units: bool,
+    /// Whether it has met two units, so that some operands might not agree.
+    pub has_mixed_units: bool,
 }
 
 impl<'a> Inputs<'a> {
     pub fn new(cx: &Call, filter: &'a Filter, batch: Batch<'a>) -> Result<Self> {
-        let mut inputs = Self { filter, batch, cached: [const { None }; CACHED], has_units: filter.has_units };
+        let mut inputs = Self { filter, batch, cached: [const { None }; CACHED], has_mixed_units: false };
+        let mut units = filter.units;
         for (slot, &(index, ty, node)) in filter.columns.iter().enumerate() {
             let column =
                 batch(index).map_err(|failed| cx.within(failed, format_args!("node {node} (column {index})")))?;
@@ -35,12 +38,40 @@ impl<'a> Inputs<'a> {
                     column.ty
                 );
             }
-            inputs.has_units |= column.unit != 0;
+            units.note(column.unit);
             if let Some(cached) = inputs.cached.get_mut(slot) {
                 *cached = Some(column);
             }
         }
+        inputs.has_mixed_units = units.are_mixed;
         Ok(inputs)
+    }
+
+    /// Runs a leaf with no arithmetic on the whole batch.
+    pub fn test(&self, cx: &Call, leaf: &Leaf, job: &Job) -> Result {
+        let operand = |index: usize| self.get(leaf.predicate.operands[index], 0, job.rows);
+        self.call_kernel(cx, &leaf.predicate, &operand, job)
+    }
+
+    fn call_kernel<'c>(
+        &self,
+        cx: &Call,
+        predicate: &Predicate,
+        operand: &dyn Fn(usize) -> Result<Column<'c>>,
+        job: &Job,
+    ) -> Result {
+        let (left, job) = (&operand(0)?, &job.negated(predicate.negate));
+        let result = match &predicate.check {
+            Check::Truth => logic::truth(cx, left, job),
+            Check::Compare(op, order) => compare::compare(cx, left, *op, &operand(1)?, *order, job),
+            Check::Between(strictness, order) => {
+                compare::between(cx, left, [&operand(1)?, &operand(2)?], *strictness, *order, job)
+            }
+            Check::Is(property) => logic::is(cx, left, *property, job),
+            Check::Match(pattern) => pattern.matches(cx, left, job),
+            Check::In(set) => set.contains(cx, left, job),
+        };
+        result.map_err(|failed| cx.within(failed, format_args!("{}", self.filter.tree.describe(&[predicate.node]))))
     }
 
     /// Some rows of a column or a literal.
@@ -72,6 +103,7 @@ impl Workspace<'_, '_> {
     }
 
     /// Finds which `selected` rows are TRUE and, if asked, which aren't NULL.
+    #[inline(always)]
     pub fn test(
         &mut self,
         cx: &Call,
@@ -81,7 +113,25 @@ impl Workspace<'_, '_> {
         known: Option<&mut [u64]>,
     ) -> Result {
         let (inputs, first, rows, predicate) = (self.inputs, self.first, self.rows, &leaf.predicate);
-        let words = if self.plan.formulas.steps.is_empty() { 0 } else { selected.len() };
+        if leaf.operands.iter().flatten().any(|operand| !operand.steps.is_empty()) {
+            return self.compute_and_test(cx, leaf, selected, [Some(truths), known]);
+        }
+        let operand = |index: usize| inputs.get(predicate.operands[index], first, rows);
+        nested(rows, unless_full(selected, rows), [Some(truths), known], |job| {
+            inputs.call_kernel(cx, predicate, &operand, job)
+        })
+    }
+
+    #[inline(never)]
+    fn compute_and_test(
+        &mut self,
+        cx: &Call,
+        leaf: &Leaf,
+        selected: &mut [u64],
+        out: [Option<&mut [u64]>; 2],
+    ) -> Result {
+        let (inputs, first, rows, predicate, words) =
+            (self.inputs, self.first, self.rows, &leaf.predicate, selected.len());
         let (masks, arena) = self.arena.split_at_mut(3 * words);
         let (valid, spare) = masks.split_at_mut(2 * words);
         let (left_valid, right_valid) = valid.split_at_mut(words);
@@ -90,10 +140,8 @@ impl Workspace<'_, '_> {
         let [Some(left), right] = &leaf.operands else { unreachable!("a predicate has an operand") };
 
         let is_computed = |operand: &Operand| !operand.steps.is_empty();
-        if is_computed(left) || right.as_ref().is_some_and(is_computed) {
-            left_valid.copy_from_slice(selected);
-            registers.compute(cx, left, left_valid)?;
-        }
+        left_valid.copy_from_slice(selected);
+        registers.compute(cx, left, left_valid)?;
         if let Some(right) = right.as_ref().filter(|right| is_computed(right)) {
             let is_strict =
                 !matches!(predicate.check, Check::Compare(Comparison::Distinct | Comparison::NotDistinct, _));
@@ -102,40 +150,23 @@ impl Workspace<'_, '_> {
         }
         valid.iter_mut().for_each(|word| *word = word.to_le());
 
-        let operand = |operand: &Operand, valid| {
-            let column = registers.get(operand.source, registers.arena, 0)?;
-            Ok(if is_computed(operand) {
-                Column { validity: Some(Bits::new(cast_slice(valid), rows)), ..column }
-            } else {
-                column
-            })
+        let operand = |index: usize| match leaf.operands.get(index) {
+            Some(Some(operand)) if is_computed(operand) => {
+                let validity = Some(Bits::new(cast_slice(&valid[index * words..]), rows));
+                Ok(Column { validity, ..registers.get(operand.source, registers.arena, 0)? })
+            }
+            _ => inputs.get(predicate.operands[index], first, rows),
         };
-        let left = &operand(left, &valid[..words])?;
-        let right = || operand(right.as_ref().expect("it has two operands"), &valid[words..]);
-        let kernel = |job: &Job| match &predicate.check {
-            Check::Truth => logic::truth(cx, left, job),
-            Check::Compare(op, order) => compare::compare(cx, left, *op, &right()?, *order, job),
-            Check::Between(strictness, order) => compare::between(
-                cx,
-                left,
-                [&right()?, &inputs.get(predicate.operands[2], first, rows)?],
-                *strictness,
-                *order,
-                job,
-            ),
-            Check::Is(property) => logic::is(cx, left, *property, job),
-            Check::Match(pattern) => pattern.matches(cx, left, job),
-            Check::In(set) => set.contains(cx, left, job),
-        };
-        nested(rows, unless_full(selected, rows), [Some(truths), known], |job| kernel(&job.negated(predicate.negate)))
-            .map_err(|failed| cx.within(failed, format_args!("{}", inputs.filter.tree.describe(&[predicate.node]))))
+        nested(rows, unless_full(selected, rows), out, |job| inputs.call_kernel(cx, predicate, &operand, job))
     }
 }
 
 /// No selection is quicker than one of every row.
+#[inline(always)]
 fn unless_full(selected: &mut [u64], rows: usize) -> Option<&mut [u64]> {
     let (whole, tail) = selected.split_at(rows / 64);
-    let is_full = whole.iter().all(|&word| word == !0) && tail.iter().all(|&word| word == (1 << (rows % 64)) - 1);
+    let is_full =
+        whole.iter().fold(!0, |all, word| all & word) == !0 && tail.iter().all(|&word| word == (1 << (rows % 64)) - 1);
     (!is_full).then_some(selected)
 }
 

@@ -6,20 +6,27 @@
 
 use super::leaf::{Inputs, Workspace};
 use super::plan::{Instruction, Plan};
-use super::{Batch, Filter};
+use super::{Batch, Filter, MAX_DEPTH, MAX_OPERANDS};
 use crate::call::{Call, Result};
 use crate::column::Scratch;
 use crate::kernels::{BLOCK_WORDS, Job, drive};
+use crate::simd::dispatch;
 
-/// 24 KiB of stack. A deep tree or long arithmetic makes do with fewer rows at a time.
-const ARENA_WORDS: usize = 3072;
+/// 33 KiB of stack: enough for one word of rows at both limits at once. A deep tree or long arithmetic makes do
+/// with fewer rows at a time.
+const ARENA_WORDS: usize = 2 * (MAX_DEPTH + 3) + 3 + (MAX_OPERANDS + 1) * 8 * size_of::<u128>();
 
 pub fn run<'a>(cx: &Call, filter: &'a Filter, batch: Batch<'a>, job: &Job) -> Result {
     let inputs = Inputs::new(cx, filter, batch)?;
-    if inputs.has_units {
+    if inputs.has_mixed_units {
         // A mismatch must show before any output is written, whichever terms the rows reach.
         let mut workspace = Workspace { inputs: &inputs, plan: &filter.as_written, first: 0, rows: 0, arena: &mut [] };
         filter.as_written.leaves().try_for_each(|leaf| workspace.test(cx, leaf, &mut [], &mut [], None))?;
+    }
+    if let [_, Instruction::Test(leaf), _] = &filter.quickest.instructions[..]
+        && filter.quickest.formulas.steps.is_empty()
+    {
+        return inputs.test(cx, leaf, job);
     }
     let is_three_valued = job.negate || job.out.has_validity();
     let mut scratch = Scratch::<ARENA_WORDS>::new();
@@ -34,7 +41,7 @@ pub fn run<'a>(cx: &Call, filter: &'a Filter, batch: Batch<'a>, job: &Job) -> Re
                 let (masks, arena) =
                     scratch.filled(per_word * live.len(), 0).split_at_mut(mask_count(plan) * live.len());
                 let workspace = Workspace { inputs: &inputs, plan, first, rows, arena };
-                evaluate(cx, workspace, is_three_valued, masks, live, hits)
+                dispatch!(cx.backend, |_s| evaluate(cx, workspace, is_three_valued, masks, live, hits))
             };
             attempt(plans[0]).or_else(|_| attempt(plans[1])).map_err(|failed| cx.shift(failed, first))?;
         }
@@ -53,6 +60,7 @@ fn words_per_word(plan: &Plan) -> usize {
 }
 
 /// Sets `hits` to the `live` rows that are TRUE, and clears in `live` those that are NULL.
+#[inline(always)]
 fn evaluate(
     cx: &Call,
     mut workspace: Workspace,

@@ -27,12 +27,27 @@ pub struct Filter {
     tree: Tree,
     /// The index, type and a node of each column that it uses, sorted.
     columns: Vec<(usize, Type, NodeId)>,
-    /// Whether a literal or a set has a unit.
-    has_units: bool,
+    /// Those of its literals and sets.
+    units: Units,
     /// Cheap terms first.
     quickest: Plan,
     /// It decides whether an error that the quickest plan meets is one that the caller's order meets too.
     as_written: Plan,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Units {
+    first: u32,
+    are_mixed: bool,
+}
+
+impl Units {
+    fn note(&mut self, unit: u32) {
+        if self.first == 0 {
+            self.first = unit;
+        }
+        self.are_mixed |= unit != 0 && unit != self.first;
+    }
 }
 
 impl Filter {
@@ -43,7 +58,9 @@ impl Filter {
         as_written.columns(tree).try_for_each(|column| cx.push(&mut columns, column))?;
         columns.sort_unstable_by_key(|&(index, ty, node)| (index, ty as u8, node));
         columns.dedup_by_key(|&mut (index, ty, _)| (index, ty));
-        Ok(Self { tree: tree.copy(cx)?, columns, has_units: tree.has_units(), quickest, as_written })
+        let mut units = Units::default();
+        tree.units().for_each(|unit| units.note(unit));
+        Ok(Self { tree: tree.copy(cx)?, columns, units, quickest, as_written })
     }
 
     pub fn run<'a>(&'a self, cx: &Call, batch: Batch<'a>, job: &Job) -> Result {

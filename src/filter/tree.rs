@@ -96,10 +96,11 @@ impl Tree {
         ))
     }
 
-    pub fn has_units(&self) -> bool {
-        self.nodes.iter().any(|node| match &node.shape {
-            Shape::Predicate { check: Check::In(set), .. } => set.kind.1 != 0,
-            _ => node.kind.is_some_and(|(_, unit)| unit != 0),
+    /// The units of its literals and sets.
+    pub fn units(&self) -> impl Iterator<Item = u32> {
+        self.nodes.iter().filter_map(|node| match &node.shape {
+            Shape::Predicate { check: Check::In(set), .. } => Some(set.kind.1),
+            _ => node.kind.map(|(_, unit)| unit),
         })
     }
 

@@ -1,6 +1,6 @@
 //! Feeds a test on numbers with whole words of 64 rows, whatever the tail, selection or dictionary.
 
-use super::driver::{Block, Job, drive, drive_in_place};
+use super::driver::{Block, InPlace, Job, drive};
 use super::picker::{Census, Picker};
 use crate::call::{Call, Result};
 use crate::column::{Column, Scratch};
@@ -26,20 +26,20 @@ macro_rules! each_word {
 pub(super) use each_word;
 
 /// Runs `test` on one or two columns of one type.
-#[inline(always)]
-pub fn evaluate(cx: &Call, job: &Job, columns: &[&Column], test: &impl NumberTest) -> Result {
+pub fn evaluate(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -> Result {
     if let (Some(a), Some(b)) = (columns[0].numbers(), columns[columns.len() - 1].numbers())
-        && drive_in_place(cx, job, columns, |flip, hits| {
-            run(cx.backend, test, [a, b], columns[0].ty.width(), job.rows, flip, hits);
-        })
+        && let Some(out) = InPlace::of_columns(job, columns)
     {
+        run(cx.backend, test, [a, b], columns[0].ty.width(), job.rows, out.flip, out.words);
+        out.finish(cx.backend);
         return Ok(());
     }
     by_blocks(cx, job, columns, test)
 }
 
+/// Tests `rows` rows that lie one after another.
 #[inline(always)]
-fn run(
+pub fn run(
     backend: Backend,
     test: &(impl NumberTest + ?Sized),
     operands: Operands,
@@ -51,7 +51,7 @@ fn run(
     let (whole, tail) = hits.split_at_mut(rows / 64);
     test.test(backend, operands, flip, whole);
     if let [word] = tail {
-        *word = last_word(&|operands, hits| test.test(backend, operands, flip, hits), operands, width, rows);
+        *word = last_word(&move |operands, hits| test.test(backend, operands, flip, hits), operands, width, rows);
     }
 }
 
@@ -71,7 +71,6 @@ fn last_word(test: &dyn Fn(Operands, &mut [u64]), operands: Operands, width: usi
     word[0]
 }
 
-#[inline(never)]
 fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -> Result {
     let (width, flat) = (columns[0].ty.width(), columns[0].numbers().zip(columns[columns.len() - 1].numbers()));
     drive(cx, job, columns, &mut |block| {

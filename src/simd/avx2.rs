@@ -2,7 +2,7 @@
 
 use super::scalar::{self, shuffles};
 use super::{ByteTest, Class::*, Lane, Lanes, Simd, pack, portable, proven, rows_where};
-use bytemuck::{cast, cast_mut, cast_ref};
+use bytemuck::cast;
 use std::arch::x86_64::*;
 
 #[derive(Clone, Copy)]
@@ -209,24 +209,6 @@ impl Simd for Avx2 {
         };
         let found = pack!(self, u8, |at| self.eq::<u8>(self.or(ends[at / 32], ignore), value));
         found & !(!0 << half) | (found >> half & !(!0 << half)) << (size - half)
-    }
-
-    #[inline(always)]
-    fn gather(self, bytes: &[u8], positions: &Lanes) -> Lanes {
-        let Ok(last @ 0..) = i32::try_from(bytes.len() as i64 - 4) else { return scalar::gather(bytes, positions) };
-        let mut words = [0; 64];
-        for at in (0..256).step_by(32) {
-            let wanted = self.load::<u32>(cast_ref::<_, [u8; 256]>(positions), at);
-            // SAFETY: `self` proves the instructions, and each position is at most `last`, four before the end.
-            let gathered = unsafe {
-                let inside = _mm256_min_epu32(wanted, self.splat(last));
-                let excess = _mm256_min_epu32(_mm256_sub_epi32(wanted, inside), self.splat(4));
-                let read = _mm256_i32gather_epi32::<1>(bytes.as_ptr().cast(), inside);
-                _mm256_srlv_epi32(read, _mm256_slli_epi32::<3>(excess))
-            };
-            self.store::<u32>(gathered, cast_mut::<_, [u8; 256]>(&mut words), at);
-        }
-        words
     }
 
     #[inline(always)]

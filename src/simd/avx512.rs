@@ -1,7 +1,7 @@
 //! AVX-512 F, BW, DQ and VL, which every AVX-512 server since Skylake has. Compares give mask registers.
 
-use super::{ByteTest, Class::*, Lane, Lanes, Simd, avx2::Avx2, low_bits, proven, rows_where, scalar};
-use bytemuck::{cast, cast_mut, cast_ref};
+use super::{ByteTest, Class::*, Lane, Lanes, Simd, avx2::Avx2, low_bits, proven, rows_where};
+use bytemuck::cast;
 use std::arch::x86_64::*;
 
 #[derive(Clone, Copy)]
@@ -33,7 +33,31 @@ impl Avx512 {
     }
 }
 
+/// Joins two mask registers. Given shifts or the intrinsics, the compiler goes through vectors at twice the cost.
+macro_rules! join {
+    ($name:ident, $instruction:literal, $half:ty, $whole:ty) => {
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq")]
+        #[inline]
+        fn $name(low: $half, high: $half) -> $whole {
+            let joined;
+            // SAFETY: the instruction is among the enabled features, and touches only these registers.
+            unsafe {
+                std::arch::asm!(
+                    concat!($instruction, " {}, {}, {}"),
+                    lateout(kreg) joined, in(kreg) high, in(kreg) low,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            joined
+        }
+    };
+}
+join!(join_8, "kunpckbw", u8, u16);
+join!(join_16, "kunpckwd", u16, u32);
+join!(join_32, "kunpckdq", u32, u64);
+
 impl Simd for Avx512 {
+    const HAS_MASKED_LOADS: bool = true;
     type Vector = __m512i;
     type Mask = u64;
 
@@ -155,11 +179,23 @@ impl Simd for Avx512 {
 
     #[inline(always)]
     fn pack<T: Lane>(self, test: impl Fn(usize) -> u64) -> u64 {
-        let mut word = 0;
-        for vector in 0..T::BYTES {
-            word |= test(64 * vector) << (vector * 64 / T::BYTES);
+        proven! {
+            match T::BYTES {
+                1 => test(0),
+                2 => join_32(test(0) as u32, test(64) as u32),
+                4 => {
+                    let low = join_16(test(0) as u16, test(64) as u16);
+                    join_32(low, join_16(test(128) as u16, test(192) as u16))
+                }
+                _ => {
+                    let mut quarters = [0; 4];
+                    for (index, quarter) in quarters.iter_mut().enumerate() {
+                        *quarter = join_8(test(128 * index) as u8, test(128 * index + 64) as u8);
+                    }
+                    u64::from(join_16(quarters[0], quarters[1])) | u64::from(join_16(quarters[2], quarters[3])) << 32
+                }
+            }
         }
-        word
     }
 
     #[inline(always)]
@@ -168,24 +204,6 @@ impl Simd for Avx512 {
         // SAFETY: `self` proves the instruction, which reads only the bytes of its mask.
         let loaded = unsafe { _mm512_maskz_loadu_epi8(inside, bytes.as_ptr().cast()) };
         self.eq::<u8>(self.or(loaded, self.splat(test.ignore)), self.splat(test.value)) & inside
-    }
-
-    #[inline(always)]
-    fn gather(self, bytes: &[u8], positions: &Lanes) -> Lanes {
-        let Ok(last @ 0..) = i32::try_from(bytes.len() as i64 - 4) else { return scalar::gather(bytes, positions) };
-        let mut words = [0; 64];
-        for at in (0..256).step_by(64) {
-            let wanted = self.load::<u32>(cast_ref::<_, [u8; 256]>(positions), at);
-            // SAFETY: `self` proves the instructions, and each position is at most `last`, four before the end.
-            let gathered = unsafe {
-                let inside = _mm512_min_epu32(wanted, self.splat(last));
-                let excess = _mm512_min_epu32(_mm512_sub_epi32(wanted, inside), self.splat(4));
-                let read = _mm512_i32gather_epi32::<1>(inside, bytes.as_ptr().cast());
-                _mm512_srlv_epi32(read, _mm512_slli_epi32::<3>(excess))
-            };
-            self.store::<u32>(gathered, cast_mut::<_, [u8; 256]>(&mut words), at);
-        }
-        words
     }
 
     #[inline(always)]

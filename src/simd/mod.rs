@@ -18,7 +18,8 @@ mod scalar;
 pub use backend::{Backend, NAMES, choose, chosen, requested, switch_to};
 pub(crate) use backend::{dispatch, with_backend};
 pub use lane::{Class, Lane};
-pub use scalar::{Ones, low_bits};
+pub use portable::has_byte;
+pub use scalar::{Ones, gather, low_bits, scalar};
 
 /// One number for each of 64 rows.
 pub type Lanes = [u32; 64];
@@ -31,6 +32,8 @@ pub struct ByteTest {
 }
 
 pub trait Simd: Copy {
+    /// Whether [`Simd::test_few`] is as cheap as a whole load.
+    const HAS_MASKED_LOADS: bool = false;
     type Vector: Copy;
     /// A truth value for each lane of a vector.
     type Mask: Copy;
@@ -71,12 +74,6 @@ pub trait Simd: Copy {
     #[inline(always)]
     fn test_few(self, bytes: &[u8], test: ByteTest) -> u64 {
         portable::test_few(bytes, test)
-    }
-
-    /// The four bytes at each position, little-endian, with zeros for those past the end.
-    #[inline(always)]
-    fn gather(self, bytes: &[u8], positions: &Lanes) -> Lanes {
-        scalar::gather(bytes, positions)
     }
 
     /// The bit of `table` at each index, modulo 256.
@@ -164,7 +161,7 @@ pub(crate) use lanes;
 /// The bit of `table` at each index, or 0 past its end.
 #[inline(always)]
 pub fn bits_at<S: Simd>(s: S, table: &[u8], indices: &Lanes) -> u64 {
-    let bytes = s.gather(table, &lanes!(|row| indices[row] / 8));
+    let bytes = gather(table, &lanes!(|row| indices[row] / 8));
     let (signs, zero) = (lanes!(|row| bytes[row] << (31 - indices[row] % 8)), s.splat(0u32));
     rows_where!(s, |signs| s.lt::<i32>(signs, zero))
 }

@@ -40,14 +40,30 @@ pub(super) fn test_few(bytes: &[u8], test: ByteTest) -> u64 {
         }
         return found;
     }
-    let word = match (bytes.first_chunk(), bytes.last_chunk()) {
+    test_word(short_word(bytes), test) & !(!0 << size)
+}
+
+/// Fewer than eight bytes, little-endian.
+#[inline(always)]
+fn short_word(bytes: &[u8]) -> u64 {
+    let size = bytes.len();
+    match (bytes.first_chunk(), bytes.last_chunk()) {
         (Some(&first), Some(&last)) => {
             u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (size - 4))
         }
-        _ if size == 0 => return 0,
+        _ if size == 0 => 0,
         _ => [0, size / 2, size - 1].iter().fold(0, |word, &at| word | u64::from(bytes[at]) << (8 * at)),
-    };
-    test_word(word, test) & !(!0 << size)
+    }
+}
+
+/// Whether at most 16 bytes hold `byte`.
+#[inline(always)]
+pub fn has_byte(bytes: &[u8], byte: u8) -> bool {
+    let matches = |word: u64| zero_bytes(word ^ (ONES * u64::from(byte)));
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(&first), Some(&last)) => matches(u64::from_le_bytes(first)) | matches(u64::from_le_bytes(last)) != 0,
+        _ => matches(short_word(bytes)) & !(!0 << (8 * bytes.len())) != 0,
+    }
 }
 
 impl Simd for Portable {

@@ -1,6 +1,6 @@
 //! Operations on words, and the plain forms of those that only some back ends have instructions for.
 
-use super::Lanes;
+use super::{Lanes, lanes};
 
 /// A word with its `count` lowest bits set: all of them from 64 on.
 #[inline(always)]
@@ -22,19 +22,37 @@ impl Iterator for Ones {
     }
 }
 
+/// Keeps the loop that uses `value` scalar. The compiler would otherwise load through gather instructions, which
+/// take three cycles a lane on Zen and on Intel CPUs with current microcode.
 #[inline(always)]
-pub(super) fn gather(bytes: &[u8], positions: &Lanes) -> Lanes {
-    let mut words = [0; 64];
-    for (word, &position) in words.iter_mut().zip(positions) {
-        let rest = bytes.get(position as usize..).unwrap_or_default();
-        *word = rest.first_chunk().map_or_else(|| last_bytes(rest), |&four| u32::from_le_bytes(four));
+pub fn scalar(value: usize) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {} */", in(reg) value, options(nomem, nostack, preserves_flags));
     }
-    words
+    value
+}
+
+/// The four bytes at each position, little-endian, with zeros for those past the end.
+#[inline(always)]
+pub fn gather(bytes: &[u8], positions: &Lanes) -> Lanes {
+    let Some(last) = bytes.len().checked_sub(4) else { return gather_from_few(bytes, positions) };
+    let last = u32::try_from(last).unwrap_or(u32::MAX);
+    let mut words = lanes!(|row| positions[row].min(last));
+    for eight in words.as_chunks_mut::<8>().0 {
+        for word in eight {
+            // SAFETY: the position is at most `last`, four before the end.
+            *word = u32::from_le(unsafe { bytes.as_ptr().add(scalar(*word as usize)).cast::<u32>().read_unaligned() });
+        }
+    }
+    lanes!(|row| words[row].unbounded_shr(8 * positions[row].saturating_sub(last).min(4)))
 }
 
 #[cold]
-fn last_bytes(bytes: &[u8]) -> u32 {
-    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+fn gather_from_few(bytes: &[u8], positions: &Lanes) -> Lanes {
+    let all = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    lanes!(|row| all >> (8 * positions[row].min(3)))
 }
 
 #[inline(always)]

@@ -3,7 +3,7 @@
 use super::{Operator, Rules};
 use crate::column::{Type, read, write};
 use crate::simd::{Backend, Ones, dispatch};
-use bytemuck::Pod;
+use bytemuck::{Pod, cast};
 use std::ops::BitOr;
 
 /// An operand, whose words of 64 rows are `step` bytes apart.
@@ -244,9 +244,12 @@ fn exact<T: Pod, O: Operation<T>>([a, b]: [&[u8]; 2], rows: u64, out: &mut [u8])
 
 /// Fills `to` with copies of one number.
 pub fn repeat(number: &[u8], to: &mut [u8]) {
-    let mut pattern = [0; 16];
-    for (index, byte) in pattern.iter_mut().enumerate() {
-        *byte = number[index & (number.len() - 1)];
-    }
-    to.as_chunks_mut().0.fill(pattern);
+    let pattern: [u8; 16] = match number.len() {
+        1 => [number[0]; 16],
+        2 => cast([read::<u16>(number, 0); 8]),
+        4 => cast([read::<u32>(number, 0); 4]),
+        8 => cast([read::<u64>(number, 0); 2]),
+        _ => read(number, 0),
+    };
+    to.as_chunks_mut().0.fill(cast::<_, [u8; 64]>([pattern; 4]));
 }

@@ -21,7 +21,8 @@ impl Interval {
     #[inline(always)]
     pub fn new(ty: Type, order: FloatOrder, bounds: [Bound<&[u8]>; 2]) -> Option<Self> {
         if ty.is_float() {
-            return Self::of_floats(ty, order, bounds.map(|bound| bound.map(|bytes| raw_bits(bytes) as u64)));
+            let bits = |bytes| raw_bits(bytes) as u64;
+            return Self::of_floats(ty, order, [bounds[0].map(bits), bounds[1].map(bits)]);
         }
         let (sign, max) = (if ty.is_signed() { ty.sign_bit() } else { 0 }, u128::MAX >> (128 - 8 * ty.width()));
         let low = match bounds[0] {
@@ -69,22 +70,22 @@ impl Interval {
             return Some(Self::Always(false));
         };
 
-        let range = |low: u64, high: u64| {
-            let bits = |key: u64| if key & sign == 0 { !key & max } else { key ^ sign };
-            let (low, high) = (bits(low + origin), bits(high + origin));
-            match (low & sign != 0, high & sign != 0) {
-                (false, _) => Some(Range::of_bits(ty, low.into(), high.into())),
-                (_, true) => Some(Range::of_bits(ty, high.into(), low.into())),
-                // It holds both zeros and no NaN, so the hardware's compare agrees with every order.
-                _ => (low ^ sign <= infinity && high <= infinity).then(|| Range::of_floats(ty, low, high)),
-            }
+        let (is_outside, low, high) = match (low, high == max) {
+            (0, true) => return Some(Self::Always(true)),
+            (_, true) if order == FloatOrder::Sql || low < sign => (true, 0, low - 1),
+            (0, _) if order == FloatOrder::Total && high >= sign => (true, high + 1, max),
+            _ => (false, low, high),
         };
-        match (low, high == max) {
-            (0, true) => Some(Self::Always(true)),
-            (_, true) if order == FloatOrder::Sql || low < sign => range(0, low - 1).map(Self::Outside),
-            (0, _) if order == FloatOrder::Total && high >= sign => range(high + 1, max).map(Self::Outside),
-            _ => range(low, high).map(Self::Inside),
-        }
+        let bits = |key: u64| if key & sign == 0 { !key & max } else { key ^ sign };
+        let (low, high) = (bits(low + origin), bits(high + origin));
+        let range = match (low & sign != 0, high & sign != 0) {
+            (false, _) => Range::of_bits(ty, low.into(), high.into()),
+            (_, true) => Range::of_bits(ty, high.into(), low.into()),
+            // It holds both zeros and no NaN, so the hardware's compare agrees with every order.
+            _ if low ^ sign <= infinity && high <= infinity => Range::of_floats(ty, low, high),
+            _ => return None,
+        };
+        Some(if is_outside { Self::Outside(range) } else { Self::Inside(range) })
     }
 
     #[inline(always)]

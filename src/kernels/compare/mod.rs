@@ -3,11 +3,13 @@
 mod between;
 mod interval;
 mod pair;
+mod plain;
 mod range;
 mod strings;
 mod wide;
 
 pub use between::{Strictness, between};
+pub use plain::{Plain, plain};
 pub use range::Range;
 
 use super::driver::{BLOCK_WORDS, Job, drive, fill, nested};
@@ -15,7 +17,7 @@ use super::{logic, numbers, unary};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Kind, Scratch, Type};
 use interval::Interval;
-use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Comparison {
@@ -39,6 +41,29 @@ impl Comparison {
             Self::Gt => Self::Lt,
             Self::Ge => Self::Le,
             symmetric => symmetric,
+        }
+    }
+
+    /// The bounds that it puts on its left operand. `Ne` is taken as `Eq`, for the caller to negate.
+    #[inline(always)]
+    fn bounds(self, constant: &[u8]) -> [Bound<&[u8]>; 2] {
+        match self {
+            Self::Lt => [Unbounded, Excluded(constant)],
+            Self::Le => [Unbounded, Included(constant)],
+            Self::Gt => [Excluded(constant), Unbounded],
+            Self::Ge => [Included(constant), Unbounded],
+            _ => [Included(constant); 2],
+        }
+    }
+
+    /// Its relation, whether the operands swap, and whether the answer is negated.
+    #[inline(always)]
+    fn reduced(self, order: FloatOrder) -> (Relation, bool, bool) {
+        match self {
+            Self::Lt | Self::Gt => (Relation::Less, self == Self::Gt, false),
+            Self::Le | Self::Ge if order == FloatOrder::Ieee => (Relation::LessOrEqual, self == Self::Ge, false),
+            Self::Le | Self::Ge => (Relation::Less, self == Self::Le, true),
+            _ => (Relation::Equal, false, self == Self::Ne),
         }
     }
 }
@@ -120,27 +145,15 @@ pub fn compare(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: Opt
     if column.ty == Type::Bytes {
         return unary::evaluate(cx, column, job, |column, job| strings::with_constant(cx, column, op, constant, job));
     }
-    let bounds = match op {
-        Comparison::Lt => [Unbounded, Excluded(constant)],
-        Comparison::Le => [Unbounded, Included(constant)],
-        Comparison::Gt => [Excluded(constant), Unbounded],
-        Comparison::Ge => [Included(constant), Unbounded],
-        _ => [Included(constant); 2],
-    };
-    Interval::new(column.ty, order, bounds).expect("one constant makes one range").evaluate(cx, column, job)
+    Interval::new(column.ty, order, op.bounds(constant))
+        .expect("one constant makes one range")
+        .evaluate(cx, column, job)
 }
 
 #[inline(always)]
 fn columns(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: FloatOrder, job: &Job) -> Result {
-    let (relation, operands, negate) = match op {
-        Comparison::Lt => (Relation::Less, [lhs, rhs], false),
-        Comparison::Gt => (Relation::Less, [rhs, lhs], false),
-        Comparison::Le if order == FloatOrder::Ieee => (Relation::LessOrEqual, [lhs, rhs], false),
-        Comparison::Ge if order == FloatOrder::Ieee => (Relation::LessOrEqual, [rhs, lhs], false),
-        Comparison::Le => (Relation::Less, [rhs, lhs], true),
-        Comparison::Ge => (Relation::Less, [lhs, rhs], true),
-        _ => (Relation::Equal, [lhs, rhs], op == Comparison::Ne),
-    };
+    let (relation, swaps, negate) = op.reduced(order);
+    let operands = if swaps { [rhs, lhs] } else { [lhs, rhs] };
     if lhs.ty == Type::Bytes {
         return strings::columns(cx, operands, relation, &job.negated(negate));
     }

@@ -3,7 +3,7 @@
 
 use super::{Comparison, Relation};
 use crate::call::{Call, Result};
-use crate::column::{Column, Rows, Text, select};
+use crate::column::{Column, Rows, Text, read, select};
 use crate::kernels::{Job, strings, text};
 use crate::simd::{Lanes, Simd, lanes, pack, rows_where, vectorized, with_backend};
 use std::cmp::Ordering;
@@ -19,7 +19,7 @@ pub fn with_constant(cx: &Call, column: &Column, op: Comparison, constant: &[u8]
     let shown = constant.len().min(64);
     padded[..shown].copy_from_slice(&constant[..shown]);
     let text = Text { padded: if constant.len() < 64 { &padded } else { constant }, size: constant.len() };
-    let quarters = std::array::from_fn(|index| [crate::column::read(&padded, index); 64]);
+    let quarters = std::array::from_fn(|index| [u32::from_le(read(&padded, index)); 64]);
     let constant = Constant { sizes: [text.size.try_into().unwrap_or(u32::MAX); 64], quarters, text };
     with_backend!(cx.backend, |s| strings::evaluate(s, cx, &job.negated(negate), [column], &mut |[rows], live| {
         vectorized!(s, ordered(s, rows, &constant, wanted, live))
@@ -44,7 +44,7 @@ pub fn columns(cx: &Call, columns: [&Column; 2], relation: Relation, job: &Job) 
 /// The right side of a comparison, with the methods of [`Rows`].
 trait Side {
     fn sizes(&self) -> &Lanes;
-    fn heads<S: Simd>(&self, s: S, rows: u64) -> Option<Lanes>;
+    fn heads<'r>(&'r self, rows: u64, room: &'r mut Option<Lanes>) -> Option<&'r Lanes>;
     fn views(&self) -> Option<(u64, &[Lanes; 3])>;
     fn text(&self, row: usize) -> Text<'_>;
 }
@@ -56,8 +56,8 @@ impl Side for Rows<'_> {
     }
 
     #[inline(always)]
-    fn heads<S: Simd>(&self, s: S, rows: u64) -> Option<Lanes> {
-        self.heads(s, rows)
+    fn heads<'r>(&'r self, rows: u64, room: &'r mut Option<Lanes>) -> Option<&'r Lanes> {
+        self.heads(rows, room)
     }
 
     #[inline(always)]
@@ -85,8 +85,8 @@ impl Side for Constant<'_> {
     }
 
     #[inline(always)]
-    fn heads<S: Simd>(&self, _: S, _: u64) -> Option<Lanes> {
-        Some([u32::from_le(self.quarters[0][0]); 64])
+    fn heads<'r>(&'r self, _: u64, _: &'r mut Option<Lanes>) -> Option<&'r Lanes> {
+        Some(&self.quarters[0])
     }
 
     #[inline(always)]
@@ -104,20 +104,20 @@ impl Side for Constant<'_> {
 #[inline(always)]
 fn ordered<S: Simd>(s: S, a: &Rows, b: &impl Side, wanted: Ordering, live: u64) -> u64 {
     let (mut found, mut tied) = (0, live);
+    let (mut left, mut right) = (None, None);
     if live != 0
-        && let Some(left) = a.heads(s, live)
-        && let Some(right) = b.heads(s, live)
+        && let Some(left) = a.heads(live, &mut left)
+        && let Some(right) = b.heads(live, &mut right)
     {
         let sizes = [&a.sizes, b.sizes()];
-        (found, tied) = by_four_bytes(s, sizes, [&left, &right], 0, wanted, live);
+        (found, tied) = by_four_bytes(s, sizes, [left, right], 0, wanted, live);
         if let (Some((left_inline, left)), Some((right_inline, right))) = (a.views(), b.views()) {
             for quarter in 1..3 {
                 let inline = tied & left_inline & right_inline;
                 if inline == 0 {
                     break;
                 }
-                let words =
-                    [&lanes!(|row| u32::from_le(left[quarter][row])), &lanes!(|row| u32::from_le(right[quarter][row]))];
+                let words = [&left[quarter], &right[quarter]];
                 let (more, still_tied) = by_four_bytes(s, sizes, words, 4 * quarter as u32, wanted, inline);
                 (found, tied) = (found | more, tied & !inline | still_tied);
             }
@@ -136,19 +136,27 @@ fn by_four_bytes<S: Simd>(
     wanted: Ordering,
     rows: u64,
 ) -> (u64, u64) {
-    let left = lanes!(|row| sizes[0][row].min(sizes[1][row]).saturating_sub(skip).min(5));
-    let shared = lanes!(|row| if left[row] < 4 { !(!0 << (8 * left[row])) } else { !0 });
-    let (a, b) = (lanes!(|row| words[0][row] & shared[row]), lanes!(|row| words[1][row] & shared[row]));
-    let same = rows_where!(s, |a, b| s.eq::<u32>(a, b));
-    let tied = rows & same & rows_where!(s, |left| s.eq::<u32>(left, s.splat(5u32)));
-    if wanted == Ordering::Equal {
-        return (rows & same & !tied, tied);
+    let left = lanes!(|row| sizes[0][row].min(sizes[1][row]).wrapping_sub(skip));
+    let (four, mut a, mut b) = (s.splat(4u32), *words[0], *words[1]);
+    let longer = rows & rows_where!(s, |left| s.lt::<u32>(four, left));
+    if longer != rows {
+        let shared = lanes!(|row| !(!0u32).unbounded_shl(8 * left[row].min(4)));
+        (a, b) = (lanes!(|row| a[row] & shared[row]), lanes!(|row| b[row] & shared[row]));
     }
-    // Where the bytes that both have are the same, the shorter comes first.
-    let first = lanes!(|row| if a[row] == b[row] { sizes[0][row] } else { a[row].swap_bytes() });
-    let second = lanes!(|row| if a[row] == b[row] { sizes[1][row] } else { b[row].swap_bytes() });
-    let (lesser, greater) = if wanted == Ordering::Less { (&first, &second) } else { (&second, &first) };
-    (rows & !tied & rows_where!(s, |lesser, greater| s.lt::<u32>(lesser, greater)), tied)
+    let same = rows & rows_where!(s, |a, b| s.eq::<u32>(a, b));
+    let (tied, ended) = (same & longer, same & !longer);
+    if wanted == Ordering::Equal {
+        return (ended, tied);
+    }
+    let (a, b) = (lanes!(|row| a[row].swap_bytes()), lanes!(|row| b[row].swap_bytes()));
+    let less = rows_where!(s, |a, b| s.lt::<u32>(a, b));
+    let mut found = rows & !same & if wanted == Ordering::Less { less } else { !less };
+    if ended != 0 {
+        // Where the bytes that both have are the same, the shorter comes first.
+        let [lesser, greater] = if wanted == Ordering::Less { sizes } else { [sizes[1], sizes[0]] };
+        found |= ended & rows_where!(s, |lesser, greater| s.lt::<u32>(lesser, greater));
+    }
+    (found, tied)
 }
 
 /// With room to load 64 bytes of each, the first difference is found with no branch on the sizes.

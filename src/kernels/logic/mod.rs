@@ -5,7 +5,7 @@ mod property;
 pub use property::{Property, is};
 
 use super::compare::Comparison;
-use super::driver::{BLOCK_WORDS, Block, Job, check_codes, drive, drive_in_place};
+use super::driver::{BLOCK_WORDS, Block, InPlace, Job, check_codes, drive};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Scratch, Type, Values};
 use crate::simd::dispatch;
@@ -85,7 +85,8 @@ fn tabulated(cx: &Call, a: &Column, b: &Column, job: &Job, function: impl Fn(boo
 
 fn polynomial(cx: &Call, a: &Column, b: &Column, job: &Job, [one, of_a, of_b, of_both]: [u64; 4]) -> Result {
     let apply = move |a: u64, b: u64| one ^ a & of_a ^ b & (of_b ^ a & of_both);
-    let in_place = drive_in_place(cx, job, &[a, b], |flip, hits| {
+    if let Some(out) = InPlace::of_columns(job, &[a, b]) {
+        let (hits, flip) = (&mut *out.words, out.flip);
         dispatch!(cx.backend, |_s| match (&a.values, &b.values) {
             (Values::Bits(a), Values::Bits(b)) => {
                 a.read_into(hits);
@@ -99,8 +100,7 @@ fn polynomial(cx: &Call, a: &Column, b: &Column, job: &Job, [one, of_a, of_b, of
             }
             (a, b) => hits.fill(apply(constant_word(a), constant_word(b)) ^ flip),
         });
-    });
-    if in_place {
+        out.finish(cx.backend);
         return Ok(());
     }
     let mut scratch = Scratch::<BLOCK_WORDS>::new();

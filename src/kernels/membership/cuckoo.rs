@@ -50,7 +50,7 @@ impl<K: Key> Cuckoo<K> {
             for _ in 0..8 {
                 let (mut table, vacant) = (Self { slots: cx.filled(keys[0], size)?, seeds: fresh_seeds() }, keys[0]);
                 // The first key goes last, since until then it marks the free slots.
-                if keys.iter().rev().all(|&key| table.place(key, vacant)) && table.find(vacant).1 {
+                if keys.iter().rev().all(|&key| table.place(key, vacant)) && table.contains(vacant) {
                     return Ok(table);
                 }
             }
@@ -78,15 +78,16 @@ impl<K: Key> Cuckoo<K> {
         [hash as usize & mask, hash.rotate_left(32) as usize & mask]
     }
 
-    /// The slot of a key, and whether it is there.
+    /// The two slots where a key may be.
     #[inline(always)]
-    pub fn find(&self, key: K) -> (usize, bool) {
+    pub fn slots(&self, key: K) -> [&K; 2] {
         let [first, second] = self.homes(key);
-        let slot = std::hint::select_unpredictable(self.slots[first] == key, first, second);
-        (slot, (self.slots[first] == key) | (self.slots[second] == key))
+        [&self.slots[first], &self.slots[second]]
     }
 
-    pub fn slots(&self) -> usize {
-        self.slots.len()
+    #[inline(always)]
+    pub fn contains(&self, key: K) -> bool {
+        let [first, second] = self.slots(key);
+        (*first == key) | (*second == key)
     }
 }

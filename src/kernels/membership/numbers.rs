@@ -117,7 +117,7 @@ impl NumberSet {
                 each_word!(T::BYTES, [values; 2], flip, hits, |values, _| {
                     let likely = sieve.test(s, &lanes!(|row| digest(read::<T>(values, row).raw())));
                     Ones(likely)
-                        .fold(0, |found, row| found | u64::from(table.find(read::<T>(values, row).raw()).1) << row)
+                        .fold(0, |found, row| found | u64::from(table.contains(read::<T>(values, row).raw())) << row)
                 });
             }),
             _ => unreachable!("`test` takes the other methods"),
@@ -134,7 +134,7 @@ impl NumberTest for NumberSet {
             (Method::HashedWide(sieve, table), _) => vectorized!(s, {
                 each_word!(16, operands, flip, hits, |values, _| {
                     let likely = sieve.test(s, &lanes!(|row| digest_wide(read(values, row))));
-                    Ones(likely).fold(0, |found, row| found | u64::from(table.find(read(values, row)).1) << row)
+                    Ones(likely).fold(0, |found, row| found | u64::from(table.contains(read(values, row))) << row)
                 });
             }),
             (_, 1) => self.narrow::<_, u8>(s, values, flip, hits),

@@ -1,7 +1,7 @@
-//! Sets of strings. A few members are tested one after another. For more, sizes and first bytes sieve the rows,
+//! Sets of strings. A few members are tested one after another. For more, sizes and both ends sieve the rows,
 //! and the rest are hashed, looked up and compared in loops of their own, so that their loads overlap.
 
-use super::cuckoo::{Cuckoo, fresh_seeds, mix};
+use super::cuckoo::{Cuckoo, Key, fresh_seeds, mix};
 use super::sieve::Sieve;
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Text, read, select};
@@ -19,18 +19,40 @@ pub enum StringSet {
 pub struct Table {
     seeds: [u64; 2],
     sieve: Sieve,
-    hashes: Cuckoo<u64>,
-    /// For each slot of `hashes`, where its member is in `bytes`.
-    places: Vec<usize>,
+    entries: Cuckoo<Entry>,
     /// Each member after its size, and 16 bytes of padding at the end.
     bytes: Vec<u8>,
+}
+
+/// No two members have the same hash.
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u64,
+    /// Where the member is in the table's bytes.
+    place: usize,
+}
+
+impl PartialEq for Entry {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash
+    }
+}
+
+impl Key for Entry {
+    #[inline(always)]
+    fn hash(self, seeds: [u64; 2]) -> u64 {
+        self.hash.hash(seeds)
+    }
 }
 
 impl StringSet {
     pub fn new(cx: &Call, mut members: Vec<&[u8]>) -> Result<Self> {
         members.sort_unstable();
         members.dedup();
-        Ok(if members.len() <= FEW {
+        // Vectors settle only short members, and the others cost a pass over the rows each.
+        let passes: usize = members.iter().map(|member| if member.len() <= 12 { 1 } else { 2 }).sum();
+        Ok(if passes <= FEW {
             Self::Few(Equalities::new(cx, &members)?)
         } else {
             Self::Hashed(Table::new(cx, &members)?)
@@ -55,46 +77,53 @@ impl StringSet {
 
 impl Table {
     fn new(cx: &Call, members: &[&[u8]]) -> Result<Self> {
-        let mut hashes = cx.filled(0, members.len())?;
-        let seeds = loop {
-            let seeds = fresh_seeds();
-            hashes.iter_mut().zip(members).for_each(|(slot, member)| *slot = hash(Text::exact(member), seeds));
-            hashes.sort_unstable();
-            if hashes.windows(2).all(|pair| pair[0] != pair[1]) {
-                break seeds;
-            }
-        };
-        let hashes = Cuckoo::new(cx, &hashes)?;
-        let (mut places, mut bytes) = (cx.filled(0, hashes.slots())?, Vec::new());
+        let (mut entries, mut bytes) = (Vec::new(), Vec::new());
         for member in members {
-            places[hashes.find(hash(Text::exact(member), seeds)).0] = bytes.len();
+            cx.push(&mut entries, Entry { hash: 0, place: bytes.len() })?;
             cx.extend(&mut bytes, &member.len().to_ne_bytes())?;
             cx.extend(&mut bytes, member)?;
         }
         cx.extend(&mut bytes, &[0; 16])?;
-        let size = |member: &[u8]| member.len().try_into().unwrap_or(u32::MAX);
-        let digests = members.iter().map(|member| digest(size(member), first_sixteen(Text::exact(member))[0] as u32));
-        Ok(Self { seeds, sieve: Sieve::new(cx, digests)?, hashes, places, bytes })
+        let seeds = loop {
+            let seeds = fresh_seeds();
+            entries.iter_mut().for_each(|entry| entry.hash = hash(member_at(&bytes, entry.place), seeds));
+            entries.sort_unstable_by_key(|entry| entry.hash);
+            if entries.windows(2).all(|pair| pair[0] != pair[1]) {
+                break seeds;
+            }
+        };
+        let digests = members.iter().map(|member| {
+            let four_from = |at| first_sixteen(Text::exact(&member[at..]))[0] as u32;
+            digest(member.len().try_into().unwrap_or(u32::MAX), four_from(0), four_from(member.len().saturating_sub(4)))
+        });
+        Ok(Self { seeds, sieve: Sieve::new(cx, digests)?, entries: Cuckoo::new(cx, &entries)?, bytes })
     }
 
     #[inline(always)]
     fn test<S: Simd>(&self, s: S, rows: &Rows, mut live: u64) -> u64 {
-        if let Some(heads) = rows.heads(s, live) {
-            live &= self.sieve.test(s, &lanes!(|row| digest(rows.sizes[row], heads[row])));
+        if let Some(tails) = rows.tails(live, 4, &mut None)
+            && let Some(heads) = rows.heads(live, &mut None)
+        {
+            live &= self.sieve.test(s, &lanes!(|row| digest(rows.sizes[row], heads[row], tails[row])));
         }
-        let mut slots = [0; 64];
-        let likely = select!(rows, live, |row, text| {
-            let (slot, is_there) = self.hashes.find(hash(text, self.seeds));
-            slots[row] = slot;
-            is_there
+        let mut entries = [Entry { hash: 0, place: 0 }; 64];
+        select!(rows, live, |row, text| {
+            entries[row].hash = hash(text, self.seeds);
+            for slot in self.entries.slots(entries[row]) {
+                s.prefetch(std::ptr::from_ref(slot).cast());
+            }
+            true
         });
-        for row in Ones(likely) {
-            slots[row] = self.places[slots[row]];
-            s.prefetch(self.bytes.as_ptr().wrapping_add(slots[row]));
+        let mut likely = 0;
+        for row in Ones(live) {
+            let [first, second] = self.entries.slots(entries[row]);
+            let slot = std::hint::select_unpredictable(*first == entries[row], first, second);
+            likely |= u64::from(*slot == entries[row]) << row;
+            entries[row].place = slot.place;
+            s.prefetch(self.bytes.as_ptr().wrapping_add(slot.place));
         }
         select!(rows, likely, |row, text| {
-            let (size, member) = self.bytes[slots[row]..].split_at(size_of::<usize>());
-            let member = Text { padded: member, size: read(size, 0) };
+            let member = member_at(&self.bytes, entries[row].place);
             if text.size > 16 {
                 text.bytes() == member.bytes()
             } else {
@@ -104,10 +133,17 @@ impl Table {
     }
 }
 
-/// `head` is the first four bytes, with garbage past `size`.
 #[inline(always)]
-fn digest(size: u32, head: u32) -> u32 {
-    (if size < 4 { head & !(!0 << (8 * size)) } else { head }) ^ size.rotate_right(3)
+fn member_at(bytes: &[u8], place: usize) -> Text<'_> {
+    let (size, padded) = bytes[place..].split_at(size_of::<usize>());
+    Text { padded, size: read(size, 0) }
+}
+
+/// Of the first and the last four bytes. Those of a shorter string are the same, with garbage past its end.
+#[inline(always)]
+fn digest(size: u32, head: u32, tail: u32) -> u32 {
+    let kept = !(!0u32).unbounded_shl(8 * size.min(4));
+    ((head & kept) ^ size.rotate_right(3)).wrapping_mul(0x85eb_ca6b).rotate_left(15) ^ (tail & kept)
 }
 
 /// Little-endian, with zeros past the end.

@@ -90,18 +90,15 @@ impl<'a, T: Offset> Source<'a, T> {
         })
     }
 
-    /// Long runs are copied whole, and otherwise rows one by one. Fails with the row at fault.
+    /// Runs are copied whole, and otherwise rows one by one. Fails with the row at fault.
     #[inline(always)]
     fn copy_block<S: Simd>(&self, s: S, first: usize, words: &[u64], to: &mut Sink) -> std::result::Result<(), usize> {
         let census = Census::of(words);
         let run_count: usize = words.iter().map(|word| (word & !(word << 1)).count_ones() as usize).sum();
-        if census.count > 12 * run_count {
+        if census.count > 3 * run_count {
             for (&word, first) in words.iter().zip((first..).step_by(64)) {
-                for run in runs(word) {
-                    let run = first + run.start..first + run.end;
-                    if self.copy_run(run.clone(), to).is_none() {
-                        run.into_iter().try_for_each(|row| self.copy_row(row, to).ok_or(row))?;
-                    }
+                if self.copy_runs(first, word, to).is_none() {
+                    Ones(word).try_for_each(|row| self.copy_row(first + row, to).ok_or(first + row))?;
                 }
             }
             return Ok(());
@@ -125,32 +122,51 @@ impl<'a, T: Offset> Source<'a, T> {
     fn copy_row(&self, row: usize, to: &mut Sink) -> Option<()> {
         let place = self.place(row..row + 1)?;
         let (from, data, size) = (&self.bytes[place.start..], &mut to.data[to.size..], place.len());
-        // A copy of fixed size needs no call, and no branch on the row's own.
-        match (from.first_chunk::<96>(), data.first_chunk_mut::<96>()) {
-            (Some(from), Some(data)) if size <= 96 => *data = *from,
-            _ => data.get_mut(..size)?.copy_from_slice(&from[..size]),
-        }
+        copy_loosely(from, data, size)?;
         (to.rows, to.size) = (to.rows + 1, to.size + size);
         write(to.offsets, to.rows, T::wrapped(to.size as i64));
         Some(())
     }
 
+    /// Copies the runs of one word. `None`, with nothing done, if an offset is bad or a buffer is near its end.
     #[inline(always)]
-    fn copy_run(&self, rows: Range<usize>, to: &mut Sink) -> Option<()> {
-        let (place, width) = (self.place(rows.clone())?, size_of::<T>());
-        let from = &self.offsets[rows.start * width..][..(rows.len() + 1) * width];
-        let offsets = &mut to.offsets[(to.rows + 1) * width..][..rows.len() * width];
-        let (shift, mut falls) = (to.size as i64 - place.start as i64, false);
-        for ((start, end), offset) in
-            from.chunks_exact(width).zip(from[width..].chunks_exact(width)).zip(offsets.chunks_exact_mut(width))
-        {
-            falls |= read::<T>(end, 0) < read::<T>(start, 0);
-            write(offset, 0, T::wrapped(read::<T>(end, 0).into().wrapping_add(shift)));
+    fn copy_runs(&self, first: usize, word: u64, to: &mut Sink) -> Option<()> {
+        // Offsets are written 16 at a time, whether the run has that many or not.
+        let (width, step) = (size_of::<T>(), 16 * size_of::<T>());
+        let from = self.offsets[first * width..].get(..81 * width)?;
+        let offsets = to.offsets[(to.rows + 1) * width..].get_mut(..80 * width)?;
+        let falls = (0..64).fold(false, |falls, row| falls | (read::<T>(from, row + 1) < read::<T>(from, row)));
+        let whole = self.place(first..first + 64).filter(|whole| !falls && whole.len() <= to.data.len() - to.size)?;
+        let (bytes, data, mut rows, mut size) = (&self.bytes[whole.start..], &mut *to.data, 0, to.size);
+        for run in runs(word) {
+            let (start, end) = (read::<T>(from, run.start).into(), read::<T>(from, run.end).into());
+            for skipped in (0..run.len()).step_by(16) {
+                let (ends, offsets) = (
+                    &from[(run.start + skipped + 1) * width..][..step],
+                    &mut offsets[(rows + skipped) * width..][..step],
+                );
+                let mut shifted: [T; 16] = read(ends, 0);
+                for end in &mut shifted {
+                    *end = T::wrapped((*end).into().wrapping_add(size as i64 - start));
+                }
+                write(offsets, 0, shifted);
+            }
+            copy_loosely(&bytes[start as usize - whole.start..], &mut data[size..], (end - start) as usize)?;
+            (rows, size) = (rows + run.len(), size + (end - start) as usize);
         }
-        to.data[to.size..].get_mut(..place.len()).filter(|_| !falls)?.copy_from_slice(&self.bytes[place.clone()]);
-        (to.rows, to.size) = (to.rows + rows.len(), to.size + place.len());
+        (to.rows, to.size) = (to.rows + rows, size);
         Some(())
     }
+}
+
+/// Copies `size` bytes, and maybe more: a copy of fixed size needs no call. `None` if they don't fit.
+#[inline(always)]
+fn copy_loosely(from: &[u8], to: &mut [u8], size: usize) -> Option<()> {
+    match (from.first_chunk::<128>(), to.first_chunk_mut::<128>()) {
+        (Some(from), Some(to)) if size <= 128 => *to = *from,
+        _ => to.get_mut(..size)?.copy_from_slice(&from[..size]),
+    }
+    Some(())
 }
 
 struct Sink<'a> {

@@ -5,12 +5,12 @@ use super::characters::Alphabet;
 use super::literal::Literal;
 use crate::call::{Call, Result};
 use crate::column::{Rows, select};
-use crate::simd::{Lanes, Simd, lanes, rows_where, vectorized};
+use crate::simd::{Lanes, Simd, rows_where, vectorized};
 
 /// The rows of `least` to `most` bytes. Past 32 bits it errs toward keeping a row.
 #[inline(always)]
 pub fn sized<S: Simd>(s: S, rows: &Rows, least: usize, most: usize) -> u64 {
-    let [least, most] = [least, most].map(|size| u32::try_from(size).unwrap_or(u32::MAX));
+    let (least, most) = (least.min(u32::MAX as usize) as u32, most.min(u32::MAX as usize) as u32);
     let shift = (1u32 << 31).wrapping_sub(least);
     let (last, shift) = (s.splat(most.wrapping_add(shift)), s.splat(shift));
     !rows_where!(s, |sizes = rows.sizes| s.lt::<i32>(last, s.add::<u32>(sizes, shift)))
@@ -37,8 +37,8 @@ fn prefixed<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64
     if live == 0 || literal.is_empty() {
         return live;
     }
-    if let Some(heads) = rows.heads(s, live) {
-        live &= agreeing(s, &heads, literal.four_bytes(0));
+    if let Some(heads) = rows.heads(live, &mut None) {
+        live &= agreeing(s, heads, literal.four_bytes(0));
         if literal.is_settled_by(4) {
             return live;
         }
@@ -48,7 +48,7 @@ fn prefixed<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64
         && literal.is_settled_by(12)
     {
         for (index, quarter) in quarters.iter().enumerate().take(literal.len().div_ceil(4)).skip(1) {
-            live &= !inline | agreeing(s, &lanes!(|row| u32::from_le(quarter[row])), literal.four_bytes(4 * index));
+            live &= !inline | agreeing(s, quarter, literal.four_bytes(4 * index));
         }
         settled = live & inline;
     }
@@ -59,16 +59,13 @@ fn prefixed<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64
 pub fn suffix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
     vectorized!(s, {
         let tested = literal.len().min(4);
-        let (skips, wanted) =
-            (lanes!(|row| rows.sizes[row].wrapping_sub(tested as u32)), literal.four_bytes(literal.len() - tested));
-        let mut settled = 0;
-        for spans in rows.spans(live) {
-            if let Some(tails) = spans.gather(s, &skips) {
-                live &= !spans.rows | agreeing(s, &tails, wanted);
-                settled |= if literal.is_settled_by(4) { live & spans.rows } else { 0 };
+        if let Some(tails) = rows.tails(live, tested as u32, &mut None) {
+            live &= agreeing(s, tails, literal.four_bytes(literal.len() - tested));
+            if literal.is_settled_by(4) {
+                return live;
             }
         }
-        settled | select!(rows, live & !settled, |_, text| literal.starts(&text.padded[text.size - literal.len()..]))
+        select!(rows, live, |_, text| literal.starts(&text.padded[text.size - literal.len()..]))
     })
 }
 

@@ -2,13 +2,15 @@
 
 use super::literal::{Literal, Probe};
 use crate::column::Text;
-use crate::simd::{Ones, Simd, low_bits, pack};
+use crate::simd::{ByteTest, Ones, Simd, low_bits, pack};
 
 pub const ROW_PROBES: usize = 3;
 
 /// The first `N` probes of a literal, in vectors.
 pub struct Probes<S: Simd, const N: usize> {
+    /// Each offset is below `size`.
     probes: [Probe; N],
+    size: usize,
     values: [S::Vector; N],
     ignores: [S::Vector; N],
 }
@@ -16,8 +18,14 @@ pub struct Probes<S: Simd, const N: usize> {
 impl<S: Simd, const N: usize> Probes<S, N> {
     #[inline(always)]
     pub fn new(s: S, literal: &Literal) -> Self {
-        let mut new = Self { probes: [literal.probes[0]; N], values: [s.splat(0u8); N], ignores: [s.splat(0u8); N] };
+        let mut new = Self {
+            probes: [literal.probes[0]; N],
+            size: literal.len(),
+            values: [s.splat(0u8); N],
+            ignores: [s.splat(0u8); N],
+        };
         for (index, &probe) in literal.probes[..N].iter().enumerate() {
+            assert!(probe.offset < new.size);
             new.probes[index] = probe;
             (new.values[index], new.ignores[index]) = (s.splat(probe.test.value), s.splat(probe.test.ignore));
         }
@@ -39,34 +47,36 @@ impl<S: Simd, const N: usize> Probes<S, N> {
         })
     }
 
-    /// Which of the first `positions` positions, at most 64 of them, pass every probe. At each there is room in
-    /// `bytes` for the `size` of the literal.
+    /// At which of the first 64 positions of `text` the literal would fit and every probe passes.
     #[inline(always)]
-    pub fn candidates(&self, s: S, bytes: &[u8], size: usize, positions: usize) -> u64 {
-        if bytes.len() >= size + 63 {
+    pub fn candidates<const IGNORES: bool>(&self, s: S, text: Text) -> u64 {
+        let Some(slack) = text.bytes().len().checked_sub(self.size) else { return 0 };
+        let positions = slack.min(63) + 1;
+        if !S::HAS_MASKED_LOADS && text.padded.len() - self.size >= 63 {
             let mut seen = [&[0; 64]; N];
             for (seen, probe) in seen.iter_mut().zip(&self.probes) {
-                *seen = bytes[probe.offset..].first_chunk().expect("a probe is inside its literal");
+                // SAFETY: the offset is below `size`, and 63 more bytes follow that many.
+                *seen = unsafe { &*text.padded.as_ptr().add(probe.offset).cast() };
             }
-            return self.test::<true>(s, seen) & low_bits(positions);
+            return self.test::<IGNORES>(s, seen) & low_bits(positions);
         }
         let mut passed = !0;
         for probe in &self.probes {
-            passed &= s.test_few(&bytes[probe.offset..][..positions.min(64)], probe.test);
+            // SAFETY: the offset is below `size`, and `positions - 1` more bytes follow that many.
+            let seen = unsafe { text.padded.get_unchecked(probe.offset..probe.offset + positions) };
+            passed &= s.test_few(seen, ByteTest { ignore: if IGNORES { probe.test.ignore } else { 0 }, ..probe.test });
         }
         passed
     }
-}
 
-impl<S: Simd> Probes<S, ROW_PROBES> {
     /// Where `literal` first starts in `text`, from `from` on, in linear time.
     #[inline(always)]
-    pub fn find(&self, s: S, literal: &Literal, text: Text, from: usize) -> Option<usize> {
+    pub fn find<const IGNORES: bool>(&self, s: S, literal: &Literal, text: Text, from: usize) -> Option<usize> {
         let (size, mut at, mut wasted) = (literal.len(), from, 0);
         let end = (text.size + 1).checked_sub(size)?;
         while at < end {
-            for position in Ones(self.candidates(s, &text.padded[at..], size, end - at)) {
-                if literal.starts(&text.padded[at + position..]) {
+            for position in Ones(self.candidates::<IGNORES>(s, text.from(at))) {
+                if literal.is_settled_by(N) || literal.starts(&text.padded[at + position..]) {
                     return Some(at + position);
                 }
                 wasted += size + 32;

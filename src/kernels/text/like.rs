@@ -3,11 +3,11 @@
 use super::affix;
 use super::characters::Alphabet;
 use super::literal::Literal;
-use super::matcher::Matcher;
+use super::matcher::{Bytes, Characters, Matcher};
 use super::search::Searcher;
 use super::syntax::{self, Piece, Syntax};
 use crate::call::{Call, Result};
-use crate::column::{Rows, select};
+use crate::column::Rows;
 use crate::simd::{Simd, vectorized};
 
 pub struct Like {
@@ -60,11 +60,13 @@ impl Like {
             [] | [Any] | [Text(_)] | [Text(_), Any] | [Any, Text(_)] | [Text(_), Any, Text(_)] | [Any, Text(_), Any]
         );
         let matcher = Matcher::new(pieces, syntax.binary);
-        let rarest = |except| {
-            let literals = matcher.floating().filter(|&(index, _)| Some(index) != except);
-            literals.min_by_key(|(_, literal)| literal.commonness()).map(|(index, _)| index)
+        let rarest = |except: Option<&[u8]>| {
+            let literals = matcher.floating().filter(|(_, literal)| Some(&*literal.bytes) != except);
+            literals.min_by_key(|(_, literal)| literal.commonness())
         };
-        let floating = [rarest(None), rarest(rarest(None))];
+        let first = rarest(None);
+        let floating =
+            [first, rarest(first.map(|(_, literal)| &*literal.bytes))].map(|found| found.map(|(index, _)| index));
         let high_byte = if odd_cases.is_empty() { None } else { Some(Literal::high_byte(cx)?) };
         Ok(Self { matcher, least, most, floating, is_simple, needs_characters, odd_cases, high_byte })
     }
@@ -92,7 +94,7 @@ impl Like {
             found = self.by_bytes(s, searcher, id, rows, live);
             open = self.with_odd_cases(s, searcher, rows, live & !found);
         }
-        if open == 0 { found } else { found | rows.select(open, |_, text| self.matcher.by_characters(text.bytes())) }
+        if open == 0 { found } else { found | self.matcher.matches(Characters, rows, open) }
     }
 
     fn by_bytes<S: Simd>(&self, s: S, searcher: &mut Searcher, id: usize, rows: &Rows, mut live: u64) -> u64 {
@@ -116,7 +118,7 @@ impl Like {
         if self.is_simple || live == 0 {
             return live;
         }
-        vectorized!(s, select!(rows, live, |_, text| self.matcher.by_bytes(s, text)))
+        self.matcher.matches(Bytes(s), rows, live)
     }
 
     fn with_odd_cases<S: Simd>(&self, s: S, searcher: &mut Searcher, rows: &Rows, live: u64) -> u64 {

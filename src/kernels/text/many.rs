@@ -1,62 +1,87 @@
 //! Many needles in one pass, by Aho-Corasick.
 
-use super::search::extent;
 use crate::call::{Call, Result, fail};
 use crate::column::Rows;
-use crate::simd::{Ones, Simd, vectorized};
-use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+use crate::simd::Ones;
+use aho_corasick::automaton::Automaton as _;
+use aho_corasick::nfa::{contiguous, noncontiguous};
+use aho_corasick::{Anchored, Input, MatchKind, dfa::DFA};
 
 /// Up to this many needles, a vector scan for each, over rows that the first has brought into cache, is faster.
-pub const SCANNED_SEPARATELY: usize = 8;
+pub const SCANNED_SEPARATELY: usize = 12;
 /// A full table takes up to 1 KiB for each byte of the needles.
-const LARGEST_TABULATED: usize = 16 << 10;
+const LARGEST_TABULATED: usize = 32 << 10;
+/// Each step through the table waits for the last, so this many rows step together.
+const ABREAST: usize = 4;
 
-pub struct Automaton(AhoCorasick);
+pub enum Automaton {
+    Table(DFA),
+    Compact(contiguous::NFA),
+}
 
 impl Automaton {
     pub fn new<'a>(cx: &Call, needles: impl Iterator<Item = &'a [u8]> + Clone, ignores_case: bool) -> Result<Self> {
         let size: usize = needles.clone().map(<[u8]>::len).sum();
-        let (kind, per_byte) = match size {
-            ..=LARGEST_TABULATED => (AhoCorasickKind::DFA, 2048),
-            _ => (AhoCorasickKind::ContiguousNFA, 256),
-        };
+        let is_small = size <= LARGEST_TABULATED;
         // The crate aborts if memory runs out, so more than it can need is asked for first.
         let mut reservation = Vec::<u8>::new();
-        cx.reserve(&mut reservation, size * per_byte + (2 << 20))?;
+        cx.reserve(&mut reservation, size * if is_small { 2048 } else { 256 } + (2 << 20))?;
         drop(std::hint::black_box(reservation));
 
-        let mut builder = AhoCorasick::builder();
+        // Leftmost matching keeps one needle a state, where the standard kind may keep them all.
+        let mut builder = noncontiguous::Builder::new();
         builder
-            .kind(Some(kind))
             .match_kind(MatchKind::LeftmostFirst)
+            .prefilter(false)
             .dense_depth(2)
             .ascii_case_insensitive(ignores_case);
-        match builder.build(needles) {
-            Ok(automaton) => Ok(Self(automaton)),
-            Err(error) => fail!(cx, Limit, "texts: {error}"),
-        }
+        let built = builder.build(needles).and_then(|trie| match is_small {
+            true => DFA::builder().build_from_noncontiguous(&trie).map(Self::Table),
+            false => contiguous::NFA::builder().build_from_noncontiguous(&trie).map(Self::Compact),
+        });
+        built.or_else(|error| fail!(cx, Limit, "texts: {error}"))
     }
 
-    /// Rows that lie together are searched as one buffer, from hit to hit.
-    pub fn search<S: Simd>(&self, s: S, rows: &Rows, live: u64) -> u64 {
-        let (spans, mut found, mut left) = (rows.spans(live)[0], 0, live);
-        if let Some(extent) = vectorized!(s, extent(s, spans, &rows.sizes, usize::MAX)) {
-            // No needle starts from `searched` up to `hit`.
-            let (mut searched, mut hit) = (0, None::<std::ops::Range<usize>>);
-            for row in Ones(spans.rows) {
-                let start = spans.starts[row] as usize;
-                let end = start + rows.sizes[row] as usize;
-                if hit.as_ref().is_none_or(|hit| hit.start < start) {
-                    let next = self.0.find(Input::new(spans.bytes).span(start..extent.end));
-                    (searched, hit) = (start, Some(next.map_or(extent.end..usize::MAX, |next| next.range())));
-                }
-                // A hit that runs past the row may hide a shorter one, so that row stays open.
-                if let Some(hit) = hit.as_ref().filter(|hit| searched <= start && (end <= hit.start || hit.end <= end))
-                {
-                    (found, left) = (found | u64::from(hit.end <= end) << row, left ^ 1 << row);
-                }
+    /// The `live` rows that hold a needle.
+    pub fn search(&self, rows: &Rows, live: u64) -> u64 {
+        match self {
+            Self::Table(table) => step_abreast(table, rows, live),
+            Self::Compact(nfa) => rows
+                .select(live, |_, text| matches!(nfa.try_find(&Input::new(text.bytes()).earliest(true)), Ok(Some(_)))),
+        }
+    }
+}
+
+fn step_abreast(table: &DFA, rows: &Rows, live: u64) -> u64 {
+    let start = table.start_state(Anchored::No).expect("it was built unanchored");
+    let (mut waiting, mut found) = (Ones(live), 0);
+    let take = |row| (row, rows.text(row).bytes(), start);
+    let Some(first) = waiting.next() else { return 0 };
+    // A lane with no row of its own repeats another's.
+    let mut lanes = [take(first); ABREAST];
+    lanes[1..].iter_mut().zip(&mut waiting).for_each(|(lane, row)| *lane = take(row));
+    loop {
+        let steps = lanes.iter().map(|lane| lane.1.len()).min().unwrap_or(0);
+        let (texts, mut states, mut done) = (lanes.map(|lane| &lane.1[..steps]), lanes.map(|lane| lane.2), 0);
+        // With no prefilter, the first special state that a row reaches is a match.
+        while done < steps && !states.iter().any(|&state| table.is_special(state)) {
+            for (state, text) in states.iter_mut().zip(texts) {
+                *state = table.next_state(Anchored::No, *state, text[done]);
+            }
+            done += 1;
+        }
+        let mut finished = 0;
+        for (index, (lane, state)) in lanes.iter_mut().zip(states).enumerate() {
+            (lane.1, lane.2) = (&lane.1[done..], state);
+            found |= u64::from(table.is_match(state)) << lane.0;
+            finished |= u64::from(table.is_special(state) | lane.1.is_empty()) << index;
+        }
+        for index in Ones(finished) {
+            if let Some(row) = waiting.next() {
+                (lanes[index], finished) = (take(row), finished ^ 1 << index);
             }
         }
-        found | rows.select(left, |_, text| self.0.is_match(text.bytes()))
+        let Some(busy) = Ones(!finished).next().filter(|&index| index < ABREAST) else { return found };
+        Ones(finished).for_each(|index| lanes[index] = lanes[busy]);
     }
 }

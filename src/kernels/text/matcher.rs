@@ -1,13 +1,14 @@
-//! Matching one row against a whole pattern.
+//! Matching rows against a whole pattern.
 //!
 //! The run before the first `%` is anchored at the start, and the one after the last at the end. Each run between
-//! takes its leftmost match, which leaves the most room for the rest, so nothing is ever taken back.
+//! takes its leftmost match, which leaves the most room for the rest, so nothing is ever taken back. All the rows
+//! take one run before any takes the next, which keeps the branches of one row from stalling the others.
 
 use super::characters::{first_character, last_character};
-use super::finder::{Probes, ROW_PROBES};
 use super::literal::Literal;
+use super::search::find_in_each;
 use super::syntax::Piece;
-use crate::column::Text;
+use crate::column::{Rows, Text, select};
 use crate::simd::Simd;
 
 type Run<'a> = &'a [Piece<Literal<'static>>];
@@ -20,15 +21,18 @@ pub struct Matcher {
 }
 
 /// How literals are matched. Positions are in bytes.
-trait Reader: Copy {
+pub trait Reader: Copy {
     fn follows(self, literal: &Literal, text: Text, at: usize) -> Option<usize>;
     fn precedes(self, literal: &Literal, text: Text, end: usize) -> Option<usize>;
-    /// Where to search again if this occurrence won't do, and where it ends.
-    fn find(self, literal: &Literal, text: Text, from: usize) -> Option<(usize, usize)>;
+    /// Moves the cursor of each live row on to where `literal` next starts, and gives the rows where it does.
+    fn find(self, literal: &Literal, rows: &Rows, live: u64, cursors: &mut [usize; 64]) -> u64;
+    /// Where a literal that was found at `start` ends, and where to search again if it won't do.
+    fn pass(self, literal: &Literal, text: Text, start: usize) -> (usize, usize);
 }
 
+/// Misses only matches that need a case of another length.
 #[derive(Clone, Copy)]
-struct Bytes<S>(S);
+pub struct Bytes<S>(pub S);
 
 impl<S: Simd> Reader for Bytes<S> {
     #[inline(always)]
@@ -41,15 +45,18 @@ impl<S: Simd> Reader for Bytes<S> {
         end.checked_sub(literal.len()).filter(|&start| literal.starts(&text.padded[start..]))
     }
 
+    fn find(self, literal: &Literal, rows: &Rows, live: u64, cursors: &mut [usize; 64]) -> u64 {
+        find_in_each(self.0, literal, rows, live, cursors)
+    }
+
     #[inline(always)]
-    fn find(self, literal: &Literal, text: Text, from: usize) -> Option<(usize, usize)> {
-        let start = Probes::<S, ROW_PROBES>::new(self.0, literal).find(self.0, literal, text, from)?;
-        Some((start + 1, start + literal.len()))
+    fn pass(self, literal: &Literal, _: Text, start: usize) -> (usize, usize) {
+        (start + literal.len(), start + 1)
     }
 }
 
 #[derive(Clone, Copy)]
-struct Characters;
+pub struct Characters;
 
 impl Reader for Characters {
     fn follows(self, literal: &Literal, text: Text, at: usize) -> Option<usize> {
@@ -60,9 +67,17 @@ impl Reader for Characters {
         literal.spelling.precedes(text.bytes(), end)
     }
 
-    fn find(self, literal: &Literal, text: Text, from: usize) -> Option<(usize, usize)> {
-        let (start, end) = literal.spelling.find(text.bytes(), from)?;
-        Some((start + first_character(&text.bytes()[start..]).1, end))
+    fn find(self, literal: &Literal, rows: &Rows, live: u64, cursors: &mut [usize; 64]) -> u64 {
+        rows.select(live, |row, text| {
+            literal.spelling.find(text.bytes(), cursors[row]).inspect(|found| cursors[row] = found.0).is_some()
+        })
+    }
+
+    fn pass(self, literal: &Literal, text: Text, start: usize) -> (usize, usize) {
+        (
+            self.follows(literal, text, start).expect("it was found there"),
+            start + first_character(&text.bytes()[start..]).1,
+        )
     }
 }
 
@@ -84,35 +99,41 @@ impl Matcher {
         })
     }
 
-    /// Misses only matches that need a case of another length.
-    #[inline(always)]
-    pub fn by_bytes<S: Simd>(&self, s: S, text: Text) -> bool {
-        self.run(Bytes(s), text).is_some()
-    }
-
+    /// The `live` rows that match.
     #[inline(never)]
-    pub fn by_characters(&self, text: &[u8]) -> bool {
-        self.run(Characters, Text::exact(text)).is_some()
-    }
-
-    #[inline(always)]
-    fn run(&self, reader: impl Reader, text: Text) -> Option<()> {
-        let head = self.wildcards.map_or(self.pieces.len(), |(first, _)| first);
-        let mut at = self.forward(reader, &self.pieces[..head], text, 0)?;
-        let Some((first, last)) = self.wildcards else { return (at == text.size).then_some(()) };
-        let end = self.backward(reader, &self.pieces[last + 1..], text).filter(|&end| at <= end)?;
-        let text = Text { size: end, ..text };
+    pub fn matches(&self, reader: impl Reader, rows: &Rows, mut live: u64) -> u64 {
+        let Some((first, last)) = self.wildcards else {
+            return select!(rows, live, |_, text| self.forward(reader, &self.pieces, text, 0) == Some(text.size));
+        };
+        let mut cursors = [0; 64];
+        if first != 0 {
+            live = select!(rows, live, |row, text| {
+                self.forward(reader, &self.pieces[..first], text, 0).inspect(|&end| cursors[row] = end).is_some()
+            });
+        }
         for run in self.pieces[first..last].split(is_any) {
             let [Piece::Literal(literal), rest @ ..] = run else { continue };
-            at = loop {
-                let (retry, end) = reader.find(literal, text, at)?;
-                match self.forward(reader, rest, text, end) {
-                    Some(end) => break end,
-                    None => at = retry,
-                }
-            };
+            let mut searching = std::mem::take(&mut live);
+            while searching != 0 {
+                searching = reader.find(literal, rows, searching, &mut cursors);
+                let passed = select!(rows, searching, |row, text| {
+                    let (end, retry) = reader.pass(literal, text, cursors[row]);
+                    let end = self.forward(reader, rest, text, end);
+                    cursors[row] = end.unwrap_or(retry);
+                    end.is_some()
+                });
+                (live, searching) = (live | passed, searching & !passed);
+            }
+            if live == 0 {
+                break;
+            }
         }
-        Some(())
+        match &self.pieces[last + 1..] {
+            [] => live,
+            tail => select!(rows, live, |row, text| self
+                .backward(reader, tail, text)
+                .is_some_and(|start| cursors[row] <= start)),
+        }
     }
 
     /// Where `run` ends, if it starts at `at`.

@@ -12,6 +12,7 @@ mod literal;
 mod many;
 mod matcher;
 mod pattern;
+mod scan;
 mod search;
 mod syntax;
 
@@ -23,7 +24,7 @@ pub use syntax::{Kind, Syntax};
 use super::{Job, strings, unary};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Type};
-use crate::simd::{Backend, ByteTest, Simd, dispatch, pack, with_backend};
+use crate::simd::{self, Backend, ByteTest, Simd, dispatch, pack, with_backend};
 use literal::Literal;
 use search::Searcher;
 
@@ -55,6 +56,12 @@ pub fn equals(cx: &Call, column: &Column, constant: &[u8], job: &Job) -> Result 
 
 #[inline(always)]
 pub fn contains_byte(backend: Backend, bytes: &[u8], byte: u8) -> bool {
+    // Entering vector code costs more than a few words do.
+    if bytes.len() <= 16 { simd::has_byte(bytes, byte) } else { has_byte_in_vectors(backend, bytes, byte) }
+}
+
+#[inline(never)]
+fn has_byte_in_vectors(backend: Backend, bytes: &[u8], byte: u8) -> bool {
     dispatch!(backend, |s| has_byte(s, bytes, byte))
 }
 

@@ -96,7 +96,7 @@ impl Pattern {
                         return found;
                     }
                 }
-                found | self.automaton.as_ref().map_or(0, |automaton| automaton.search(s, rows, live & !found))
+                found | self.automaton.as_ref().map_or(0, |automaton| automaton.search(rows, live & !found))
             }))
         })
     }
