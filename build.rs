@@ -23,18 +23,19 @@ fn main() {
 }
 
 fn header_config() -> cbindgen::Config {
-    let mut config = cbindgen::Config::default();
-    config.language = cbindgen::Language::C;
-    config.cpp_compat = true;
-    config.usize_is_size_t = true;
-    config.line_length = 110;
-    config.no_includes = true;
-    config.sys_includes = ["stdbool.h", "stddef.h", "stdint.h"].map(String::from).into();
-    config.include_guard = Some("BITSIEVE_H".into());
-    config.header = Some(include_str!("src/ffi/header/preamble.h").trim_end().into());
-    config.after_includes = Some(format!("\n{}", include_str!("src/ffi/header/arrow.h").trim_end()));
-    config.documentation_style = cbindgen::DocumentationStyle::C99;
-    config.function.args = cbindgen::Layout::Auto;
+    let mut config = cbindgen::Config {
+        language: cbindgen::Language::C,
+        cpp_compat: true,
+        usize_is_size_t: true,
+        line_length: 110,
+        no_includes: true,
+        sys_includes: ["stdbool.h", "stddef.h", "stdint.h"].map(String::from).into(),
+        include_guard: Some("BITSIEVE_H".into()),
+        header: Some(include_str!("src/ffi/header/preamble.h").trim_end().into()),
+        after_includes: Some(format!("\n{}", include_str!("src/ffi/header/arrow.h").trim_end())),
+        documentation_style: cbindgen::DocumentationStyle::C99,
+        ..Default::default()
+    };
     for name in ["ArrowSchema", "ArrowArray"] {
         config.export.exclude.push(name.into());
         config.export.rename.insert(name.into(), format!("struct {name}"));

@@ -24,11 +24,6 @@ impl<'a> Text<'a> {
     }
 
     #[inline(always)]
-    pub fn from(&self, at: usize) -> Self {
-        Self { padded: &self.padded[at..], size: self.size - at }
-    }
-
-    #[inline(always)]
     pub fn bytes(&self) -> &'a [u8] {
         &self.padded[..self.size]
     }

@@ -36,7 +36,11 @@ pub(super) unsafe fn enter_on(
 
 #[inline(always)]
 pub(super) fn guard<T>(cx: &Call, body: impl FnOnce(&Call) -> Result<T>) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(|| body(cx))).unwrap_or_else(|payload| Err(panicked(cx, payload)))
+    panic::catch_unwind(AssertUnwindSafe(
+        #[inline(always)]
+        || body(cx),
+    ))
+    .unwrap_or_else(|payload| Err(panicked(cx, payload)))
 }
 
 #[cold]

@@ -26,35 +26,21 @@ pub(super) fn only(cx: &Call, flags: u32, allowed: u32) -> Result {
 #[inline(always)]
 pub(super) fn order(cx: &Call, flags: u32, allowed: u32) -> Result<Option<FloatOrder>> {
     only(cx, flags, allowed | ORDERS)?;
-    Ok(match flags & ORDERS {
-        0 => None,
-        BSV_FLOAT_TOTAL => Some(FloatOrder::Total),
-        BSV_FLOAT_SQL => Some(FloatOrder::Sql),
-        BSV_FLOAT_IEEE => Some(FloatOrder::Ieee),
-        _ => fail!(cx, Argument, "flags: more than one float order (BSV_FLOAT_TOTAL, _SQL, _IEEE)"),
-    })
+    let given = (flags & ORDERS) / BSV_FLOAT_TOTAL;
+    if given & given.wrapping_sub(1) != 0 {
+        fail!(cx, Argument, "flags: more than one float order (BSV_FLOAT_TOTAL, _SQL, _IEEE)");
+    }
+    const BY_BIT: [Option<FloatOrder>; 5] =
+        [None, Some(FloatOrder::Total), Some(FloatOrder::Sql), None, Some(FloatOrder::Ieee)];
+    Ok(BY_BIT[given.min(4) as usize])
 }
 
 #[inline(always)]
 pub(super) fn value_type(code: u32) -> Option<Type> {
-    Some(match code {
-        BSV_TYPE_BOOL => Type::Bool,
-        BSV_TYPE_I8 => Type::I8,
-        BSV_TYPE_I16 => Type::I16,
-        BSV_TYPE_I32 => Type::I32,
-        BSV_TYPE_I64 => Type::I64,
-        BSV_TYPE_I128 => Type::I128,
-        BSV_TYPE_U8 => Type::U8,
-        BSV_TYPE_U16 => Type::U16,
-        BSV_TYPE_U32 => Type::U32,
-        BSV_TYPE_U64 => Type::U64,
-        BSV_TYPE_U128 => Type::U128,
-        BSV_TYPE_F32 => Type::F32,
-        BSV_TYPE_F64 => Type::F64,
-        BSV_TYPE_BYTES => Type::Bytes,
-        BSV_TYPE_NULL => Type::Null,
-        _ => return None,
-    })
+    use Type::*;
+    // In the order of the constants. A table, here and below, since a `match` becomes a jump on every call.
+    const TYPES: [Type; 15] = [Bool, I8, I16, I32, I64, I128, U8, U16, U32, U64, U128, F32, F64, Bytes, Null];
+    TYPES.get(code.wrapping_sub(BSV_TYPE_BOOL) as usize).copied()
 }
 
 pub(super) fn type_argument(cx: &Call, code: u32) -> Result<Type> {
@@ -64,17 +50,12 @@ pub(super) fn type_argument(cx: &Call, code: u32) -> Result<Type> {
 
 #[inline(always)]
 pub(super) fn comparison(cx: &Call, op: u32) -> Result<Comparison> {
-    Ok(match op {
-        BSV_EQ => Comparison::Eq,
-        BSV_NE => Comparison::Ne,
-        BSV_LT => Comparison::Lt,
-        BSV_LE => Comparison::Le,
-        BSV_GT => Comparison::Gt,
-        BSV_GE => Comparison::Ge,
-        BSV_DISTINCT => Comparison::Distinct,
-        BSV_NOT_DISTINCT => Comparison::NotDistinct,
-        _ => fail!(cx, Argument, "op: {:#x} is not a comparison", { op }),
-    })
+    use Comparison::*;
+    const COMPARISONS: [Comparison; 8] = [Eq, Ne, Lt, Le, Gt, Ge, Distinct, NotDistinct];
+    match COMPARISONS.get(op.wrapping_sub(BSV_EQ) as usize) {
+        Some(&comparison) => Ok(comparison),
+        None => fail!(cx, Argument, "op: {:#x} is not a comparison", { op }),
+    }
 }
 
 pub(super) fn strictness(flags: u32) -> Strictness {

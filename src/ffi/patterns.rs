@@ -20,10 +20,10 @@ pub unsafe extern "C" fn bsv_contains_byte(bytes: *const c_void, size: usize, by
     if bytes.is_null() {
         return false;
     }
-    // This call has no way to fail, so after a bad `BSV_BACKEND` it answers all the same.
-    let backend = simd::chosen().or_else(first_use).unwrap_or(Backend::portable());
     // SAFETY: not NULL, and readable by the contract.
-    text::contains_byte(backend, unsafe { std::slice::from_raw_parts(bytes.cast(), size) }, byte)
+    let bytes = unsafe { std::slice::from_raw_parts(bytes.cast(), size) };
+    // This call has no way to fail, so after a bad `BSV_BACKEND` it answers all the same.
+    text::contains_byte(|| simd::chosen().or_else(first_use).unwrap_or(Backend::portable()), bytes, byte)
 }
 
 /// Whether each string contains the `size` bytes of `needle`, in time linear in the text.

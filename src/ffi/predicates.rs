@@ -23,12 +23,16 @@ pub unsafe extern "C" fn bsv_compare(
 ) -> bsv_status {
     // SAFETY: by the contract.
     unsafe {
-        enter(error, |cx| {
-            let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, PREDICATE)?);
-            let ending = Ending(flags, selection, out);
-            compare_plain(cx, lhs, op, rhs, order, ending)
-                .map_or_else(|| compare_any(cx, lhs, op, rhs, order, ending), Ok)
-        })
+        enter(
+            error,
+            #[inline(always)]
+            |cx| {
+                let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, PREDICATE)?);
+                let ending = Ending(flags, selection, out);
+                compare_plain(cx, lhs, op, rhs, order, ending)
+                    .map_or_else(|| compare_any(cx, lhs, op, rhs, order, ending), Ok)
+            },
+        )
     }
 }
 

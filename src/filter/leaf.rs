@@ -8,7 +8,7 @@ use super::{Batch, Filter, MAX_OPERANDS};
 use crate::call::{Call, Result, fail};
 use crate::column::{Bits, Column, Kind, Type, Values};
 use crate::kernels::compare::{self, Comparison};
-use crate::kernels::{Job, arithmetic, logic, nested};
+use crate::kernels::{Job, arithmetic, is_too_dense_to_skip, logic, nested};
 use bytemuck::{cast_slice, cast_slice_mut};
 
 /// This many columns are checked once a call, and any more at each use.
@@ -21,12 +21,19 @@ pub struct Inputs<'a> {
     cached: [Option<Column<'a>>; CACHED],
     /// Whether it has met two units, so that some operands might not agree.
     pub has_mixed_units: bool,
+    /// Otherwise a test of numbers may run on any row, since no garbage can make it fail.
+    has_coded_numbers: bool,
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(cx: &Call, filter: &'a Filter, batch: Batch<'a>) -> Result<Self> {
-        let mut inputs = Self { filter, batch, cached: [const { None }; CACHED], has_mixed_units: false };
-        let mut units = filter.units;
+    #[inline(always)]
+    pub fn new(filter: &'a Filter, batch: Batch<'a>) -> Self {
+        Self { filter, batch, cached: [const { None }; CACHED], has_mixed_units: false, has_coded_numbers: false }
+    }
+
+    /// Checks every column that the filter uses.
+    pub fn check(&mut self, cx: &Call) -> Result {
+        let (filter, batch, mut units) = (self.filter, self.batch, self.filter.units);
         for (slot, &(index, ty, node)) in filter.columns.iter().enumerate() {
             let column =
                 batch(index).map_err(|failed| cx.within(failed, format_args!("node {node} (column {index})")))?;
@@ -39,12 +46,13 @@ impl<'a> Inputs<'a> {
                 );
             }
             units.note(column.unit);
-            if let Some(cached) = inputs.cached.get_mut(slot) {
+            self.has_coded_numbers |= column.codes.is_some() && ty.width() != 0;
+            if let Some(cached) = self.cached.get_mut(slot) {
                 *cached = Some(column);
             }
         }
-        inputs.has_mixed_units = units.are_mixed;
-        Ok(inputs)
+        self.has_mixed_units = units.are_mixed;
+        Ok(())
     }
 
     /// Runs a leaf with no arithmetic on the whole batch.
@@ -81,6 +89,7 @@ impl<'a> Inputs<'a> {
             return Ok(tree.constant(node, rows).expect("it is a literal"));
         };
         Ok(match self.cached.get(self.filter.columns.partition_point(|column| column.0 < index)) {
+            Some(Some(column)) if column.rows == rows => *column,
             Some(Some(column)) => column.slice(first, rows),
             _ => (self.batch)(index)?.slice(first, rows),
         })
@@ -102,7 +111,7 @@ impl Workspace<'_, '_> {
         if plan.formulas.steps.is_empty() { 0 } else { 3 + plan.formulas.registers * 8 * plan.formulas.width }
     }
 
-    /// Finds which `selected` rows are TRUE and, if asked, which aren't NULL.
+    /// Finds which `selected` rows are TRUE and, if asked, which aren't NULL. Other rows get any bits.
     #[inline(always)]
     pub fn test(
         &mut self,
@@ -117,9 +126,11 @@ impl Workspace<'_, '_> {
             return self.compute_and_test(cx, leaf, selected, [Some(truths), known]);
         }
         let operand = |index: usize| inputs.get(predicate.operands[index], first, rows);
-        nested(rows, unless_full(selected, rows), [Some(truths), known], |job| {
-            inputs.call_kernel(cx, predicate, &operand, job)
-        })
+        let width = inputs.filter.tree.ty(predicate.operands[0]).width();
+        let is_cheap = width != 0 && !inputs.has_coded_numbers && !matches!(predicate.check, Check::In(_));
+        let selection =
+            if is_cheap && is_too_dense_to_skip(selected, width) { None } else { unless_full(selected, rows) };
+        nested(rows, selection, [Some(truths), known], |job| inputs.call_kernel(cx, predicate, &operand, job))
     }
 
     #[inline(never)]

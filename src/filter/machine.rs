@@ -17,7 +17,8 @@ use crate::simd::dispatch;
 const ARENA_WORDS: usize = 2 * (MAX_DEPTH + 3) + 3 + (MAX_OPERANDS + 1) * 8 * size_of::<u128>();
 
 pub fn run<'a>(cx: &Call, filter: &'a Filter, batch: Batch<'a>, job: &Job) -> Result {
-    let inputs = Inputs::new(cx, filter, batch)?;
+    let mut inputs = Inputs::new(filter, batch);
+    inputs.check(cx)?;
     if inputs.has_mixed_units {
         // A mismatch must show before any output is written, whichever terms the rows reach.
         let mut workspace = Workspace { inputs: &inputs, plan: &filter.as_written, first: 0, rows: 0, arena: &mut [] };
@@ -28,6 +29,12 @@ pub fn run<'a>(cx: &Call, filter: &'a Filter, batch: Batch<'a>, job: &Job) -> Re
     {
         return inputs.test(cx, leaf, job);
     }
+    by_blocks(cx, filter, &inputs, job)
+}
+
+/// Not inlined, so that only calls that need the arena touch its pages.
+#[inline(never)]
+fn by_blocks(cx: &Call, filter: &Filter, inputs: &Inputs, job: &Job) -> Result {
     let is_three_valued = job.negate || job.out.has_validity();
     let mut scratch = Scratch::<ARENA_WORDS>::new();
     drive(cx, job, &[], &mut |block| {
@@ -40,7 +47,7 @@ pub fn run<'a>(cx: &Call, filter: &'a Filter, batch: Batch<'a>, job: &Job) -> Re
             let mut attempt = |plan: &Plan| {
                 let (masks, arena) =
                     scratch.filled(per_word * live.len(), 0).split_at_mut(mask_count(plan) * live.len());
-                let workspace = Workspace { inputs: &inputs, plan, first, rows, arena };
+                let workspace = Workspace { inputs, plan, first, rows, arena };
                 dispatch!(cx.backend, |_s| evaluate(cx, workspace, is_three_valued, masks, live, hits))
             };
             attempt(plans[0]).or_else(|_| attempt(plans[1])).map_err(|failed| cx.shift(failed, first))?;

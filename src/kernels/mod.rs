@@ -18,3 +18,4 @@ mod strings;
 mod unary;
 
 pub use driver::{BLOCK_WORDS, Job, drive, nested};
+pub use numbers::is_too_dense_to_skip;

@@ -4,7 +4,8 @@ use super::driver::{Block, InPlace, Job, drive};
 use super::picker::{Census, Picker};
 use crate::call::{Call, Result};
 use crate::column::{Column, Scratch};
-use crate::simd::{Backend, dispatch, low_bits};
+use crate::simd::{Backend, dispatch, low_bits, runs};
+use std::ops::Range;
 
 /// The bytes of each operand. A test of one operand is given it twice.
 pub type Operands<'a> = [&'a [u8]; 2];
@@ -71,6 +72,20 @@ fn last_word(test: &dyn Fn(Operands, &mut [u64]), operands: Operands, width: usi
     word[0]
 }
 
+/// A single row costs about as much as 320 bytes in a vector loop.
+#[inline(always)]
+fn are_single_rows_cheaper(rows: usize, words: usize, width: usize) -> bool {
+    320 * rows < 64 * words * width
+}
+
+/// Whether a block's selection leaves so little to skip that a test of flat numbers is quicker without it.
+#[inline(always)]
+pub fn is_too_dense_to_skip(selected: &[u64], width: usize) -> bool {
+    let census = Census::of(selected);
+    4 * census.busy.count_ones() as usize >= 3 * selected.len()
+        && !are_single_rows_cheaper(census.count, selected.len(), width)
+}
+
 fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -> Result {
     let (width, flat) = (columns[0].ty.width(), columns[0].numbers().zip(columns[columns.len() - 1].numbers()));
     drive(cx, job, columns, &mut |block| {
@@ -78,20 +93,17 @@ fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -
         let mut busy = low_bits(block.live.len());
         if block.is_selective {
             let census = dispatch!(cx.backend, |_s| Census::of(block.live));
-            // A single row costs about as much as 128 bytes in a vector loop.
-            if census.is_below(width / 2) {
+            // Short gaps aren't worth leaving the loop for.
+            busy &= census.busy | (census.busy << 1 | census.busy << 2) & (census.busy >> 1 | census.busy >> 2);
+            // Starting a loop costs about as much as a single row.
+            let starts = (busy & !(busy << 1)).count_ones() as usize;
+            if are_single_rows_cheaper(census.count.saturating_sub(starts), busy.count_ones() as usize, width) {
                 return gathered(cx, block, columns, test);
             }
-            // Short gaps aren't worth leaving the loop for.
-            let widened = census.busy | census.busy << 1 | census.busy << 2;
-            busy &= census.busy | widened & (census.busy >> 1 | census.busy >> 2);
         }
-        while busy != 0 {
-            let start = busy.trailing_zeros() as usize;
-            let end = start + (busy >> start).trailing_ones() as usize;
+        for Range { start, end } in runs(busy) {
             let (at, rows) = ((block.first + 64 * start) * width, block.rows.min(64 * end) - 64 * start);
             run(cx.backend, test, [&a[at..], &b[at..]], width, rows, 0, &mut block.hits[start..end]);
-            busy &= !low_bits(end);
         }
         Ok(())
     })

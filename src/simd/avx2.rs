@@ -144,6 +144,24 @@ impl Simd for Avx2 {
         }
     }
 
+    /// Loading rows four apart into one register leaves only shuffles within its halves.
+    #[inline(always)]
+    fn load_quarters(self, bytes: &[u8], at: usize) -> [__m256i; 4] {
+        let rows = &bytes[at..at + 128].as_chunks::<16>().0;
+        proven! {
+            let (a, b) = (_mm256_set_m128i(cast(rows[4]), cast(rows[0])), _mm256_set_m128i(cast(rows[5]), cast(rows[1])));
+            let (c, d) = (_mm256_set_m128i(cast(rows[6]), cast(rows[2])), _mm256_set_m128i(cast(rows[7]), cast(rows[3])));
+            let (front, back) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+            let (next_front, next_back) = (_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+            [
+                _mm256_unpacklo_epi64(front, next_front),
+                _mm256_unpackhi_epi64(front, next_front),
+                _mm256_unpacklo_epi64(back, next_back),
+                _mm256_unpackhi_epi64(back, next_back),
+            ]
+        }
+    }
+
     #[inline(always)]
     fn eq<T: Lane>(self, a: __m256i, b: __m256i) -> __m256i {
         proven! {

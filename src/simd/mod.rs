@@ -19,7 +19,7 @@ pub use backend::{Backend, NAMES, choose, chosen, requested, switch_to};
 pub(crate) use backend::{dispatch, with_backend};
 pub use lane::{Class, Lane};
 pub use portable::has_byte;
-pub use scalar::{Ones, gather, low_bits, scalar};
+pub use scalar::{Ones, gather, low_bits, runs, scalar};
 
 /// One number for each of 64 rows.
 pub type Lanes = [u32; 64];
@@ -57,6 +57,16 @@ pub trait Simd: Copy {
     fn fill_sign<T: Lane>(self, a: Self::Vector) -> Self::Vector;
     /// The even and the odd lanes, of 4 or 8 bytes, of `a` followed by `b`.
     fn unzip<T: Lane>(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
+
+    /// The first, second, third and fourth `u32` of each 16 bytes in four vectors from byte `at`.
+    #[inline(always)]
+    fn load_quarters(self, bytes: &[u8], at: usize) -> [Self::Vector; 4] {
+        let step = Self::stride::<u32>();
+        let [a, b] = self.unzip::<u32>(self.load::<u32>(bytes, at), self.load::<u32>(bytes, at + step));
+        let [c, d] = self.unzip::<u32>(self.load::<u32>(bytes, at + 2 * step), self.load::<u32>(bytes, at + 3 * step));
+        let ([first, third], [second, fourth]) = (self.unzip::<u32>(a, c), self.unzip::<u32>(b, d));
+        [first, second, third, fourth]
+    }
 
     fn eq<T: Lane>(self, a: Self::Vector, b: Self::Vector) -> Self::Mask;
     fn lt<T: Lane>(self, a: Self::Vector, b: Self::Vector) -> Self::Mask;
@@ -161,7 +171,8 @@ pub(crate) use lanes;
 /// The bit of `table` at each index, or 0 past its end.
 #[inline(always)]
 pub fn bits_at<S: Simd>(s: S, table: &[u8], indices: &Lanes) -> u64 {
-    let bytes = gather(table, &lanes!(|row| indices[row] / 8));
+    let mut bytes = lanes!(|row| indices[row] / 8);
+    gather(table, &mut bytes);
     let (signs, zero) = (lanes!(|row| bytes[row] << (31 - indices[row] % 8)), s.splat(0u32));
     rows_where!(s, |signs| s.lt::<i32>(signs, zero))
 }

@@ -60,9 +60,13 @@ fn short_word(bytes: &[u8]) -> u64 {
 #[inline(always)]
 pub fn has_byte(bytes: &[u8], byte: u8) -> bool {
     let matches = |word: u64| zero_bytes(word ^ (ONES * u64::from(byte)));
-    match (bytes.first_chunk(), bytes.last_chunk()) {
-        (Some(&first), Some(&last)) => matches(u64::from_le_bytes(first)) | matches(u64::from_le_bytes(last)) != 0,
-        _ => matches(short_word(bytes)) & !(!0 << (8 * bytes.len())) != 0,
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        return matches(u64::from_ne_bytes(first)) | matches(u64::from_ne_bytes(last)) != 0;
+    }
+    match (bytes.first_chunk::<4>(), bytes.last_chunk(), bytes) {
+        (Some(&first), Some(&last), _) => matches(bytemuck::cast([first, last])) != 0,
+        (_, _, []) => false,
+        _ => (bytes[0] == byte) | (bytes[bytes.len() / 2] == byte) | (bytes[bytes.len() - 1] == byte),
     }
 }
 

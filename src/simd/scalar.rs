@@ -22,8 +22,14 @@ impl Iterator for Ones {
     }
 }
 
+/// The runs of set bits in a word.
+#[inline(always)]
+pub fn runs(word: u64) -> impl Iterator<Item = std::ops::Range<usize>> {
+    Ones(word & !(word << 1)).zip(Ones(word & !(word >> 1))).map(|(first, last)| first..last + 1)
+}
+
 /// Keeps the loop that uses `value` scalar. The compiler would otherwise load through gather instructions, which
-/// take three cycles a lane on Zen and on Intel CPUs with current microcode.
+/// are slower than plain loads on Zen, and on Intel CPUs with the microcode against gather data sampling.
 #[inline(always)]
 pub fn scalar(value: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
@@ -34,32 +40,46 @@ pub fn scalar(value: usize) -> usize {
     value
 }
 
-/// The four bytes at each position, little-endian, with zeros for those past the end.
+/// Replaces each position by the four bytes there, little-endian, with zeros for those past the end.
 #[inline(always)]
-pub fn gather(bytes: &[u8], positions: &Lanes) -> Lanes {
-    let Some(last) = bytes.len().checked_sub(4) else { return gather_from_few(bytes, positions) };
+pub fn gather(bytes: &[u8], words: &mut Lanes) {
+    #[repr(C, packed)]
+    struct Unaligned(u32);
+
+    let Some(last) = bytes.len().checked_sub(4) else { return gather_from_few(bytes, words) };
     let last = u32::try_from(last).unwrap_or(u32::MAX);
-    let mut words = lanes!(|row| positions[row].min(last));
-    for eight in words.as_chunks_mut::<8>().0 {
-        for word in eight {
-            // SAFETY: the position is at most `last`, four before the end.
-            *word = u32::from_le(unsafe { bytes.as_ptr().add(scalar(*word as usize)).cast::<u32>().read_unaligned() });
+    let (positions, inside) = (*words, lanes!(|row| words[row].min(last)));
+    for (words, inside) in words.as_chunks_mut::<16>().0.iter_mut().zip(inside.as_chunks::<16>().0) {
+        for (word, &position) in words.iter_mut().zip(inside) {
+            // SAFETY: the position is at most `last`, four before the end, and the type has no alignment. Volatile
+            // accesses are the one sure way to keep unrolled loads from becoming a gather instruction.
+            unsafe {
+                let Unaligned(four) = bytes.as_ptr().add(position as usize).cast::<Unaligned>().read_volatile();
+                std::ptr::write_volatile(word, u32::from_le(four));
+            }
         }
     }
-    lanes!(|row| words[row].unbounded_shr(8 * positions[row].saturating_sub(last).min(4)))
+    if positions.iter().fold(false, |any, &position| any | (position > last)) {
+        *words = lanes!(|row| words[row].unbounded_shr(8 * positions[row].saturating_sub(last).min(4)));
+    }
 }
 
 #[cold]
-fn gather_from_few(bytes: &[u8], positions: &Lanes) -> Lanes {
+fn gather_from_few(bytes: &[u8], words: &mut Lanes) {
     let all = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-    lanes!(|row| all >> (8 * positions[row].min(3)))
+    *words = lanes!(|row| all >> (8 * words[row].min(3)));
 }
 
 #[inline(always)]
 pub(super) fn compress<const WIDTH: usize>(from: &[u8], keep: u64, to: &mut [u8]) {
     let (from, to) = (&from.as_chunks::<WIDTH>().0[..64], &mut to.as_chunks_mut::<WIDTH>().0[..64]);
-    for (slot, row) in Ones(keep).enumerate() {
-        to[slot % 64] = from[row];
+    if keep.count_ones() < 62 {
+        return Ones(keep).enumerate().for_each(|(slot, row)| to[slot % 64] = from[row]);
+    }
+    let mut filled = 0;
+    for run in runs(keep) {
+        to[filled..filled + run.len()].copy_from_slice(&from[run.clone()]);
+        filled += run.len();
     }
 }
 

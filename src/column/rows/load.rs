@@ -190,11 +190,7 @@ impl<'a> Rows<'a> {
     fn split_views<S: Simd>(&mut self, s: S, views: &[u8]) {
         let stride = S::stride::<u32>();
         for at in (0..256 / stride).map(|index| index * stride) {
-            let from = 4 * at;
-            let [a, b] = s.unzip::<u32>(s.load::<u32>(views, from), s.load::<u32>(views, from + stride));
-            let [c, d] =
-                s.unzip::<u32>(s.load::<u32>(views, from + 2 * stride), s.load::<u32>(views, from + 3 * stride));
-            let ([sizes, second], [first, third]) = (s.unzip::<u32>(a, c), s.unzip::<u32>(b, d));
+            let [sizes, first, second, third] = s.load_quarters(views, 4 * at);
             let [firsts, seconds, thirds] = &mut self.quarters;
             s.store::<u32>(sizes, cast_mut::<_, [u8; 256]>(&mut self.sizes), at);
             s.store::<u32>(first, cast_mut::<_, [u8; 256]>(firsts), at);

@@ -104,6 +104,16 @@ impl<'a> Rows<'a> {
         passed
     }
 
+    /// Where a row starts if it is in the shared buffer or behind a pointer, for a prefetch.
+    #[inline(always)]
+    pub fn address(&self, row: usize) -> *const u8 {
+        let (third, fourth) = (self.quarters[1][row % 64], self.quarters[2][row % 64]);
+        match self.pointed_rows {
+            0 => self.shared.as_ptr().wrapping_add(fourth as usize),
+            _ => std::ptr::without_provenance(bytemuck::cast::<_, u64>([third, fourth]) as usize),
+        }
+    }
+
     /// Those of `rows` that lie in the shared buffer.
     #[inline(always)]
     pub fn shared(&self, rows: u64) -> Spans<'_> {
@@ -147,7 +157,9 @@ impl<'a> Rows<'a> {
         if rows & !self.shared_rows != 0 || rows.count_ones() < WORTH_GATHERING {
             return None;
         }
-        Some(room.insert(gather(self.shared, &self.quarters[2])))
+        let heads = room.insert(self.quarters[2]);
+        gather(self.shared, heads);
+        Some(heads)
     }
 
     /// Likewise the four bytes that start `back` before the end of each row, or at its start if it is shorter.
@@ -160,7 +172,8 @@ impl<'a> Rows<'a> {
         let skips = lanes!(|row| self.sizes[row].saturating_sub(back));
         let (most, rest) =
             if shared.rows.count_ones() > inline.rows.count_ones() { (shared, inline) } else { (inline, shared) };
-        let tails = room.insert(gather(most.bytes, &lanes!(|row| most.starts[row].wrapping_add(skips[row]))));
+        let tails = room.insert(lanes!(|row| most.starts[row].wrapping_add(skips[row])));
+        gather(most.bytes, tails);
         for row in Ones(rest.rows) {
             let bytes = &rest.bytes[(rest.starts[row] + skips[row]) as usize..];
             let few = || bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));

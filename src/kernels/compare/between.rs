@@ -63,8 +63,8 @@ pub fn between(
             }
         }
         // What is neither FALSE by one comparison nor TRUE by both is NULL.
-        for index in 0..words {
-            block.live[index] &= block.hits[index] | !undecided[index];
+        for ((live, hit), undecided) in block.live.iter_mut().zip(&*block.hits).zip(undecided) {
+            *live &= hit | !*undecided;
         }
         Ok(())
     })

@@ -5,7 +5,7 @@ use super::{Blocks, count};
 use crate::call::{Call, Result};
 use crate::column::{Bits, Column, Strings, Values, write};
 use crate::kernels::picker::{Census, Picker};
-use crate::simd::{Ones, Simd, dispatch};
+use crate::simd::{Ones, Simd, dispatch, runs};
 
 /// What is copied for each row. A dictionary column is just its codes.
 #[derive(Clone, Copy)]
@@ -160,7 +160,7 @@ impl<'a> Compaction<'a> {
                 let (mut blocks, mut filled) = (self.blocks(), 0);
                 while let Some((first, words)) = blocks.next() {
                     for (&word, first) in words.iter().zip((first..).step_by(64)) {
-                        for run in offsets::runs(word) {
+                        for run in runs(word) {
                             let run = &from[(first + run.start) * width..(first + run.end) * width];
                             to[filled..][..run.len()].copy_from_slice(run);
                             filled += run.len();
@@ -199,12 +199,13 @@ fn compact_block<S: Simd, const WIDTH: usize>(
         }
         return filled;
     }
+    let is_as_cheap_as_copying = S::stride::<u8>() == 64 && WIDTH >= 4;
     for index in Ones(census.busy) {
         let (keep, from, to) = (words[index], &from[64 * index..], &mut to[filled..]);
         let count = keep.count_ones() as usize;
         if from.len() < 64 || to.len() < 64 {
             to.iter_mut().zip(Ones(keep)).for_each(|(to, row)| *to = from[row]);
-        } else if count == 64 {
+        } else if !is_as_cheap_as_copying && count == 64 {
             to[..64].copy_from_slice(&from[..64]);
         } else {
             s.compress::<WIDTH>(from.as_flattened(), keep, to.as_flattened_mut());

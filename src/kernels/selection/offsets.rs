@@ -4,7 +4,7 @@ use super::Blocks;
 use crate::call::{Call, Failed, Result, Status};
 use crate::column::{Column, read, write};
 use crate::kernels::picker::{Census, Picker};
-use crate::simd::{Ones, Simd, dispatch};
+use crate::simd::{Ones, Simd, dispatch, runs};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -27,12 +27,6 @@ impl Offset for i64 {
     fn wrapped(offset: i64) -> Self {
         offset
     }
-}
-
-/// The runs of set bits in a word.
-#[inline(always)]
-pub fn runs(word: u64) -> impl Iterator<Item = Range<usize>> {
-    Ones(word & !(word << 1)).zip(Ones(word & !(word >> 1))).map(|(first, last)| first..last + 1)
 }
 
 #[derive(Clone, Copy)]

@@ -22,17 +22,13 @@ pub fn equal<S: Simd>(s: S, literal: &Literal, rows: &Rows, live: u64) -> u64 {
         if literal.len() >= u32::MAX as usize {
             same_size = select!(rows, same_size, |_, text| text.size == literal.len());
         }
-        prefixed(s, literal, rows, same_size)
+        prefix(s, literal, rows, same_size)
     })
 }
 
 /// The `live` rows, none shorter than `literal`, that start with it.
-pub fn prefix<S: Simd>(s: S, literal: &Literal, rows: &Rows, live: u64) -> u64 {
-    vectorized!(s, prefixed(s, literal, rows, live))
-}
-
 #[inline(always)]
-fn prefixed<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
+pub fn prefix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
     let mut settled = 0;
     if live == 0 || literal.is_empty() {
         return live;
@@ -52,7 +48,8 @@ fn prefixed<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64
         }
         settled = live & inline;
     }
-    settled | select!(rows, live & !settled, |_, text| literal.starts(text.padded))
+    let check = literal.check();
+    settled | select!(rows, live & !settled, |_, text| check.starts(text.padded))
 }
 
 /// The `live` rows, none shorter than `literal`, that end with it.
@@ -65,7 +62,8 @@ pub fn suffix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u
                 return live;
             }
         }
-        select!(rows, live, |_, text| literal.starts(&text.padded[text.size - literal.len()..]))
+        let (check, size) = (literal.check(), literal.len());
+        select!(rows, live, |_, text| check.starts(&text.padded[text.size - size..]))
     })
 }
 

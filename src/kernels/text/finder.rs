@@ -47,23 +47,23 @@ impl<S: Simd, const N: usize> Probes<S, N> {
         })
     }
 
-    /// At which of the first 64 positions of `text` the literal would fit and every probe passes.
+    /// At which of the 64 positions of `text` from `at` the literal would fit and every probe passes.
     #[inline(always)]
-    pub fn candidates<const IGNORES: bool>(&self, s: S, text: Text) -> u64 {
-        let Some(slack) = text.bytes().len().checked_sub(self.size) else { return 0 };
+    pub fn candidates<const IGNORES: bool>(&self, s: S, text: Text, at: usize) -> u64 {
+        let Some(slack) = text.bytes().len().checked_sub(at + self.size) else { return 0 };
         let positions = slack.min(63) + 1;
-        if !S::HAS_MASKED_LOADS && text.padded.len() - self.size >= 63 {
+        if !S::HAS_MASKED_LOADS && text.padded.len() - at - self.size >= 63 {
             let mut seen = [&[0; 64]; N];
             for (seen, probe) in seen.iter_mut().zip(&self.probes) {
                 // SAFETY: the offset is below `size`, and 63 more bytes follow that many.
-                *seen = unsafe { &*text.padded.as_ptr().add(probe.offset).cast() };
+                *seen = unsafe { &*text.padded.as_ptr().add(at + probe.offset).cast() };
             }
             return self.test::<IGNORES>(s, seen) & low_bits(positions);
         }
         let mut passed = !0;
         for probe in &self.probes {
             // SAFETY: the offset is below `size`, and `positions - 1` more bytes follow that many.
-            let seen = unsafe { text.padded.get_unchecked(probe.offset..probe.offset + positions) };
+            let seen = unsafe { text.padded.get_unchecked(at + probe.offset..).get_unchecked(..positions) };
             passed &= s.test_few(seen, ByteTest { ignore: if IGNORES { probe.test.ignore } else { 0 }, ..probe.test });
         }
         passed
@@ -75,8 +75,8 @@ impl<S: Simd, const N: usize> Probes<S, N> {
         let (size, mut at, mut wasted) = (literal.len(), from, 0);
         let end = (text.size + 1).checked_sub(size)?;
         while at < end {
-            for position in Ones(self.candidates::<IGNORES>(s, text.from(at))) {
-                if literal.is_settled_by(N) || literal.starts(&text.padded[at + position..]) {
+            for position in Ones(self.candidates::<IGNORES>(s, text, at)) {
+                if literal.is_settled_by(N) || literal.check().starts(&text.padded[at + position..]) {
                     return Some(at + position);
                 }
                 wasted += size + 32;

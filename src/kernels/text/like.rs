@@ -91,16 +91,17 @@ impl Like {
     pub fn matches<S: Simd>(&self, s: S, searcher: &mut Searcher, id: usize, rows: &Rows, live: u64) -> u64 {
         let (mut found, mut open) = (0, live);
         if !self.needs_characters {
-            found = self.by_bytes(s, searcher, id, rows, live);
+            found = vectorized!(s, self.by_bytes(s, searcher, id, rows, live));
             open = self.with_odd_cases(s, searcher, rows, live & !found);
         }
         if open == 0 { found } else { found | self.matcher.matches(Characters, rows, open) }
     }
 
+    #[inline(always)]
     fn by_bytes<S: Simd>(&self, s: S, searcher: &mut Searcher, id: usize, rows: &Rows, mut live: u64) -> u64 {
         let pieces = &self.matcher.pieces[..];
         if self.needle().is_none() {
-            live &= vectorized!(s, affix::sized(s, rows, self.least, self.most));
+            live &= affix::sized(s, rows, self.least, self.most);
         }
         if let [Piece::Literal(first), ..] = pieces {
             live = affix::prefix(s, first, rows, live);
@@ -108,7 +109,7 @@ impl Like {
         if let ([_, .., Piece::Literal(last)], 1..) = (pieces, live) {
             live = affix::suffix(s, last, rows, live);
         }
-        for (rank, index) in self.floating.into_iter().flatten().enumerate() {
+        for (rank, index) in self.floating.iter().map_while(|&index| index).enumerate() {
             // A filter pays only if it spares the matcher enough rows.
             let is_worthwhile = self.is_simple || live.count_ones() > [4, 24][rank];
             if let (Piece::Literal(literal), true) = (&pieces[index], is_worthwhile) {

@@ -153,15 +153,14 @@ impl<'a> Literal<'a> {
         (((word.value & word.care) >> (8 * skipped)) as u32, (word.care >> (8 * skipped)) as u32)
     }
 
-    /// Whether `text`, which is at least as long, starts with it. Up to 16 bytes, no branch depends on the text.
     #[inline(always)]
-    pub fn starts(&self, text: &[u8]) -> bool {
-        let differs = |word: Word, bytes: &[u8; 8]| (u64::from_le_bytes(*bytes) ^ word.value) & word.care;
-        let (Some(first), Some(last)) = (text.first_chunk(), text[self.len().saturating_sub(8)..].first_chunk()) else {
-            return self.starts_in_full(text);
-        };
-        let ends_match = differs(self.ends[0], first) | differs(self.ends[1], last) == 0;
-        if self.is_settled_by(16) { ends_match } else { ends_match && self.starts_in_full(text) }
+    pub fn check(&self) -> Check<'_> {
+        Check {
+            literal: self,
+            ends: self.ends,
+            last: self.len().saturating_sub(8),
+            is_complete: self.is_settled_by(16),
+        }
     }
 
     #[inline(never)]
@@ -177,6 +176,30 @@ impl<'a> Literal<'a> {
         let differences =
             text.iter().zip(&self.ignore).zip(&*self.bytes).map(|((byte, ignore), value)| (byte | ignore) ^ value);
         differences.fold(0, |any, difference| any | difference) == 0 && self.loose.iter().all(is_a_case)
+    }
+}
+
+/// What confirms a match of a literal, copied out so that a loop keeps it in registers.
+#[derive(Clone, Copy)]
+pub struct Check<'a> {
+    literal: &'a Literal<'a>,
+    ends: [Word; 2],
+    /// Where the last eight bytes start.
+    last: usize,
+    is_complete: bool,
+}
+
+impl Check<'_> {
+    /// Whether `text`, which is at least as long, starts with the literal. Up to 16 bytes, no branch depends on it.
+    #[inline(always)]
+    pub fn starts(&self, text: &[u8]) -> bool {
+        let differs = |word: Word, bytes: &[u8; 8]| (u64::from_le_bytes(*bytes) ^ word.value) & word.care;
+        let Some((first, last)) = text.get(..self.last + 8).and_then(|text| text.first_chunk().zip(text.last_chunk()))
+        else {
+            return self.literal.starts_in_full(text);
+        };
+        let ends_match = differs(self.ends[0], first) | differs(self.ends[1], last) == 0;
+        if self.is_complete { ends_match } else { ends_match && self.literal.starts_in_full(text) }
     }
 }
 

@@ -37,16 +37,16 @@ pub struct Bytes<S>(pub S);
 impl<S: Simd> Reader for Bytes<S> {
     #[inline(always)]
     fn follows(self, literal: &Literal, text: Text, at: usize) -> Option<usize> {
-        (at + literal.len() <= text.size && literal.starts(&text.padded[at..])).then_some(at + literal.len())
+        (at + literal.len() <= text.size && literal.check().starts(&text.padded[at..])).then_some(at + literal.len())
     }
 
     #[inline(always)]
     fn precedes(self, literal: &Literal, text: Text, end: usize) -> Option<usize> {
-        end.checked_sub(literal.len()).filter(|&start| literal.starts(&text.padded[start..]))
+        end.checked_sub(literal.len()).filter(|&start| literal.check().starts(&text.padded[start..]))
     }
 
     fn find(self, literal: &Literal, rows: &Rows, live: u64, cursors: &mut [usize; 64]) -> u64 {
-        find_in_each(self.0, literal, rows, live, cursors)
+        find_in_each(self.0, literal, rows, live, cursors, false).all
     }
 
     #[inline(always)]

@@ -55,14 +55,14 @@ pub fn equals(cx: &Call, column: &Column, constant: &[u8], job: &Job) -> Result 
 }
 
 #[inline(always)]
-pub fn contains_byte(backend: Backend, bytes: &[u8], byte: u8) -> bool {
+pub fn contains_byte(backend: impl FnOnce() -> Backend, bytes: &[u8], byte: u8) -> bool {
     // Entering vector code costs more than a few words do.
     if bytes.len() <= 16 { simd::has_byte(bytes, byte) } else { has_byte_in_vectors(backend, bytes, byte) }
 }
 
 #[inline(never)]
-fn has_byte_in_vectors(backend: Backend, bytes: &[u8], byte: u8) -> bool {
-    dispatch!(backend, |s| has_byte(s, bytes, byte))
+fn has_byte_in_vectors(backend: impl FnOnce() -> Backend, bytes: &[u8], byte: u8) -> bool {
+    dispatch!(backend(), |s| has_byte(s, bytes, byte))
 }
 
 #[inline(always)]

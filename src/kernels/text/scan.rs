@@ -54,6 +54,7 @@ struct Window<'a> {
 }
 
 impl Marks {
+    #[inline(always)]
     pub fn new() -> Self {
         Self([0; WORDS + 1])
     }
@@ -119,7 +120,7 @@ impl Marks {
     /// Takes each candidate to the rows that hold it. Gives those and the count, unless that passes `most`.
     #[inline(always)]
     fn hop<S: Simd>(&self, s: S, literal: &Literal, window: &Window, most: usize) -> Option<(u64, usize)> {
-        let (mut found, mut count) = (0, 0);
+        let (mut found, mut count, check) = (0, 0, literal.check());
         let negated = lanes!(|row| window.starts[row].wrapping_neg());
         for (words, first) in self.0.as_chunks::<64>().0.iter().zip((0..window.words).step_by(64)) {
             let busy = !pack!(s, u64, |at| s.eq::<u64>(s.load::<u64>(cast_slice(words), at), s.splat(0u64)));
@@ -131,7 +132,7 @@ impl Marks {
                     let holders =
                         rows_where!(s, |negated, room = window.room| s.lt::<u32>(s.add::<u32>(at, negated), room));
                     found |=
-                        select_unpredictable(window.is_exact || literal.starts(&window.bytes[position..]), holders, 0);
+                        select_unpredictable(window.is_exact || check.starts(&window.bytes[position..]), holders, 0);
                     count += 1;
                 }
                 if count > most {
@@ -149,7 +150,8 @@ impl Marks {
         let marks: &[u8] = cast_slice(&self.0);
         if window.is_exact && rows & rows_where!(s, |room| s.lt::<i32>(s.splat(25u32), room)) == 0 {
             // Four bytes of the marks cover a short row, wherever it starts.
-            let words = gather(marks, &lanes!(|row| starts[row] / 8));
+            let mut words = lanes!(|row| starts[row] / 8);
+            gather(marks, &mut words);
             let inside = lanes!(|row| (words[row] >> (starts[row] % 8)).unbounded_shl(32u32.wrapping_sub(room[row])));
             return (rows & !rows_where!(s, |inside| s.eq::<u32>(inside, s.splat(0u32))), 0);
         }
@@ -183,9 +185,9 @@ impl Marks {
         if window.is_exact {
             return (likely, 0);
         }
-        let mut found = 0;
+        let (mut found, check) = (0, literal.check());
         for row in Ones(likely) {
-            found |= u64::from(literal.starts(&window.bytes[(starts[row] + distances[row]) as usize..])) << row;
+            found |= u64::from(check.starts(&window.bytes[(starts[row] + distances[row]) as usize..])) << row;
         }
         (found, likely & !found)
     }
@@ -250,9 +252,7 @@ fn mark<S: Simd, const N: usize, const IGNORES: bool>(
             }
         }
         for (index, mark) in tail.iter_mut().enumerate() {
-            *mark = probes
-                .candidates::<IGNORES>(s, Text::exact(bytes.get(done + 64 * index..).unwrap_or_default()))
-                .to_le();
+            *mark = probes.candidates::<IGNORES>(s, Text::exact(bytes), done + 64 * index).to_le();
             any |= *mark;
         }
         any != 0

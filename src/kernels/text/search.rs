@@ -4,7 +4,7 @@ use super::finder::{Probes, ROW_PROBES};
 use super::literal::Literal;
 use super::scan::{self, Marks, Pace};
 use crate::column::{Rows, select};
-use crate::simd::{Lanes, Ones, Simd, rows_where, vectorized};
+use crate::simd::{Lanes, Simd, lanes, rows_where, vectorized};
 
 /// The scratch memory of a call's searches, and what they have learnt.
 pub struct Searcher {
@@ -14,6 +14,7 @@ pub struct Searcher {
 }
 
 impl Searcher {
+    #[inline(always)]
     pub fn new() -> Self {
         Self { marks: Marks::new(), paces: [Pace::new(); 16], starts: [0; 64] }
     }
@@ -44,21 +45,30 @@ impl Searcher {
 
 #[inline(never)]
 fn one_by_one<S: Simd>(s: S, literal: &Literal, pace: &mut Pace, rows: &Rows, live: u64) -> u64 {
-    let mut starts = [0; 64];
-    let found = find_in_each(s, literal, rows, live, &mut starts);
-    if pace.stops_early {
-        pace.stops_early =
-            scan::is_most(Ones(found).fold(0, |early, row| early | u64::from(starts[row] < 64) << row), live);
-    }
-    found
+    let found = find_in_each(s, literal, rows, live, &mut [0; 64], pace.stops_early);
+    pace.stops_early &= scan::is_most(found.early, live);
+    found.all
+}
+
+pub struct Found {
+    pub all: u64,
+    /// Within 64 bytes of the cursor.
+    pub early: u64,
 }
 
 /// Moves the cursor of each live row on to where `literal` next starts, and gives the rows where it does.
-pub fn find_in_each<S: Simd>(s: S, literal: &Literal, rows: &Rows, live: u64, cursors: &mut [usize; 64]) -> u64 {
+pub fn find_in_each<S: Simd>(
+    s: S,
+    literal: &Literal,
+    rows: &Rows,
+    live: u64,
+    cursors: &mut [usize; 64],
+    expects_early: bool,
+) -> Found {
     match (literal.len(), literal.ignores_bits()) {
-        (1, _) => find_with::<S, 1, true>(s, literal, rows, live, cursors),
-        (_, false) => find_with::<S, ROW_PROBES, false>(s, literal, rows, live, cursors),
-        (_, true) => find_with::<S, ROW_PROBES, true>(s, literal, rows, live, cursors),
+        (1, _) => find_with::<S, 1, true>(s, literal, rows, live, cursors, expects_early),
+        (_, false) => find_with::<S, ROW_PROBES, false>(s, literal, rows, live, cursors, expects_early),
+        (_, true) => find_with::<S, ROW_PROBES, true>(s, literal, rows, live, cursors, expects_early),
     }
 }
 
@@ -69,24 +79,36 @@ fn find_with<S: Simd, const N: usize, const IGNORES: bool>(
     rows: &Rows,
     live: u64,
     cursors: &mut [usize; 64],
-) -> u64 {
+    expects_early: bool,
+) -> Found {
     vectorized!(s, {
-        let probes = Probes::<S, N>::new(s, literal);
+        let (probes, check, cursors) = (Probes::<S, N>::new(s, literal), literal.check(), &mut *cursors);
+        let has_long_rows =
+            !expects_early && live & rows_where!(s, |sizes = rows.sizes| s.lt::<u32>(s.splat(128u32), sizes)) != 0;
         let likely = select!(rows, live, |row, text| {
-            let candidates = probes.candidates::<IGNORES>(s, text.from(cursors[row]));
+            // No hardware prefetcher can guess where the next rows are.
+            s.prefetch(rows.address(row + 8));
+            s.prefetch(rows.address(row + 8).wrapping_add(64));
+            if has_long_rows {
+                (2..6).for_each(|line| s.prefetch(text.padded.as_ptr().wrapping_add(text.size.min(64 * line))));
+            }
+            let candidates = probes.candidates::<IGNORES>(s, text, cursors[row]);
             cursors[row] += candidates.trailing_zeros() as usize;
             candidates != 0
         });
         let early = match literal.is_settled_by(N) {
             true => likely,
-            false => select!(rows, likely, |row, text| literal.starts(&text.padded[cursors[row]..])),
+            false => select!(rows, likely, |row, text| check.starts(&text.padded[cursors[row]..])),
         };
+        if early == live {
+            return Found { all: early, early };
+        }
         let least = u32::try_from(literal.len()).unwrap_or(u32::MAX);
-        let needed = crate::simd::lanes!(|row| (cursors[row].min(u32::MAX as usize) as u32).saturating_add(least));
+        let needed = lanes!(|row| (cursors[row].min(u32::MAX as usize) as u32).saturating_add(least));
         let open = live & !early & !rows_where!(s, |sizes = rows.sizes, needed| s.lt::<u32>(sizes, needed));
-        early
-            | select!(rows, open, |row, text| {
-                probes.find::<IGNORES>(s, literal, text, cursors[row]).inspect(|&start| cursors[row] = start).is_some()
-            })
+        let late = select!(rows, open, |row, text| {
+            probes.find::<IGNORES>(s, literal, text, cursors[row]).inspect(|&start| cursors[row] = start).is_some()
+        });
+        Found { all: early | late, early }
     })
 }
