@@ -81,7 +81,15 @@ pub fn compute(cx: &Call, lhs: &Column, rules: Rules, rhs: &Column, job: &Job, o
             operations::repeat(constant, copy);
         }
     }
-    let mut work = Work { cx, columns, rules, loops: Loops::new(ty, rules), size, copies, keep: job.keep_unselected };
+    let mut work = Work {
+        cx,
+        columns,
+        rules,
+        loops: Loops::new(ty, rules, rhs.constant().is_some()),
+        size,
+        copies,
+        keep: job.keep_unselected,
+    };
     drive(cx, job, &columns, &mut |block| work.block(block, &mut out[block.first * ty.width()..]))
 }
 

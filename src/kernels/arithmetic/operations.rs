@@ -142,22 +142,24 @@ fn without_divisor<T>((value, overflowed): (T, bool)) -> (T, bool, bool) {
 /// the one dividend whose quotient can overflow.
 #[inline(always)]
 fn small_quotient(a: i32, b: i32) -> (i32, bool) {
-    let quotient = f64::from(a.max(-i32::MAX)) / f64::from(if b == 0 { 1 } else { b });
-    // SAFETY: the divisor is a whole number other than 0, so the quotient is finite and within ±i32::MAX.
+    // A reciprocal a little too large puts a whole quotient just past itself, and no other past the next. With a
+    // constant divisor it is computed once.
+    let quotient = f64::from(a.max(-i32::MAX)) * ((1.0 + 4.0 * f64::EPSILON) / f64::from(if b == 0 { 1 } else { b }));
+    // SAFETY: the divisor is a whole number other than 0, so the quotient is finite and truncates to within ±i32::MAX.
     (unsafe { quotient.to_int_unchecked() }, (b != 0) & (a != i32::MIN))
 }
 
 impl Loops {
-    pub fn new(ty: Type, rules: Rules) -> Self {
+    pub fn new(ty: Type, rules: Rules, has_constant_rhs: bool) -> Self {
         macro_rules! of {
             ($t:ty) => {
                 match rules.operator {
-                    Operator::Add => Self::of::<$t, Add>(),
-                    Operator::Subtract => Self::of::<$t, Subtract>(),
-                    Operator::Multiply if rules.wrap => Self::of::<$t, WrappingMultiply>(),
-                    Operator::Multiply => Self::of::<$t, Multiply>(),
-                    Operator::Divide => Self::of::<$t, Divide>(),
-                    Operator::Remainder => Self::of::<$t, Remainder>(),
+                    Operator::Add => Self::of::<$t, Add>(has_constant_rhs),
+                    Operator::Subtract => Self::of::<$t, Subtract>(has_constant_rhs),
+                    Operator::Multiply if rules.wrap => Self::of::<$t, WrappingMultiply>(has_constant_rhs),
+                    Operator::Multiply => Self::of::<$t, Multiply>(has_constant_rhs),
+                    Operator::Divide => Self::of::<$t, Divide>(has_constant_rhs),
+                    Operator::Remainder => Self::of::<$t, Remainder>(has_constant_rhs),
                 }
             };
         }
@@ -177,12 +179,15 @@ impl Loops {
         }
     }
 
-    fn of<T: Pod, O: Operation<T>>() -> Self {
-        Self { quick: quick::<T, O>, exact: exact::<T, O> }
+    fn of<T: Pod, O: Operation<T>>(has_constant_rhs: bool) -> Self {
+        Self {
+            quick: if size_of::<T>() >= 4 && has_constant_rhs { quick::<T, O, true> } else { quick::<T, O, false> },
+            exact: exact::<T, O>,
+        }
     }
 }
 
-fn quick<T: Pod, O: Operation<T>>(
+fn quick<T: Pod, O: Operation<T>, const CONSTANT: bool>(
     backend: Backend,
     [a, b]: [Source; 2],
     words: u64,
@@ -194,9 +199,15 @@ fn quick<T: Pod, O: Operation<T>>(
     }
     dispatch!(backend, |_s| {
         let (size, mut doubtful) = (64 * size_of::<T>(), 0u64);
+        let constant = if CONSTANT { read(b.bytes, 0) } else { T::zeroed() };
         for index in Ones(words) {
             let (a, b) = (&a.bytes[index * a.step..][..size], &b.bytes[index * b.step..][..size]);
-            if quick_word::<T, O>(a, b, &mut out[index * size..][..size]) && checked {
+            if quick_word::<T, O>(
+                a,
+                |row| if CONSTANT { constant } else { read(b, row) },
+                &mut out[index * size..][..size],
+            ) && checked
+            {
                 doubtful |= 1 << index;
                 // Where doubt is the rule, as with large factors, trying is wasted.
                 if doubtful.count_ones() > 3 && doubtful.count_ones() as usize * 2 > index {
@@ -209,10 +220,10 @@ fn quick<T: Pod, O: Operation<T>>(
 }
 
 #[inline(always)]
-fn quick_word<T: Pod, O: Operation<T>>(a: &[u8], b: &[u8], out: &mut [u8]) -> bool {
+fn quick_word<T: Pod, O: Operation<T>>(a: &[u8], b: impl Fn(usize) -> T, out: &mut [u8]) -> bool {
     let mut doubts = O::Doubt::default();
     for row in 0..64 {
-        let (value, doubt) = O::quick(read(a, row), read(b, row));
+        let (value, doubt) = O::quick(read(a, row), b(row));
         write(out, row, value);
         doubts = doubts | doubt;
     }

@@ -2,9 +2,12 @@
 
 use super::literal::{Literal, Probe};
 use crate::column::Text;
-use crate::simd::{ByteTest, Ones, Simd, low_bits, pack};
+use crate::simd::{ByteTest, Ones, Simd, low_bits, pack, vectorized};
 
 pub const ROW_PROBES: usize = 3;
+pub const PREFETCH_DISTANCE: usize = 2048;
+/// The bytes of long text that take one branch.
+const STRIDE: usize = 256;
 
 /// The first `N` probes of a literal, in vectors.
 pub struct Probes<S: Simd, const N: usize> {
@@ -36,14 +39,11 @@ impl<S: Simd, const N: usize> Probes<S, N> {
     #[inline(always)]
     pub fn test<const IGNORES: bool>(&self, s: S, seen: [&[u8; 64]; N]) -> u64 {
         pack!(s, u8, |at| {
-            let mut passed = None;
-            for (index, seen) in seen.iter().enumerate() {
-                let bytes = s.load::<u8>(*seen, at);
-                let equal =
-                    s.eq::<u8>(if IGNORES { s.or(bytes, self.ignores[index]) } else { bytes }, self.values[index]);
-                passed = Some(if let Some(passed) = passed { s.both(passed, equal) } else { equal });
+            let mut passed = self.passes::<IGNORES>(s, 0, seen[0], at);
+            for (probe, seen) in seen.iter().enumerate().skip(1) {
+                passed = s.both(passed, self.passes::<IGNORES>(s, probe, *seen, at));
             }
-            passed.expect("there is a probe")
+            passed
         })
     }
 
@@ -72,7 +72,7 @@ impl<S: Simd, const N: usize> Probes<S, N> {
     /// Where `literal` first starts in `text`, from `from` on, in linear time.
     #[inline(always)]
     pub fn find<const IGNORES: bool>(&self, s: S, literal: &Literal, text: Text, from: usize) -> Option<usize> {
-        let (size, mut at, mut wasted) = (literal.len(), from, 0);
+        let (size, mut at, mut wasted, mut stops) = (literal.len(), from, 0, 0);
         let end = (text.size + 1).checked_sub(size)?;
         while at < end {
             for position in Ones(self.candidates::<IGNORES>(s, text, at)) {
@@ -85,8 +85,68 @@ impl<S: Simd, const N: usize> Probes<S, N> {
                 }
             }
             at += 64;
+            if end.saturating_sub(at) >= 2 * STRIDE {
+                // Two probes are enough unless they keep stopping for nothing.
+                at = match N > 2 && stops < (at - from) / 4096 + 3 {
+                    true => Probes::<S, 2>::new(s, literal).skip::<IGNORES>(s, text, at),
+                    false => self.skip::<IGNORES>(s, text, at),
+                };
+                stops += 1;
+            }
         }
         None
+    }
+
+    /// Moves `at` on over long text, to within 64 bytes of the next candidate or to near the end.
+    #[inline(always)]
+    fn skip<const IGNORES: bool>(&self, s: S, text: Text, at: usize) -> usize {
+        // Going back a little aligns the first probe's loads.
+        let start = at.saturating_sub((text.padded.as_ptr().addr() + at + self.probes[0].offset) % 64);
+        let (bytes, strides) = (&text.bytes()[start..], (text.size + 1 - self.size - start) / STRIDE);
+        let mut streams = [&[][..]; N];
+        for (stream, probe) in streams.iter_mut().zip(&self.probes) {
+            *stream = &bytes[probe.offset..].as_chunks::<STRIDE>().0[..strides];
+        }
+        for index in 0..strides {
+            macro_rules! passing {
+                ($at:expr) => {{
+                    let mut passed = self.passes::<IGNORES>(s, 0, &streams[0][index], $at);
+                    for (probe, stream) in streams.iter().enumerate().skip(1) {
+                        passed = s.both(passed, self.passes::<IGNORES>(s, probe, &stream[index], $at));
+                    }
+                    passed
+                }};
+            }
+            (0..STRIDE / 64)
+                .for_each(|line| s.prefetch(streams[0][index].as_ptr().wrapping_add(PREFETCH_DISTANCE + 64 * line)));
+            if pack!(s, u8, |at| s
+                .either(s.either(passing!(at), passing!(at + 64)), s.either(passing!(at + 128), passing!(at + 192))))
+                != 0
+            {
+                let mut line = 0;
+                while line < STRIDE - 64 && pack!(s, u8, |at| passing!(line + at)) == 0 {
+                    line += 64;
+                }
+                return at.max(start + index * STRIDE + line);
+            }
+        }
+        at.max(start + strides * STRIDE)
+    }
+
+    #[inline(always)]
+    fn passes<const IGNORES: bool>(&self, s: S, probe: usize, bytes: &[u8], at: usize) -> S::Mask {
+        let bytes = s.load::<u8>(bytes, at);
+        s.eq::<u8>(if IGNORES { s.or(bytes, self.ignores[probe]) } else { bytes }, self.values[probe])
+    }
+}
+
+/// Where `literal` first starts in `text`, from `from` on.
+#[inline(never)]
+pub fn find<S: Simd>(s: S, literal: &Literal, text: Text, from: usize) -> Option<usize> {
+    match (literal.len(), literal.ignores_bits()) {
+        (1, false) => vectorized!(s, Probes::<S, 1>::new(s, literal).find::<false>(s, literal, text, from)),
+        (_, false) => vectorized!(s, Probes::<S, ROW_PROBES>::new(s, literal).find::<false>(s, literal, text, from)),
+        (_, true) => vectorized!(s, Probes::<S, ROW_PROBES>::new(s, literal).find::<true>(s, literal, text, from)),
     }
 }
 

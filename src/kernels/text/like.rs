@@ -80,6 +80,15 @@ impl Like {
         }
     }
 
+    /// A literal that every matching row holds, if no anchored one would rule rows out more cheaply.
+    pub fn required(&self) -> Option<&Literal<'static>> {
+        let (pieces, is_by_bytes) = (&self.matcher.pieces[..], self.odd_cases.is_empty() && !self.needs_characters);
+        match (pieces, &pieces[self.floating[0]?]) {
+            ([Piece::Any, .., Piece::Any], Piece::Literal(literal)) if is_by_bytes => Some(literal),
+            _ => None,
+        }
+    }
+
     /// Roughly the cycles that a row takes.
     pub fn cost(&self) -> usize {
         4 + if self.floating[0].is_some() { 8 } else { 0 }
@@ -110,8 +119,8 @@ impl Like {
             live = affix::suffix(s, last, rows, live);
         }
         for (rank, index) in self.floating.iter().map_while(|&index| index).enumerate() {
-            // A filter pays only if it spares the matcher enough rows.
-            let is_worthwhile = self.is_simple || live.count_ones() > [4, 24][rank];
+            // A filter pays only if it spares the matcher enough rows, or many tries at the pieces before it.
+            let is_worthwhile = self.is_simple || live.count_ones() > [4, 24][rank] || rank == 0 && index > 1;
             if let (Piece::Literal(literal), true) = (&pieces[index], is_worthwhile) {
                 live = searcher.search(s, literal, id + 8 * rank, rows, live);
             }

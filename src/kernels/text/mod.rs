@@ -21,7 +21,8 @@ pub use case::Case;
 pub use pattern::{MAX_PATTERN_SIZE, Pattern, Quoted, check_pattern_size};
 pub use syntax::{Kind, Syntax};
 
-use super::{Job, strings, unary};
+use super::strings::{self, Clue};
+use super::{Job, unary};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Type};
 use crate::simd::{self, Backend, ByteTest, Simd, dispatch, pack, with_backend};
@@ -40,9 +41,19 @@ pub fn contains(cx: &Call, column: &Column, needle: &[u8], job: &Job) -> Result 
     let needle = Literal::borrowed(needle).searchable();
     unary::evaluate(cx, column, job, |column, job| {
         let mut searcher = Searcher::new();
-        with_backend!(cx.backend, |s| strings::evaluate(s, cx, job, [column], &mut |[rows], live| {
-            if needle.is_empty() { live } else { searcher.search(s, &needle, 0, rows, live) }
-        }))
+        with_backend!(cx.backend, |s| {
+            let clue: Clue = &|text, from| finder::find(s, &needle, text, from);
+            strings::evaluate_with_clue(
+                s,
+                cx,
+                job,
+                [column],
+                (!needle.is_empty()).then_some(clue),
+                &mut |[rows], live| {
+                    if needle.is_empty() { live } else { searcher.search(s, &needle, 0, rows, live) }
+                },
+            )
+        })
     })
 }
 

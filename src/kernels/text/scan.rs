@@ -3,7 +3,7 @@
 //! A first loop, with no branch on the text, marks each position that passes the literal's probes. Few such
 //! candidates are each taken to their rows. With many, each row looks up its first.
 
-use super::finder::Probes;
+use super::finder::{PREFETCH_DISTANCE, Probes};
 use super::literal::Literal;
 use crate::column::{Spans, Text, read};
 use crate::simd::{Lanes, Ones, Simd, gather, lanes, low_bits, pack, rows_where, scalar, vectorized};
@@ -15,7 +15,7 @@ use std::ops::Range;
 const WORDS: usize = 512;
 /// The longest literal for which checking every candidate is linear in the text.
 pub const LONGEST: usize = 64;
-const PREFETCH_DISTANCE: usize = 2048;
+
 /// A load of eight bytes of marks holds at least this many from any position.
 const REACH: u32 = 56;
 

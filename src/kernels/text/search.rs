@@ -66,7 +66,7 @@ pub fn find_in_each<S: Simd>(
     expects_early: bool,
 ) -> Found {
     match (literal.len(), literal.ignores_bits()) {
-        (1, _) => find_with::<S, 1, true>(s, literal, rows, live, cursors, expects_early),
+        (1, false) => find_with::<S, 1, false>(s, literal, rows, live, cursors, expects_early),
         (_, false) => find_with::<S, ROW_PROBES, false>(s, literal, rows, live, cursors, expects_early),
         (_, true) => find_with::<S, ROW_PROBES, true>(s, literal, rows, live, cursors, expects_early),
     }
@@ -83,8 +83,10 @@ fn find_with<S: Simd, const N: usize, const IGNORES: bool>(
 ) -> Found {
     vectorized!(s, {
         let (probes, check, cursors) = (Probes::<S, N>::new(s, literal), literal.check(), &mut *cursors);
-        let has_long_rows =
-            !expects_early && live & rows_where!(s, |sizes = rows.sizes| s.lt::<u32>(s.splat(128u32), sizes)) != 0;
+        let has_long_rows = !expects_early
+            && live
+                & rows_where!(s, |sizes = rows.sizes| s.but_not(s.lt::<u32>(s.splat(128u32), sizes), s.lt::<u32>(s.splat(1024u32), sizes)))
+                != 0;
         let likely = select!(rows, live, |row, text| {
             // No hardware prefetcher can guess where the next rows are.
             s.prefetch(rows.address(row + 8));
