@@ -41,7 +41,7 @@ record Query(String name, String sql, String scan) {
                 AND l_shipdate < l_commitdate
                 AND l_receiptdate >= date'1994-01-01' AND l_receiptdate < date'1995-01-01'"""),
           other("`l_partkey > 0`, keeps all", "SELECT count(*) FROM lineitem WHERE l_partkey > 0"),
-          other("`l_partkey = 77`", "SELECT count(*) FROM lineitem WHERE l_partkey = 77"),
+          other("`l_suppkey = 77`", "SELECT count(*) FROM lineitem WHERE l_suppkey = 77"),
           other("9 columns, keeps all", "SELECT * FROM orders WHERE o_custkey > 0"),
           other("9 columns, keeps half", "SELECT * FROM orders WHERE o_orderstatus = 'F'"),
           other(
@@ -53,7 +53,7 @@ record Query(String name, String sql, String scan) {
           other(
               "ORC: `=` on a dictionary",
               "SELECT count(*) FROM orc WHERE o_orderpriority = '5-LOW'"),
-          other("noise: no filter", "SELECT sum(l_partkey) FROM lineitem"));
+          other("noise: no filter", "SELECT sum(l_suppkey) FROM lineitem"));
 
   private static Query text(String name, String column, String filter) {
     return new Query(

@@ -55,7 +55,7 @@ private[spark] final class BatchFilter(condition: Expression, input: Seq[Attribu
     rows
   }
 
-  private def refine(translation: Translation, batch: ColumnarBatch, mask: Array[Long], survivors: Int): Int = {
+  private def refine(translation: Translation, batch: ColumnarBatch, mask: Array[Long], survivors: Int) = {
     val rows = batch.numRows
     // With few survivors, testing each beats testing all of the batch's bytes.
     val suspects = translation.requires.filterNot { case (ordinal, _) =>

@@ -144,7 +144,8 @@ private final class Translator(input: Seq[Attribute]) {
   }
 
   /** Tests a string column, or its lower case, with the pattern compiled for that case rule. */
-  private def matches(subject: Expression, texts: Seq[UTF8String])(compile: Seq[Flag] => TextPattern): Expr = {
+  private def matches(subject: Expression, texts: Seq[UTF8String])(
+      compile: Seq[Flag] => TextPattern): Expr = {
     refuseIf(subject.dataType != StringType)
     subject match {
       case lower: Lower =>

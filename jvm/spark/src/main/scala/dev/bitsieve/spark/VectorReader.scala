@@ -2,11 +2,12 @@ package dev.bitsieve.spark
 
 import dev.bitsieve.{Column, Memory, Type}
 import org.apache.parquet.column.{Dictionary => ParquetEntries}
+import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.datasources.orc.OrcColumnVector
 import org.apache.spark.sql.execution.datasources.parquet.ParquetDictionary
 import org.apache.spark.sql.execution.vectorized._
 import org.apache.spark.sql.types.DataType
-import org.apache.spark.sql.vectorized.{ColumnVector, ColumnarBatch}
+import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.unsafe.types.UTF8String
 
 /**
@@ -27,12 +28,12 @@ private[spark] final class VectorReader(ordinal: Int, dataType: DataType) {
     case vector: WritableColumnVector => writable(vector, batch.numRows)
     case vector: OrcColumnVector if !fields.orcData(vector).isRepeating =>
       orc.read(fields.orcData(vector), batch.numRows)
-    case vector @ (_: OrcColumnVector | _: ConstantColumnVector) => constant(vector, batch)
+    case _: OrcColumnVector | _: ConstantColumnVector => constant(batch)
     case vector => throw new UnsupportedOperationException(s"unknown vector ${vector.getClass}")
   }
 
-  private def constant(vector: ColumnVector, batch: ColumnarBatch): Readable = {
-    val value = if (vector.isNullAt(0)) null else batch.getRow(0).get(ordinal, dataType)
+  private def constant(batch: ColumnarBatch): Readable = {
+    val value = InternalRow.getAccessor(dataType)(batch.getRow(0), ordinal)
     val text = Some(value).collect { case text: UTF8String => new Text(text) }
     Readable(Values.constant(value, dataType), text)
   }

@@ -30,7 +30,9 @@ class PredicatesIT {
             "ascii LIKE '%spec_al%' AND ascii NOT LIKE 'a%b'",
             "ascii ILIKE '%SPECIAL%k%'",
             "text LIKE ANY ('%a%b%', '%é%', '%k%i') OR (part = 1 AND label < word)");
-    Outcome outcome = Outcome.sameAsSpark(Sessions.open(format), filters);
+    // Spark fails by itself when it pushes an IN list with a NULL into ORC.
+    SparkSession spark = Sessions.open(format, "spark.sql.orc.filterPushdown=false");
+    Outcome outcome = Outcome.sameAsSpark(spark, filters);
     assertEquals(filters.size(), outcome.ours.size());
     assertEquals(filters.size(), outcome.rows.size(), "each filter keeps some rows");
     assertEquals(0, outcome.total("numSparkRows"));

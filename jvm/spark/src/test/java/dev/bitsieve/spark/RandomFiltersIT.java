@@ -46,8 +46,8 @@ class RandomFiltersIT {
         }
       }
     }
-    // Spark folds some filters away, and keeps some others.
-    assertTrue(ran >= rounds * FILTERS / 2, "only " + ran + " filters ran on bitsieve");
+    // Spark folds some filters away, and keeps others, such as those on ORC's decimals.
+    assertTrue(ran >= rounds * FILTERS / 3, "only " + ran + " filters ran on bitsieve");
   }
 
   @Test
