@@ -32,6 +32,18 @@ std::shared_ptr<arrow::Table> read_table(const std::string &path) {
           ->Read());
 }
 
+// bitsieve takes views as they are, but Arrow compute has few kernels for them, and both must get the same batches.
+std::shared_ptr<arrow::Table> without_views(std::shared_ptr<arrow::Table> table) {
+  for (int i = 0; i < table->num_columns(); i++) {
+    auto field = table->field(i);
+    if (!arrow::is_binary_view_like(field->type()->id())) continue;
+    auto type = field->type()->id() == arrow::Type::STRING_VIEW ? arrow::utf8() : arrow::binary();
+    table = unwrap(
+        table->SetColumn(i, field->WithType(type), unwrap(compute::Cast(table->column(i), type)).chunked_array()));
+  }
+  return table;
+}
+
 // One test, in both libraries' terms.
 struct Term {
   bsv_node node;
@@ -77,7 +89,7 @@ void print_rows(const arrow::RecordBatch &batch) {
 
 void run(const std::vector<std::string> &arguments) {
   check(compute::Initialize());
-  auto table = unwrap(read_table(arguments[0])->CombineChunks());
+  auto table = unwrap(without_views(read_table(arguments[0]))->CombineChunks());
   arrow::TableBatchReader reader(*table);
   reader.set_chunksize(batch_rows);
   const auto batches = unwrap(reader.ToRecordBatches());
