@@ -4,7 +4,7 @@ ENGINES := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bitsieve/engines
 BUILD = MAKEFLAGS= MAKELEVEL= cmake --build build --parallel $(JOBS)
 
 FILE = include/bitsieve.h
-NEEDLE = NULL
+NEEDLE = column
 MIN_LENGTH = 1
 
 # One shell word that holds a variable exactly as it was typed.
