@@ -7,10 +7,10 @@ from pathlib import Path
 from report.tables import table
 
 from .loop import Loop, measure
-from .trace import AVX512, NEON, Driver, Machine
+from .trace import AVX512, NEON, Driver, Machine, llvm
 
 NEON_PAIR_TARGET = 0.85
-NUMBER_ROWS, STRING_ROWS = 4096, 512
+NUMBER_ROWS, STRING_ROWS = 2048, 256
 PATTERNS = [("like", "%@%"), ("like", "%x%"), ("like", "%special%"), ("ilike", "%special%")]
 
 
@@ -48,6 +48,7 @@ def main() -> None:
     parser.add_argument("--avx512", type=Path, help="libbitsieve.a for this machine, which must have AVX-512")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
+    print(f"By llvm-mca {llvm('llvm-mca')[1]}:\n")
     for machine, library in ((NEON, arguments.neon), (AVX512, arguments.avx512)):
         if library:
             print(model(machine, library, arguments.folder), end="\n\n", flush=True)

@@ -62,8 +62,9 @@ static void compare(size_t rows, bool ours, const char *name, bool pair) {
                {"i64", BSV_TYPE_I64, shift_and_or_i64},
                {"u64", BSV_TYPE_U64, shift_and_or_u64},
                {"f64", BSV_TYPE_F64, shift_and_or_f64}};
-  /* The loops don't branch on the values. */
-  static _Alignas(64) double left[MOST_ROWS], right[MOST_ROWS] = {1};
+  /* The loops don't branch on the values, but a constant at the end of its range would need no loop. */
+  static _Alignas(64) double left[MOST_ROWS], right[MOST_ROWS];
+  memset(right, 0x42, sizeof right);
   for (size_t index = 0; index < sizeof types / sizeof *types; index++) {
     if (strcmp(name, types[index].name) != 0) continue;
     bsv_column lhs = {.type = types[index].type, .length = rows, .values = left}, rhs = lhs;
@@ -107,7 +108,7 @@ int main(int count, char **arguments) {
   if (count == 5) {
     compare(rows, strcmp(arguments[2], "bitsieve") == 0, arguments[3], strcmp(arguments[4], "pair") == 0);
   } else {
-    match(rows, strcmp(arguments[2], "ilike") == 0 ? BSV_CASE_FOLD : 0, arguments[3]);
+    match(rows, strcmp(arguments[2], "ilike") == 0 ? BSV_CASE_ASCII : 0, arguments[3]);
   }
   if (error.status != BSV_OK) fprintf(stderr, "%s\n", error.message);
   return error.status;

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from .trace import Driver, output
+from .trace import Driver, llvm, output
 
 CALL = re.compile(r"^(bl|blr|callq)\b")
 STACK = re.compile(r"\[(sp|x29)\b|\(%rsp\b")
@@ -32,7 +32,7 @@ def cycles(driver: Driver, trace: list[int]) -> int:
     source = {at: plain(driver.instructions[at]) for at in set(trace)}
     machine = [f"-mtriple={driver.machine.triple}", f"-mcpu={driver.machine.cpu}"]
     views = ["-iterations=1", "-all-views=false", "-summary-view"]
-    report = output("llvm-mca", *machine, *views, text="\n".join(source[at] for at in trace))
+    report = output(llvm("llvm-mca")[0], *machine, *views, text="\n".join(source[at] for at in trace))
     return int(re.findall(r"Total Cycles:\s+(\d+)", report)[0])
 
 

@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -15,6 +17,16 @@ def output(*command: str | Path, text: str | None = None, backend: str | None = 
     if done.returncode:
         raise SystemExit(f"{command[0]} failed:\n{done.stderr[:2000]}")
     return done.stdout
+
+
+@cache
+def llvm(tool: str) -> tuple[str, str]:
+    """The newest LLVM's tool, and its version. Before LLVM 17, `neoverse-v1` was modelled as an older core."""
+    for name in (*(f"{tool}-{major}" for major in range(40, 16, -1)), tool):
+        version = re.search(r"version ((\d+)[\d.]*)", output(name, "--version")) if shutil.which(name) else None
+        if version and int(version[2]) >= 17:
+            return name, version[1]
+    raise SystemExit(f"The model needs {tool} of LLVM 17 or later (on Debian 12: llvm-19)")
 
 
 @dataclass
@@ -49,7 +61,7 @@ class Driver:
         flags = ["-O2", "-static", "-Wall", "-Wextra", "-Werror", f"-I{HERE.parents[1] / 'include'}"]
         output(machine.compiler, *flags, HERE / "driver.c", baseline, library, "-lm", "-o", self.program)
 
-        listing = output("llvm-objdump", "--disassemble", "--no-show-raw-insn", self.program)
+        listing = output(llvm("llvm-objdump")[0], "--disassemble", "--no-show-raw-insn", self.program)
         self.instructions = {int(at, 16): text for at, text in re.findall(r"^ +(\w+):\s+(.+)", listing, re.MULTILINE)}
         self.marks = {name: int(at, 16) for at, name in re.findall(r"^(\w+) <trace_(\w+)>:", listing, re.MULTILINE)}
 
