@@ -12,7 +12,7 @@ from .clauses import Clause, Column, Compare, In, Join, Like, Not
 from .peers import Count, Engine
 
 # From include/bitsieve.h.
-TYPES = {pa.int32(): 260, pa.date32(): 260, pa.int64(): 261, pa.string(): 270}
+TYPES = {pa.int32(): 260, pa.date32(): 260, pa.int64(): 261, pa.string(): 270, pa.string_view(): 270}
 OPERATORS = {"=": 769, "<": 771, "<=": 772, ">=": 774}
 PATTERN_LIKE = 1797
 CASE_FOLD = 1 << 25

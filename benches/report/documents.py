@@ -22,7 +22,7 @@ def conditions(run: Run) -> str:
     log = "with" if run.has_log else "without"
     return (
         f"Measured on one core of {cpu()} ({platform.system()} {platform.machine()}), on the `{run.backend}` back "
-        f"end,\nwith Rust {rustc}, {log} the cases on a web server's log."
+        f"end,\nbuilt by Rust {rustc}, {log} the cases on a web server's log."
     )
 
 

@@ -60,8 +60,8 @@ pub fn shift_and_or<T: Number>(lhs: &[T], rhs: &[T], words: &mut [u64]) {
 pub fn fill_and_pack<T: Number>(lhs: &[T], rhs: &[T], words: &mut [u64]) {
     for (word, lhs, rhs) in blocks(lhs, rhs, words) {
         let mut bytes = [0; 64];
-        for row in 0..64 {
-            bytes[row] = u8::from(lhs[row] >= rhs[row]);
+        for (row, byte) in bytes.iter_mut().enumerate() {
+            *byte = u8::from(lhs[row] >= rhs[row]);
         }
         let pack = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
         *word = bytes.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | pack(eight));

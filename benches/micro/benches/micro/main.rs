@@ -49,8 +49,8 @@ fn compare_pair<T: Number>(criterion: &mut Criterion, kind: u32) {
     let group = &mut group(criterion, &format!("compare {}", std::any::type_name::<T>()));
     each_backend(|name| {
         let (lhs, rhs) = (numbers(kind, lhs), numbers(kind, rhs));
-        // SAFETY: the descriptors are of live arrays.
         race(group, name, &expected, |words| {
+            // SAFETY: the descriptors are of live arrays.
             output(words, |out, error| unsafe {
                 bsv_compare(&lhs, BSV_GE, &rhs, BSV_FLOAT_IEEE, std::ptr::null(), out, error)
             })
@@ -93,8 +93,8 @@ fn contains(criterion: &mut Criterion) {
         let expected = words(|row| rows[row].contains(needle));
         let group = &mut group(criterion, &format!("contains {needle}"));
         each_backend(|name| {
-            // SAFETY: the descriptor is of live vectors, and the needle comes with its length.
             race(group, name, &expected, |words| {
+                // SAFETY: the descriptor is of live vectors, and the needle comes with its length.
                 output(words, |out, error| unsafe {
                     bsv_contains(&column, needle.as_ptr().cast(), needle.len(), 0, std::ptr::null(), out, error)
                 })
