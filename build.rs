@@ -18,7 +18,8 @@ fn main() {
     match env::var("CARGO_CFG_TARGET_OS").unwrap().as_str() {
         "windows" => {}
         "macos" => println!("cargo:rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libbitsieve.0.dylib"),
-        _ => println!("cargo:rustc-cdylib-link-arg=-Wl,-soname,libbitsieve.so.0"),
+        // Cargo would pass the cdylib form of this on to every library that depends on the crate.
+        _ => println!("cargo:rustc-link-arg=-Wl,-soname,libbitsieve.so.0"),
     }
 }
 

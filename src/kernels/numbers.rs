@@ -1,6 +1,7 @@
 //! Feeds a test on numbers with whole words of 64 rows, whatever the tail, selection or dictionary.
 
-use super::driver::{Block, InPlace, Job, drive};
+use super::driver::{Block, Job, drive};
+use super::in_place::InPlace;
 use super::picker::{Census, Picker};
 use crate::call::{Call, Result};
 use crate::column::{Column, Scratch};

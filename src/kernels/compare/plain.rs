@@ -6,7 +6,8 @@ use super::interval::Interval;
 use super::pair::Pair;
 use super::{Comparison, FloatOrder};
 use crate::column::{Bits, Type};
-use crate::kernels::driver::{InPlace, Job};
+use crate::kernels::driver::Job;
+use crate::kernels::in_place::InPlace;
 use crate::kernels::numbers;
 use crate::simd::Backend;
 

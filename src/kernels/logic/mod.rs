@@ -5,7 +5,8 @@ mod property;
 pub use property::{Property, is};
 
 use super::compare::Comparison;
-use super::driver::{BLOCK_WORDS, Block, InPlace, Job, check_codes, drive};
+use super::driver::{BLOCK_WORDS, Block, Job, check_codes, drive};
+use super::in_place::InPlace;
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Scratch, Type, Values};
 use crate::simd::dispatch;

@@ -87,9 +87,10 @@ impl<S: Simd, const N: usize> Probes<S, N> {
             at += 64;
             if end.saturating_sub(at) >= 2 * STRIDE {
                 // Two probes are enough unless they keep stopping for nothing.
-                at = match N > 2 && stops < (at - from) / 4096 + 3 {
-                    true => Probes::<S, 2>::new(s, literal).skip::<IGNORES>(s, text, at),
-                    false => self.skip::<IGNORES>(s, text, at),
+                at = match N {
+                    1 => self.skip::<IGNORES>(s, text, at),
+                    _ if stops < (at - from) / 4096 + 3 => Probes::<S, 2>::new(s, literal).skip::<IGNORES>(s, text, at),
+                    _ => Probes::<S, 4>::new(s, literal).skip::<IGNORES>(s, text, at),
                 };
                 stops += 1;
             }

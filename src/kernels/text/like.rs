@@ -17,6 +17,8 @@ pub struct Like {
     most: usize,
     /// The pieces that are the rarest two literals between `%`s.
     floating: [Option<usize>; 2],
+    /// It has a `_`, so the matcher may try one literal many times in a row.
+    may_retry: bool,
     /// The filters alone prove a match.
     is_simple: bool,
     /// It has stray bytes that must not match part of a character, so bytes can't match it at all.
@@ -68,7 +70,17 @@ impl Like {
         let floating =
             [first, rarest(first.map(|(_, literal)| &*literal.bytes))].map(|found| found.map(|(index, _)| index));
         let high_byte = if odd_cases.is_empty() { None } else { Some(Literal::high_byte(cx)?) };
-        Ok(Self { matcher, least, most, floating, is_simple, needs_characters, odd_cases, high_byte })
+        Ok(Self {
+            matcher,
+            least,
+            most,
+            floating,
+            may_retry: has_skips,
+            is_simple,
+            needs_characters,
+            odd_cases,
+            high_byte,
+        })
     }
 
     /// The literal of a pattern `%literal%`.
@@ -120,7 +132,7 @@ impl Like {
         }
         for (rank, index) in self.floating.iter().map_while(|&index| index).enumerate() {
             // A filter pays only if it spares the matcher enough rows, or many tries at the pieces before it.
-            let is_worthwhile = self.is_simple || live.count_ones() > [4, 24][rank] || rank == 0 && index > 1;
+            let is_worthwhile = self.is_simple || live.count_ones() > [4, 24][rank] || self.may_retry && index > 1;
             if let (Piece::Literal(literal), true) = (&pieces[index], is_worthwhile) {
                 live = searcher.search(s, literal, id + 8 * rank, rows, live);
             }

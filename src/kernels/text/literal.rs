@@ -92,6 +92,13 @@ impl<'a> Literal<'a> {
 
     /// Chooses the probes: rare bytes, unlike each other and apart, since neighbours come together.
     pub fn searchable(mut self) -> Self {
+        // A repeat of a byte is seldom the better choice, so a long literal offers each only once.
+        let (mut offsets, mut count, mut seen) = ([0; 64], 0, [false; 256]);
+        for (offset, &byte) in self.bytes.iter().enumerate() {
+            if count < offsets.len() && (!std::mem::replace(&mut seen[usize::from(byte)], true) || offset < 8) {
+                (offsets[count], count) = (offset, count + 1);
+            }
+        }
         for index in 0..4 {
             let (chosen, probe) = (&self.probes[..index], |offset| Probe { offset, test: self.byte(offset) });
             let cost = |new: &Probe| {
@@ -102,7 +109,7 @@ impl<'a> Literal<'a> {
                 };
                 commonness(new.test) + chosen.iter().map(overlap).sum::<u32>()
             };
-            self.probes[index] = (0..self.len()).map(probe).min_by_key(cost).unwrap_or_default();
+            self.probes[index] = offsets[..count].iter().copied().map(probe).min_by_key(cost).unwrap_or_default();
         }
         self
     }
