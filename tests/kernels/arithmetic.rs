@@ -5,7 +5,7 @@ use bitsieve::*;
 use crate::cases::{ints, lengths, random_typed, sample};
 use crate::support::call::Call;
 use crate::support::column::Column;
-use crate::support::column::Layout::Flat;
+use crate::support::column::Layout::{Constant, Flat};
 use crate::support::dice::Dice;
 use crate::support::generate::edges;
 use crate::support::oracle::arithmetic::{OPERATORS, calculate};
@@ -89,4 +89,29 @@ fn division_has_the_documented_answers() {
         let [lhs, rhs] = [a, b].map(|number| Column::of(dice, ty, Flat, &ints(ty, [number; 70])));
         check(dice, &lhs, op, &rhs, flags, &Call::plain(70));
     }
+}
+
+/// Division by way of floats goes wrong first at a whole quotient or just short of one, in large dividends.
+#[test]
+fn division_at_and_beside_multiples() {
+    random_typed(600, &Type::NUMBERS[..10], |dice, ty| {
+        let (bits, bulk) = (ty.bits() as usize, &mut dice.fork());
+        let mut magnitude = |shift: usize| (bulk.wide() & ty.greatest()) >> shift;
+        let divisor = magnitude(dice.below(bits)).max(1);
+        let sign = |dice: &mut Dice, number: u128| {
+            ty.wrap(if ty.is_signed() && dice.one_in(2) { number.wrapping_neg() } else { number })
+        };
+        let dividend = |row: u128| {
+            let near = if row < 3 { ty.greatest() } else { magnitude(dice.up_to(&[0, 12, bits - 1]) % bits) };
+            sign(dice, (near / divisor * divisor).wrapping_add(row % 3).wrapping_sub(1))
+        };
+        let dividends: Vec<_> = (0..200).map(dividend).collect();
+        let (lhs, divisors) = (Column::of(dice, ty, Flat, &dividends), vec![sign(dice, divisor); 200]);
+        for layout in [Constant, Flat] {
+            let rhs = Column::of(dice, ty, layout, &divisors);
+            for op in [BSV_DIVIDE, BSV_REMAINDER] {
+                check(dice, &lhs, op, &rhs, BSV_WRAP, &Call::plain(200));
+            }
+        }
+    });
 }

@@ -64,3 +64,12 @@ fn at_the_size_of_the_table_of_answers() {
         }
     }
 }
+
+#[test]
+fn codes_of_128_bits() {
+    let dice = &mut Dice::seeded(3);
+    let entries = Column::of(dice, Type::Bytes, Layout::Offsets32, &["a match", "no", "a row"].map(Value::text));
+    for codes in [Type::I128, Type::U128] {
+        check(dice, &like("a %", 0), &entries, codes, 300);
+    }
+}

@@ -127,8 +127,8 @@ fn a_wildcard_stops_at_a_line_break_or_splits_a_character() {
 fn a_high_byte_sign_extended() {
     let needle = Predicate::Contains(Value::text(b"\xBE"));
     known_text::<&[u8]>(&needle, &[b"\x78\xBE\x79", b"xxxxxxxxxxxxxxxx\xBEy"], &[b"\x78\x3E\x79", &[0xFF; 20]]);
-    // SAFETY: three bytes.
     on_each_backend(|backend| {
+        // SAFETY: three bytes.
         assert!(unsafe { bsv_contains_byte(b"\x78\xBE\x79".as_ptr().cast(), 3, 0xBE) }, "{backend}")
     });
 }

@@ -205,3 +205,12 @@ fn a_list_is_null_or_false_as_an_or_would_be() {
     known(Type::Bytes, &list(vec![Value::text("a"), Value::Null]), &[], &rows([Some(true), None, None]));
     known(Type::Bytes, &list(Vec::new()), &[], &rows([Some(false); 3]));
 }
+
+/// The automaton reports its leftmost hit, which here runs past the row and overlaps a true one.
+#[test]
+fn a_long_needle_across_two_rows_hides_no_short_one() {
+    let texts = ["abcd", "bc", "00", "11", "22", "33", "44", "55", "66", "77"].map(Value::text).to_vec();
+    let list = Predicate::Match(Pattern { texts, ..Pattern::new(BSV_PATTERN_CONTAINS, "", 0) });
+    let rows = [("a long row, to abc", true), ("d starts a long row, to ab", false), ("cd starts a long row", false)];
+    known(Type::Bytes, &list, &[], &rows.map(|(row, truth)| (Value::text(row), Some(truth))));
+}

@@ -142,3 +142,49 @@ fn pointer_views_in_order_with_a_hole_between() {
         });
     }
 }
+
+/// Where hits are rare the search skips: whole words of rows, and long stretches of one row.
+#[test]
+fn a_few_hits_among_many_rows_or_in_long_ones() {
+    random(500, |dice| {
+        let needle = dice.pick(&["x", "xq", "jxq", "a quixotic needle"]);
+        let (rows, longest) = dice.pick(&[(700, 3), (700, 20), (4500, 6), (4, 6000), (4, 30_000)]);
+        let bulk = &mut dice.fork();
+        let mut ends: Vec<_> =
+            (0..rows).scan(0, |end, _| Some(*end + bulk.up_to(&[longest])).inspect(|&next| *end = next)).collect();
+        ends.insert(0, 0);
+        let mut text = vec![b'.'; ends[rows] + needle.len()];
+        // Decoys pass most probes. Hits lie anywhere, or at the edge of a row that starts or ends a word.
+        for is_decoy in [vec![true; dice.up_to(&[0, 5, 60])], vec![false; dice.between(1, 4)]].concat() {
+            let edge = ends[if rows > 64 { bulk.between(0, rows / 64) * 64 } else { bulk.between(0, rows) }];
+            let at = if bulk.one_in(2) {
+                bulk.between(0, ends[rows])
+            } else {
+                edge.saturating_sub(bulk.between(0, needle.len()))
+            };
+            text[at..at + needle.len()].copy_from_slice(needle.as_bytes());
+            text[at + bulk.below(needle.len())] ^= u8::from(is_decoy);
+        }
+        let values: Vec<_> = ends.windows(2).map(|row| Value::text(&text[row[0]..row[1]])).collect();
+        let truths = Predicate::Contains(Value::text(needle)).truths(Type::Bytes, &[&values]);
+        let call = if dice.one_in(2) { Call::draw(dice, rows) } else { Call::plain(rows) };
+        let layout =
+            dice.pick(&[Layout::Offsets32, Layout::Offsets32, Layout::Offsets64, Layout::Spans, Layout::ArrowView]);
+        let column = Column::new(dice, Type::Bytes, layout, values, &call.live);
+        for form in both_forms(needle.as_bytes()) {
+            form.check_against(dice, &[&column], &call, &truths);
+        }
+    });
+}
+
+/// Were it taken for a long view, this row would be the start of buffer 0.
+#[test]
+fn the_longest_inline_row_is_not_followed() {
+    let (needle, inline) = (Predicate::Contains(Value::text("row")), "abcd\0\0\0\0\0\0\0\0");
+    let (dice, values) = (&mut Dice::seeded(6), ["a row too long to be inline", inline].repeat(40));
+    for _ in 0..8 {
+        let column =
+            Column::of(dice, Type::Bytes, Layout::ArrowView, &values.iter().map(Value::text).collect::<Vec<_>>());
+        needle.check(dice, &[&column], &Call::plain(80));
+    }
+}

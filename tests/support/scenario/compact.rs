@@ -76,8 +76,8 @@ pub fn check(dice: &mut Dice, column: &Column, live: &[bool]) {
         let (buffers, out) = room(dice, column, rows + spare, data_size + if copies_bytes { spare } else { 0 });
         let contents = || buffers.each_ref().map(|buffer| buffer.read().to_vec());
         let mut result = blank_column(0);
-        // SAFETY: the column, the selection and the buffers are alive.
         let mut compact = |out: bsv_buffers| {
+            // SAFETY: the column, the selection and the buffers are alive.
             attempt_kernel(|error| unsafe { bsv_compact(&column.raw, selection, &out, &mut result, error) })
         };
         let before = contents();
