@@ -13,7 +13,7 @@
   <description>SIMD predicate kernels for query engines on the JVM</description>
 
   <properties>
-    <native.directory>${project.basedir}/../native</native.directory>
+    <cargo.directory>${project.basedir}/../..</cargo.directory>
     <native.arch>${os.arch}</native.arch>
     <!-- JNI's warnings fail nothing by themselves, so they go to a log that jvm/run reads. -->
     <argLine>
@@ -40,14 +40,14 @@
   <build>
     <resources>
       <resource>
-        <directory>${native.directory}/target/release</directory>
+        <directory>${cargo.directory}/target/release</directory>
         <targetPath>dev/bitsieve/linux-${native.arch}</targetPath>
         <includes>
           <include>libbitsieve_jni.so</include>
         </includes>
       </resource>
       <resource>
-        <directory>${project.basedir}/../..</directory>
+        <directory>${cargo.directory}</directory>
         <targetPath>META-INF</targetPath>
         <includes>
           <include>LICENSE</include>
@@ -61,7 +61,7 @@
         <version>3.6.1</version>
         <configuration>
           <executable>cargo</executable>
-          <workingDirectory>${native.directory}</workingDirectory>
+          <workingDirectory>${cargo.directory}</workingDirectory>
         </configuration>
         <executions>
           <execution>
@@ -71,7 +71,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <commandlineArgs>build --release --locked --target-dir target</commandlineArgs>
+              <commandlineArgs>build --release --locked --package bitsieve-jni --target-dir target</commandlineArgs>
             </configuration>
           </execution>
         </executions>
@@ -107,7 +107,7 @@
       <build>
         <resources>
           <resource>
-            <directory>${native.directory}/target/aarch64-unknown-linux-gnu/release</directory>
+            <directory>${cargo.directory}/target/aarch64-unknown-linux-gnu/release</directory>
             <targetPath>dev/bitsieve/linux-aarch64</targetPath>
             <includes>
               <include>libbitsieve_jni.so</include>
@@ -126,7 +126,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <commandlineArgs>build --release --locked --target-dir target --target aarch64-unknown-linux-gnu</commandlineArgs>
+                  <commandlineArgs>build --release --locked --package bitsieve-jni --target-dir target --target aarch64-unknown-linux-gnu</commandlineArgs>
                   <environmentVariables>
                     <CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER>aarch64-linux-gnu-gcc</CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER>
                   </environmentVariables>

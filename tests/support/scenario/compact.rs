@@ -25,7 +25,7 @@ pub fn compact(dice: &mut Dice, ty: Type) {
 }
 
 /// The rows and bytes that `bsv_compact_size` asks for.
-pub fn measure(column: &Column, selection: *const bsv_mask) -> Outcome<(usize, usize)> {
+pub(super) fn measure(column: &Column, selection: *const bsv_mask) -> Outcome<(usize, usize)> {
     let (mut rows, mut data_size) = (usize::MAX, usize::MAX);
     // SAFETY: the column and the selection are alive.
     attempt_kernel(|error| unsafe { bsv_compact_size(&column.raw, selection, &mut rows, &mut data_size, error) })?;

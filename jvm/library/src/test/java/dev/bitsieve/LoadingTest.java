@@ -39,7 +39,7 @@ class LoadingTest {
   @Test
   void twoClassLoadersLoadTheFileThatThePropertyNames(@TempDir Path folder) throws Exception {
     Path file = folder.resolve("elsewhere.so");
-    Files.copy(Path.of("../native/target/release/libbitsieve_jni.so"), file);
+    Files.copy(Path.of("../../target/release/libbitsieve_jni.so"), file);
     System.setProperty(PROPERTY, file.toString());
     assertTwoLoadersWork();
     assertTrue(Files.readString(Path.of("/proc/self/maps")).contains(file.toString()));
