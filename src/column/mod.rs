@@ -19,7 +19,7 @@ pub use rows::{Rows, Spans};
 pub use scratch::Scratch;
 pub use strings::{Strings, Text};
 pub use types::{Kind, Type};
-pub use views::{Buffers, Views};
+pub use views::{Buffers, INLINE, Views};
 
 use crate::call::{Call, Result};
 use bytemuck::Pod;

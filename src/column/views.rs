@@ -1,10 +1,10 @@
 //! 16-byte views: a 4-byte size, then up to 12 bytes inline, or a 4-byte prefix and where the string is.
 
 use super::{Text, read};
-use crate::simd::Ones;
+use crate::simd::{Lanes, Ones, Simd, rows_where};
 use std::fmt::Arguments;
 
-pub(super) const INLINE: u32 = 12;
+pub const INLINE: u32 = 12;
 
 /// The data buffers of Arrow views.
 #[derive(Clone, Copy)]
@@ -100,14 +100,41 @@ impl<'a> Views<'a> {
     #[inline(always)]
     pub(super) fn joined(&self, rows: u64) -> Option<&'a [u8]> {
         let start = self.pointed(Ones(rows).next()?).as_ptr().expose_provenance();
-        let (mut end, mut gaps) = (start, 0);
-        for row in Ones(rows) {
-            let view: &[u8; 16] = &self.views.as_chunks().0[row];
+        let (views, mut end, mut gaps) = (self.views.as_chunks::<16>().0, start, 0);
+        let mut append = |view: &[u8; 16]| {
             let address = read::<usize>(&view[8..], 0);
             (gaps, end) = (gaps | address ^ end, address.wrapping_add(read::<u32>(view, 0) as usize));
+        };
+        // The first loop is vectorised.
+        if rows == !0 {
+            for view in &views[..64] {
+                append(view);
+            }
+        } else {
+            for row in Ones(rows) {
+                append(&views[row]);
+            }
         }
         // SAFETY: with no gaps, each of these bytes is in a string that `pointers` was promised.
         (gaps == 0 && end - start < 1 << 31).then(|| unsafe { follow(start, end - start) })?
+    }
+
+    /// Sets `quarters` to the first, second, third and fourth `u32` of each of the 64 views from `first`.
+    #[inline(always)]
+    pub fn split<S: Simd>(&self, s: S, first: usize, mut quarters: [&mut Lanes; 4]) {
+        let (views, stride) = (&self.views[16 * first..][..1024], S::stride::<u32>());
+        for at in (0..256 / stride).map(|index| index * stride) {
+            for (lanes, vector) in quarters.iter_mut().zip(s.load_quarters(views, 4 * at)) {
+                s.store::<u32>(vector, bytemuck::cast_mut::<_, [u8; 256]>(*lanes), at);
+            }
+        }
+    }
+
+    /// Where the long view at `index` points, or with `None` the first buffer.
+    #[inline(always)]
+    pub fn home(&self, index: Option<usize>) -> Home<'_> {
+        let buffer = index.map_or(0, |index| read::<[u32; 4]>(self.views, index)[2]);
+        Home { views: self, buffer, bytes: self.buffers.and_then(|buffers| buffers.get(buffer)).unwrap_or_default() }
     }
 
     /// Says why `find` refused a view.
@@ -126,4 +153,50 @@ impl<'a> Views<'a> {
             None => say(format_args!("the view names buffer {buffer}, but there are {}", buffers.count())),
         }
     }
+}
+
+/// One buffer of Arrow views, or all that pointer views point to.
+pub struct Home<'a> {
+    views: &'a Views<'a>,
+    buffer: u32,
+    bytes: &'a [u8],
+}
+
+impl<'a> Home<'a> {
+    /// Those of 64 views that, if they are long, may be bad or point elsewhere.
+    #[inline(always)]
+    pub fn strangers<S: Simd>(&self, s: S, [sizes, _, buffers, starts]: &[Lanes; 4]) -> u64 {
+        if self.views.has_pointers() {
+            // A pointer with 0 in its first half may be NULL.
+            return rows_where!(s, |halves = buffers| s.eq::<u32>(halves, s.splat(0u32)));
+        }
+        !rows_where!(s, |sizes, buffers, starts| {
+            s.but_not(s.eq::<u32>(buffers, s.splat(self.buffer)), outside(s, self.bytes, starts, sizes))
+        })
+    }
+
+    /// Those of `rows` that pass `test`, of the 64 views from `first`. They are live, long and no strangers.
+    /// `test` is given each string, and perhaps bytes after it.
+    #[inline(always)]
+    pub fn select(&self, first: usize, rows: u64, test: impl Fn(&'a [u8]) -> bool) -> u64 {
+        let (views, mut passed) = (&self.views.views[16 * first..][..1024], 0);
+        if self.views.has_pointers() {
+            for row in Ones(rows) {
+                passed |= u64::from(test(self.views.pointed(first + row))) << row;
+            }
+        } else {
+            for row in Ones(rows) {
+                passed |= u64::from(test(&self.bytes[read::<u32>(views, 4 * row + 3) as usize..])) << row;
+            }
+        }
+        passed
+    }
+}
+
+/// The spans that don't lie in the first 2 GiB of `bytes`.
+#[inline(always)]
+pub(super) fn outside<S: Simd>(s: S, bytes: &[u8], starts: S::Vector, sizes: S::Vector) -> S::Mask {
+    let (limit, top) = (s.splat(bytes.len().min(i32::MAX as usize) as u32), s.splat(1u32 << 31));
+    // A start or size with its top bit set fails by itself, and without one their sum can't wrap.
+    s.lt::<u32>(limit, s.or(s.add::<u32>(starts, sizes), s.and(s.or(starts, sizes), top)))
 }

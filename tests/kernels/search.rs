@@ -67,6 +67,32 @@ fn every_needle_length_with_each_byte_wrong() {
     }
 }
 
+/// Whole words of views, on both sides of the four bytes that a long view holds and the twelve of an inline one.
+#[test]
+fn views_that_start_alike() {
+    let (dice, letters) = (&mut Dice::seeded(4), b"abcdefghijklmnopqrstuvwxyz");
+    let mut values = Vec::new();
+    for size in 0..=20 {
+        for wrong in 0..=size {
+            let row: Vec<_> = (0..size).map(|at| if at == wrong { b'-' } else { letters[at] }).collect();
+            values.extend([Value::text(row), Value::text(&letters[..size])]);
+        }
+    }
+    dice.shuffle(&mut values);
+    for size in sample(0..=19) {
+        for (layout, kind) in [Layout::ArrowView, Layout::PointerView]
+            .into_iter()
+            .flat_map(|layout| [(layout, BSV_PATTERN_PREFIX), (layout, BSV_PATTERN_EXACT)])
+        {
+            for (text, flags) in [(letters.to_vec(), 0), (letters.to_ascii_uppercase(), BSV_CASE_ASCII)] {
+                let column = Column::of(dice, Type::Bytes, layout, &values);
+                let predicate = Predicate::Match(Pattern::new(kind, &text[..size], flags));
+                predicate.check(dice, &[&column], &Call::plain(values.len()));
+            }
+        }
+    }
+}
+
 #[test]
 fn one_hit_at_every_position_of_a_buffer() {
     let dice = &mut Dice::seeded(3);

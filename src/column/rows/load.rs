@@ -2,10 +2,10 @@
 
 use super::Rows;
 use crate::call::{Call, Result};
-use crate::column::views::INLINE;
+use crate::column::views::{INLINE, outside};
 use crate::column::{Column, Strings, Text, Values, Views, read};
 use crate::simd::{Lanes, Ones, Simd, lanes, low_bits, rows_where, scalar};
-use bytemuck::{cast_mut, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 
 const EVERY_ROW: [u16; 64] = {
     let (mut rows, mut row) = ([0; 64], 0);
@@ -163,7 +163,8 @@ impl<'a> Rows<'a> {
         let own = &views.views[16 * first..];
         self.views = Views { views: own, ..*views };
         if count == 64 {
-            self.split_views(s, &own[..1024]);
+            let [a, b, c] = &mut self.quarters;
+            views.split(s, first, [&mut self.sizes, a, b, c]);
         } else {
             for row in 0..count {
                 let [a, b, c] = &mut self.quarters;
@@ -173,40 +174,32 @@ impl<'a> Rows<'a> {
         let limit = s.splat(INLINE + 1);
         self.inline_rows = live & rows_where!(s, |sizes = self.sizes| s.lt::<u32>(sizes, limit));
         let long = live & !self.inline_rows;
-        let Some(row) = Ones(long).next() else { return };
+        if long == 0 {
+            return;
+        }
         let Some(buffers) = &views.buffers else {
             // A pointer with 0 in its first half may be NULL.
             self.pointed_rows = long & !rows_where!(s, |halves = self.quarters[1]| s.eq::<u32>(halves, s.splat(0u32)));
             return;
         };
-        let index = self.quarters[1][row];
-        if let Some(bytes) = buffers.get(index) {
-            let same = rows_where!(s, |indices = self.quarters[1]| s.eq::<u32>(indices, s.splat(index)));
-            self.share(s, bytes, long & same);
-        }
-    }
-
-    #[inline(always)]
-    fn split_views<S: Simd>(&mut self, s: S, views: &[u8]) {
-        let stride = S::stride::<u32>();
-        for at in (0..256 / stride).map(|index| index * stride) {
-            let [sizes, first, second, third] = s.load_quarters(views, 4 * at);
-            let [firsts, seconds, thirds] = &mut self.quarters;
-            s.store::<u32>(sizes, cast_mut::<_, [u8; 256]>(&mut self.sizes), at);
-            s.store::<u32>(first, cast_mut::<_, [u8; 256]>(firsts), at);
-            s.store::<u32>(second, cast_mut::<_, [u8; 256]>(seconds), at);
-            s.store::<u32>(third, cast_mut::<_, [u8; 256]>(thirds), at);
+        // Trying the last word's buffer first spares the checks a wait for this word's.
+        loop {
+            let (buffer, bytes) = (s.splat(self.buffer), buffers.get(self.buffer).unwrap_or_default());
+            let inside = rows_where!(s, |sizes = self.sizes, buffers = self.quarters[1], starts = self.quarters[2]| {
+                s.but_not(s.eq::<u32>(buffers, buffer), outside(s, bytes, starts, sizes))
+            });
+            (self.shared, self.shared_rows) = (bytes, long & inside);
+            if self.shared_rows == long || self.buffer == self.quarters[1][long.ilog2() as usize] {
+                return;
+            }
+            self.buffer = self.quarters[1][long.ilog2() as usize];
         }
     }
 
     /// Makes `bytes` the shared buffer, of those of `rows` that lie in its first 2 GiB.
     #[inline(always)]
     fn share<S: Simd>(&mut self, s: S, bytes: &'a [u8], rows: u64) {
-        let (limit, top) = (s.splat(bytes.len().min(i32::MAX as usize) as u32), s.splat(1u32 << 31));
-        // A start or size with its top bit set fails by itself, and without one their sum can't wrap.
-        let outside = rows_where!(s, |starts = self.quarters[2], sizes = self.sizes| {
-            s.lt::<u32>(limit, s.or(s.add::<u32>(starts, sizes), s.and(s.or(starts, sizes), top)))
-        });
+        let outside = rows_where!(s, |starts = self.quarters[2], sizes = self.sizes| outside(s, bytes, starts, sizes));
         (self.shared, self.shared_rows) = (bytes, rows & !outside);
     }
 }

@@ -39,6 +39,8 @@ pub struct Rows<'a> {
     quarters: [Lanes; 3],
     texts: [Text<'a>; 64],
     shared: &'a [u8],
+    /// For Arrow views, which of their buffers `shared` is.
+    buffer: u32,
     /// From the first of these rows on; empty for other layouts.
     views: Views<'a>,
     shared_rows: u64,
@@ -55,6 +57,7 @@ impl<'a> Rows<'a> {
             quarters: [[0; 64]; 3],
             texts: [Text { padded: &[], size: 0 }; 64],
             shared: &[],
+            buffer: 0,
             views: Views { views: &[], buffers: None },
             shared_rows: 0,
             inline_rows: 0,

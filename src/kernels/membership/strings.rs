@@ -68,10 +68,12 @@ impl StringSet {
     }
 
     pub fn contains(&self, cx: &Call, values: &Column, job: &Job) -> Result {
-        with_backend!(cx.backend, |s| strings::evaluate(s, cx, job, [values], &mut |[rows], live| match self {
-            Self::Few(members) => members.any(s, rows, live),
-            Self::Hashed(table) => vectorized!(s, table.test(s, rows, live)),
-        }))
+        match self {
+            Self::Few(members) => members.contain(cx, values, job),
+            Self::Hashed(table) => with_backend!(cx.backend, |s| {
+                strings::evaluate(s, cx, job, [values], &mut |[rows], live| vectorized!(s, table.test(s, rows, live)))
+            }),
+        }
     }
 }
 

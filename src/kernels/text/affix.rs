@@ -2,10 +2,13 @@
 //! then single rows.
 
 use super::characters::Alphabet;
+use super::heads::Heads;
 use super::literal::Literal;
 use crate::call::{Call, Result};
-use crate::column::{Rows, select};
-use crate::simd::{Lanes, Simd, rows_where, vectorized};
+use crate::column::{Column, Rows, select};
+use crate::kernels::Job;
+use crate::kernels::strings::{self, Shortcut};
+use crate::simd::{Lanes, Simd, rows_where, vectorized, with_backend};
 
 /// The rows of `least` to `most` bytes. Past 32 bits it errs toward keeping a row.
 #[inline(always)]
@@ -16,14 +19,13 @@ pub fn sized<S: Simd>(s: S, rows: &Rows, least: usize, most: usize) -> u64 {
     !rows_where!(s, |sizes = rows.sizes| s.lt::<i32>(last, s.add::<u32>(sizes, shift)))
 }
 
-pub fn equal<S: Simd>(s: S, literal: &Literal, rows: &Rows, live: u64) -> u64 {
-    vectorized!(s, {
-        let mut same_size = live & sized(s, rows, literal.len(), literal.len());
-        if literal.len() >= u32::MAX as usize {
-            same_size = select!(rows, same_size, |_, text| text.size == literal.len());
-        }
-        prefix(s, literal, rows, same_size)
-    })
+#[inline(always)]
+fn equal<S: Simd>(s: S, literal: &Literal, rows: &Rows, live: u64) -> u64 {
+    let mut same_size = live & sized(s, rows, literal.len(), literal.len());
+    if literal.len() >= u32::MAX as usize {
+        same_size = select!(rows, same_size, |_, text| text.size == literal.len());
+    }
+    prefix(s, literal, rows, same_size)
 }
 
 /// The `live` rows, none shorter than `literal`, that start with it.
@@ -34,7 +36,7 @@ pub fn prefix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u
         return live;
     }
     if let Some(heads) = rows.heads(live, &mut None) {
-        live &= agreeing(s, heads, literal.four_bytes(0));
+        live &= agreeing(s, heads, literal.quarters[0]);
         if literal.is_settled_by(4) {
             return live;
         }
@@ -44,7 +46,7 @@ pub fn prefix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u
         && literal.is_settled_by(12)
     {
         for (index, quarter) in quarters.iter().enumerate().take(literal.len().div_ceil(4)).skip(1) {
-            live &= !inline | agreeing(s, quarter, literal.four_bytes(4 * index));
+            live &= !inline | agreeing(s, quarter, literal.quarters[index]);
         }
         settled = live & inline;
     }
@@ -85,8 +87,23 @@ impl Equalities {
         Ok(Self(literals))
     }
 
-    /// The `live` rows that equal one of them.
-    pub fn any<S: Simd>(&self, s: S, rows: &Rows, live: u64) -> u64 {
-        self.0.iter().fold(0, |found, literal| found | equal(s, literal, rows, live & !found))
+    pub fn contain(&self, cx: &Call, column: &Column, job: &Job) -> Result {
+        equal_any(cx, column, &self.0, job)
     }
+}
+
+/// `column` is no constant.
+pub fn equal_any(cx: &Call, column: &Column, literals: &[Literal], job: &Job) -> Result {
+    with_backend!(cx.backend, |s| {
+        let shortcut: Shortcut = &|block, census| Heads { literals, is_whole: true }.answer(s, column, block, census);
+        strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
+            vectorized!(s, {
+                let mut found = 0;
+                for literal in literals {
+                    found |= equal(s, literal, rows, live & !found);
+                }
+                found
+            })
+        })
+    })
 }

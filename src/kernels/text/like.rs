@@ -1,13 +1,16 @@
 //! One pattern: classified once into vector filters, and a matcher for what they leave open.
 
-use super::affix;
 use super::characters::Alphabet;
+use super::heads::Heads;
 use super::literal::Literal;
 use super::matcher::{Bytes, Characters, Matcher};
 use super::search::Searcher;
 use super::syntax::{self, Piece, Syntax};
+use super::{affix, clue};
 use crate::call::{Call, Result};
-use crate::column::Rows;
+use crate::column::{Column, Rows};
+use crate::kernels::driver::Block;
+use crate::kernels::picker::Census;
 use crate::simd::{Simd, vectorized};
 
 pub struct Like {
@@ -92,12 +95,20 @@ impl Like {
         }
     }
 
-    /// A literal that every matching row holds, if no anchored one would rule rows out more cheaply.
-    pub fn required(&self) -> Option<&Literal<'static>> {
-        let (pieces, is_by_bytes) = (&self.matcher.pieces[..], self.odd_cases.is_empty() && !self.needs_characters);
-        match (pieces, &pieces[self.floating[0]?]) {
-            ([Piece::Any, .., Piece::Any], Piece::Literal(literal)) if is_by_bytes => Some(literal),
-            _ => None,
+    /// This pattern's [`Shortcut`](crate::kernels::strings::Shortcut).
+    pub fn shortcut<S: Simd>(&self, s: S, column: &Column, block: &mut Block, census: Census) -> u64 {
+        let pieces = &self.matcher.pieces[..];
+        match (pieces, self.floating[0].map(|index| &pieces[index])) {
+            _ if self.needs_characters || !self.odd_cases.is_empty() => 0,
+            ([Piece::Literal(literal)] | [Piece::Literal(literal), Piece::Any], _) => {
+                let heads = Heads { literals: std::slice::from_ref(literal), is_whole: pieces.len() == 1 };
+                heads.answer(s, column, block, census)
+            }
+            // An anchored literal would rule rows out more cheaply than a search.
+            ([Piece::Any, .., Piece::Any], Some(Piece::Literal(rarest))) => {
+                clue::words_without(s, rarest, column, block, census)
+            }
+            _ => 0,
         }
     }
 

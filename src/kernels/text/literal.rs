@@ -38,6 +38,8 @@ pub struct Literal<'a> {
     loose: Vec<Loose>,
     /// The first and the last eight bytes.
     ends: [Word; 2],
+    /// The first twelve bytes, as [`Literal::four_bytes`] gives them, if there are no more. Else the first four.
+    pub quarters: [(u32, u32); 3],
     /// Rarest first. With fewer than four bytes, the last repeats.
     pub probes: [Probe; 4],
     pub spelling: Spelling,
@@ -85,8 +87,12 @@ impl<'a> Literal<'a> {
     }
 
     fn assemble(bytes: Cow<'a, [u8]>, ignore: Vec<u8>, loose: Vec<Loose>, spelling: Spelling) -> Self {
-        let mut literal = Self { bytes, ignore, loose, ends: Default::default(), probes: Default::default(), spelling };
+        let (ends, quarters, probes) = Default::default();
+        let mut literal = Self { bytes, ignore, loose, ends, quarters, probes, spelling };
         literal.ends = [literal.word(0), literal.word(literal.len().saturating_sub(8))];
+        for index in 0..if literal.len() <= 12 { literal.len().div_ceil(4) } else { 1 } {
+            literal.quarters[index] = literal.four_bytes(4 * index);
+        }
         literal
     }
 

@@ -6,7 +6,9 @@
 mod affix;
 mod case;
 mod characters;
+mod clue;
 mod finder;
+mod heads;
 mod like;
 mod literal;
 mod many;
@@ -21,7 +23,7 @@ pub use case::Case;
 pub use pattern::{MAX_PATTERN_SIZE, Pattern, Quoted, check_pattern_size};
 pub use syntax::{Kind, Syntax};
 
-use super::strings::{self, Clue};
+use super::strings::{self, Shortcut};
 use super::{Job, unary};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Type};
@@ -42,27 +44,17 @@ pub fn contains(cx: &Call, column: &Column, needle: &[u8], job: &Job) -> Result 
     unary::evaluate(cx, column, job, |column, job| {
         let mut searcher = Searcher::new();
         with_backend!(cx.backend, |s| {
-            let clue: Clue = &|text, from| finder::find(s, &needle, text, from);
-            strings::evaluate_with_clue(
-                s,
-                cx,
-                job,
-                [column],
-                (!needle.is_empty()).then_some(clue),
-                &mut |[rows], live| {
-                    if needle.is_empty() { live } else { searcher.search(s, &needle, 0, rows, live) }
-                },
-            )
+            let shortcut: Shortcut = &|block, census| clue::words_without(s, &needle, column, block, census);
+            strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
+                if needle.is_empty() { live } else { searcher.search(s, &needle, 0, rows, live) }
+            })
         })
     })
 }
 
 /// `column` is no constant.
 pub fn equals(cx: &Call, column: &Column, constant: &[u8], job: &Job) -> Result {
-    let constant = Literal::borrowed(constant);
-    with_backend!(cx.backend, |s| {
-        strings::evaluate(s, cx, job, [column], &mut |[rows], live| affix::equal(s, &constant, rows, live))
-    })
+    affix::equal_any(cx, column, &[Literal::borrowed(constant)], job)
 }
 
 #[inline(always)]

@@ -3,11 +3,11 @@
 use super::like::Like;
 use super::many::{Automaton, SCANNED_SEPARATELY};
 use super::search::Searcher;
-use super::{Case, Syntax, check_bytes, finder};
+use super::{Case, Syntax, check_bytes};
 use crate::call::{Call, Result, fail};
-use crate::column::{Column, Text};
+use crate::column::Column;
 use crate::kernels::driver::{Job, drive, null_unless_true};
-use crate::kernels::strings::{self, Clue};
+use crate::kernels::strings::{self, Shortcut};
 use crate::kernels::unary;
 use crate::simd::with_backend;
 use std::fmt;
@@ -89,26 +89,21 @@ impl Pattern {
     fn matches_a_text(&self, cx: &Call, column: &Column, job: &Job) -> Result {
         unary::evaluate(cx, column, job, |column, job| {
             let mut searcher = Searcher::new();
-            let required = if let ([only], None) = (&self.likes[..], &self.automaton) { only.required() } else { None };
             with_backend!(cx.backend, |s| {
-                let clue = required.map(|literal| move |text: Text, from| finder::find(s, literal, text, from));
-                strings::evaluate_with_clue(
-                    s,
-                    cx,
-                    job,
-                    [column],
-                    clue.as_ref().map(|clue| clue as Clue),
-                    &mut |[rows], live| {
-                        let mut found = 0;
-                        for (id, like) in self.likes.iter().enumerate() {
-                            found |= like.matches(s, &mut searcher, id, rows, live & !found);
-                            if found == live {
-                                return found;
-                            }
+                let shortcut: Shortcut = &|block, census| match (&self.likes[..], &self.automaton) {
+                    ([only], None) => only.shortcut(s, column, block, census),
+                    _ => 0,
+                };
+                strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
+                    let mut found = 0;
+                    for (id, like) in self.likes.iter().enumerate() {
+                        found |= like.matches(s, &mut searcher, id, rows, live & !found);
+                        if found == live {
+                            return found;
                         }
-                        found | self.automaton.as_ref().map_or(0, |automaton| automaton.search(rows, live & !found))
-                    },
-                )
+                    }
+                    found | self.automaton.as_ref().map_or(0, |automaton| automaton.search(rows, live & !found))
+                })
             })
         })
     }

@@ -8,7 +8,6 @@ use super::literal::Literal;
 use crate::column::{Spans, Text, read};
 use crate::simd::{Lanes, Ones, Simd, gather, lanes, low_bits, pack, rows_where, scalar, vectorized};
 use bytemuck::cast_slice;
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// A scan covers up to 32 KiB, so that its candidates are checked while the bytes are in the first cache.
@@ -18,6 +17,8 @@ pub const LONGEST: usize = 64;
 
 /// A load of eight bytes of marks holds at least this many from any position.
 const REACH: u32 = 56;
+/// The most candidates to visit, which leaves room for a word more and for padding.
+const MOST_HOPS: usize = 256 - 64 - 8;
 
 /// What a call has learnt about one literal.
 #[derive(Clone, Copy)]
@@ -37,9 +38,13 @@ impl Pace {
     }
 }
 
-/// A bit for each position of a scan, in little-endian words.
-#[repr(align(64))]
-pub struct Marks([u64; WORDS + 1]);
+#[repr(C, align(64))]
+pub struct Marks {
+    /// One for each position of a scan, in little-endian words.
+    bits: [u64; WORDS + 1],
+    /// The positions of the matches that [`Marks::hop`] finds.
+    matches: [u16; 256],
+}
 
 /// The rows of one scan.
 struct Window<'a> {
@@ -56,7 +61,7 @@ struct Window<'a> {
 impl Marks {
     #[inline(always)]
     pub fn new() -> Self {
-        Self([0; WORDS + 1])
+        Self { bits: [0; WORDS + 1], matches: [0; 256] }
     }
 
     /// The rows that match, and those whose first candidate was false. `None` if a scan wouldn't pay.
@@ -77,7 +82,7 @@ impl Marks {
         let base =
             extent.start.saturating_sub((spans.bytes.as_ptr().addr() + extent.start + literal.probes[0].offset) % 64);
         let (bytes, words) = (&spans.bytes[base..], (extent.end + 1 - literal.len() - base).div_ceil(64));
-        let (probes, marks) = (pace.probes.min(literal.len()), &mut self.0[..words.next_multiple_of(2)]);
+        let (probes, marks) = (pace.probes.min(literal.len()), &mut self.bits[..words.next_multiple_of(2)]);
         let any = match (probes, literal.ignores_bits()) {
             (1, false) => mark::<S, 1, false>(s, literal, bytes, marks),
             (2, false) => mark::<S, 2, false>(s, literal, bytes, marks),
@@ -96,7 +101,7 @@ impl Marks {
         let starts = lanes!(|row| spans.starts[row].wrapping_sub(base as u32));
         let room = lanes!(|row| sizes[row].saturating_sub(literal.len() as u32 - 1));
         let window = Window { bytes, words, rows: spans.rows, starts, room, is_exact: literal.is_settled_by(probes) };
-        let budget = S::stride::<u32>() / 4 + 2 + words / 4;
+        let budget = 8 + words / 4;
         let hopped = if pace.is_dense { None } else { self.hop(s, literal, &window, 2 * budget) };
         let (found, unsure, candidates) = match hopped {
             Some((found, candidates)) => (found, 0, candidates),
@@ -117,37 +122,46 @@ impl Marks {
         Some((found, unsure))
     }
 
-    /// Takes each candidate to the rows that hold it. Gives those and the count, unless that passes `most`.
+    /// Checks each candidate, and gives the rows that hold a match and the count, unless that passes `most`.
     #[inline(always)]
-    fn hop<S: Simd>(&self, s: S, literal: &Literal, window: &Window, most: usize) -> Option<(u64, usize)> {
-        let (mut found, mut count, check) = (0, 0, literal.check());
-        let negated = lanes!(|row| window.starts[row].wrapping_neg());
-        for (words, first) in self.0.as_chunks::<64>().0.iter().zip((0..window.words).step_by(64)) {
+    fn hop<S: Simd>(&mut self, s: S, literal: &Literal, window: &Window, most: usize) -> Option<(u64, usize)> {
+        let (mut matched, mut count, check) = (0, 0, literal.check());
+        for (words, first) in self.bits.as_chunks::<64>().0.iter().zip((0..window.words).step_by(64)) {
             let busy = !pack!(s, u64, |at| s.eq::<u64>(s.load::<u64>(cast_slice(words), at), s.splat(0u64)));
             for index in Ones(busy & low_bits(window.words - first)) {
                 for bit in Ones(u64::from_le(words[index])) {
                     let position = 64 * (first + index) + bit;
-                    // The distance from its start wraps high for a row that starts later.
-                    let at = s.splat(position as u32);
-                    let holders =
-                        rows_where!(s, |negated, room = window.room| s.lt::<u32>(s.add::<u32>(at, negated), room));
-                    found |=
-                        select_unpredictable(window.is_exact || check.starts(&window.bytes[position..]), holders, 0);
+                    self.matches[matched % 256] = position as u16;
+                    matched += usize::from(window.is_exact || check.starts(&window.bytes[position..]));
                     count += 1;
                 }
-                if count > most {
+                if count > most.min(MOST_HOPS) {
                     return None;
                 }
             }
         }
-        Some((found & window.rows, count))
+        if matched == 0 {
+            return Some((0, count));
+        }
+        // Positions have 15 bits, so the distance to a match before a row's start wraps to more than any room.
+        let (mut nearest, repeat) = ([u16::MAX; 64], self.matches[0]);
+        self.matches[matched..][..8].fill(repeat);
+        for eight in &self.matches.as_chunks::<8>().0[..matched.div_ceil(8)] {
+            for (nearest, &start) in nearest.iter_mut().zip(&window.starts) {
+                for position in eight {
+                    *nearest = position.wrapping_sub(start as u16).min(*nearest);
+                }
+            }
+        }
+        let distances = lanes!(|row| nearest[row].into());
+        Some((window.rows & rows_where!(s, |distances, room = window.room| s.lt::<u32>(distances, room)), count))
     }
 
     /// Finds the first candidate of each row. Gives the rows where it is a match, and those where it isn't.
     #[inline(always)]
     fn look_up<S: Simd>(&self, s: S, literal: &Literal, pace: &mut Pace, window: &Window) -> (u64, u64) {
         let Window { starts, room, rows, .. } = window;
-        let marks: &[u8] = cast_slice(&self.0);
+        let marks: &[u8] = cast_slice(&self.bits);
         if window.is_exact && rows & rows_where!(s, |room| s.lt::<i32>(s.splat(25u32), room)) == 0 {
             // Four bytes of the marks cover a short row, wherever it starts.
             let mut words = lanes!(|row| starts[row] / 8);

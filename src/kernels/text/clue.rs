@@ -1,0 +1,52 @@
+//! The shortcut for offsets: passing over words of rows by searching their bytes as one text.
+
+use super::finder;
+use super::literal::Literal;
+use crate::column::{Column, Strings, Text, Values, read};
+use crate::kernels::driver::Block;
+use crate::kernels::picker::Census;
+use crate::simd::{Simd, low_bits, vectorized};
+
+/// Words of the block in which no row holds `clue`.
+pub fn words_without<S: Simd>(s: S, clue: &Literal, column: &Column, block: &Block, census: Census) -> u64 {
+    if clue.is_empty() || column.codes.is_some() || 2 * census.count <= block.rows {
+        return 0;
+    }
+    match column.values {
+        Values::Strings(Strings::Offsets32 { offsets, bytes }) => {
+            vectorized!(s, search::<S, i32>(s, clue, block, offsets, bytes))
+        }
+        Values::Strings(Strings::Offsets64 { offsets, bytes }) => {
+            vectorized!(s, search::<S, i64>(s, clue, block, offsets, bytes))
+        }
+        _ => 0,
+    }
+}
+
+/// This is quicker than looking at rows only while clues are rare, so it stops when they aren't.
+#[inline(always)]
+fn search<S: Simd, T>(s: S, clue: &Literal, block: &Block, offsets: &[u8], bytes: &[u8]) -> u64
+where
+    T: bytemuck::Pod + Into<i64> + Ord,
+{
+    let (width, words) = (size_of::<T>(), block.live.len());
+    let offsets = &offsets[block.first * width..][..(block.rows + 1) * width];
+    let start_of =
+        |word: usize| usize::try_from(read::<T>(offsets, block.rows.min(64 * word)).into()).unwrap_or(usize::MAX);
+    let (text, mut clueless, mut next) = (Text { padded: bytes, size: start_of(words) }, 0u64, 0);
+    while next < words
+        && next <= 2 * clueless.count_ones() as usize + 1
+        && start_of(next) <= text.size
+        && text.size <= bytes.len()
+    {
+        let found = finder::find(s, clue, text, start_of(next)).unwrap_or(text.size);
+        let end = (next..words).find(|&word| start_of(word + 1) > found).unwrap_or(words);
+        let passed = &offsets[64 * next * width..(block.rows.min(64 * end) + 1) * width];
+        let pairs = passed.chunks_exact(width).zip(passed[width..].chunks_exact(width));
+        if pairs.fold(false, |falls, (start, end)| falls | (read::<T>(end, 0) < read::<T>(start, 0))) {
+            break;
+        }
+        (clueless, next) = (clueless | low_bits(end) & !low_bits(next), end + 1);
+    }
+    clueless
+}
