@@ -22,8 +22,17 @@ pub unsafe extern "C" fn bsv_contains_byte(bytes: *const c_void, size: usize, by
     }
     // SAFETY: not NULL, and readable by the contract.
     let bytes = unsafe { std::slice::from_raw_parts(bytes.cast(), size) };
-    // This call has no way to fail, so after a bad `BSV_BACKEND` it answers all the same.
-    text::contains_byte(|| simd::chosen().or_else(first_use).unwrap_or(Backend::portable()), bytes, byte)
+    match simd::chosen() {
+        Some(backend) => text::contains_byte(backend, bytes, byte),
+        None => contains_byte_at_first_use(bytes, byte),
+    }
+}
+
+/// This call has no way to fail, so after a bad `BSV_BACKEND` it answers all the same.
+#[cold]
+#[inline(never)]
+fn contains_byte_at_first_use(bytes: &[u8], byte: u8) -> bool {
+    text::contains_byte(first_use().unwrap_or(Backend::portable()), bytes, byte)
 }
 
 /// Whether each string contains the `size` bytes of `needle`, in time linear in the text.

@@ -60,13 +60,13 @@ impl Simd for Avx2 {
     type Mask = __m256i;
 
     #[inline(always)]
-    fn vectorize<R>(self, body: impl FnOnce() -> R) -> R {
+    fn vectorize_with<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,lzcnt")]
         #[inline(never)]
-        fn compiled<R>(body: impl FnOnce() -> R) -> R {
-            body()
+        fn compiled<A, B, R>(a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
+            body(a, b)
         }
-        proven! { compiled(body) }
+        proven! { compiled(a, b, body) }
     }
 
     #[inline(always)]

@@ -39,7 +39,18 @@ pub trait Simd: Copy {
     type Mask: Copy;
 
     /// Calls `body` in a function of its own that is compiled for this back end.
-    fn vectorize<R>(self, body: impl FnOnce() -> R) -> R;
+    #[inline(always)]
+    fn vectorize<R>(self, body: impl FnOnce() -> R) -> R {
+        self.vectorize_with(
+            (),
+            (),
+            #[inline(always)]
+            |(), ()| body(),
+        )
+    }
+
+    /// The same with arguments, which travel in registers where captures would go through memory.
+    fn vectorize_with<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R;
 
     /// The bytes in a vector of `T`.
     fn stride<T: Lane>() -> usize;

@@ -53,13 +53,13 @@ impl Simd for Neon {
     type Mask = uint8x16_t;
 
     #[inline(always)]
-    fn vectorize<R>(self, body: impl FnOnce() -> R) -> R {
+    fn vectorize_with<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
         #[target_feature(enable = "neon")]
         #[inline(never)]
-        fn compiled<R>(body: impl FnOnce() -> R) -> R {
-            body()
+        fn compiled<A, B, R>(a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
+            body(a, b)
         }
-        proven! { compiled(body) }
+        proven! { compiled(a, b, body) }
     }
 
     #[inline(always)]

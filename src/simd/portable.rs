@@ -75,8 +75,8 @@ impl Simd for Portable {
     type Mask = u64;
 
     #[inline(never)]
-    fn vectorize<R>(self, body: impl FnOnce() -> R) -> R {
-        body()
+    fn vectorize_with<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
+        body(a, b)
     }
 
     #[inline(always)]
