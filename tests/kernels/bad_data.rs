@@ -86,6 +86,29 @@ fn the_first_of_several_is_named() {
     });
 }
 
+/// One bad offset spoils two rows of the high bound. The low bound decides the first, so the second is named.
+#[test]
+fn a_bound_is_not_followed_where_the_row_is_decided() {
+    let dice = &mut Dice::seeded(5);
+    let mut column = |rows: [&str; 2]| Column::of(dice, Type::Bytes, Layout::Offsets32, &rows.map(Value::text));
+    let (values, low) = (column(["a", "c"]), column(["b", "b"]));
+    let (offsets, bytes) = ([0, i32::MAX, 2], b"zz");
+    let high = bsv_column {
+        layout: BSV_LAYOUT_OFFSETS32,
+        length: 2,
+        values: offsets.as_ptr().cast(),
+        data: bytes.as_ptr().cast(),
+        data_size: 2,
+        ..blank_column(BSV_TYPE_BYTES)
+    };
+    on_each_backend(|_| {
+        let kernel = Predicate::Between { flags: 0 }.kernel(dice);
+        // SAFETY: the columns are alive, and the library checks offsets.
+        let outcome = Call::plain(2).run(dice, None, |tail| unsafe { kernel.call(&[values.raw, low.raw, high], tail) });
+        assert_eq!(refused(outcome, BSV_ERROR_DATA).row, Some(1));
+    });
+}
+
 #[test]
 fn a_view_into_a_buffer_that_is_not_there() {
     let (dice, text) = (&mut Dice::seeded(2), b"a row too long to be inline");

@@ -47,7 +47,8 @@ pub fn damaged_row(dice: &mut Dice) {
         Column::new(dice, ty, shape, values, &call.live)
     };
     let mut columns: Vec<_> = (1..arity).map(other).collect();
-    columns.insert(dice.below(arity), column);
+    let place = dice.below(arity);
+    columns.insert(place, column);
     let mut truths = predicate.truths(ty, &columns.iter().map(|column| &column.values[..]).collect::<Vec<_>>());
     let raw = descriptors(dice, &columns.iter().collect::<Vec<_>>());
     // An offset ends one row and starts the next.
@@ -57,7 +58,9 @@ pub fn damaged_row(dice: &mut Dice) {
     if deselected {
         (call.live[row], call.selection) = (false, Selection::Apart);
     }
-    let unneeded = deselected || columns.iter().any(|column| column.values[row].is_null());
+    // BETWEEN reads its high bound only where the low one leaves the row undecided.
+    let is_decided = place == 2 && truths[row] == Some(false);
+    let unneeded = deselected || is_decided || columns.iter().any(|column| column.values[row].is_null());
     let may_fail = damaged.is_some() && (shares_offset || !deselected);
 
     on_each_backend(|backend| {
