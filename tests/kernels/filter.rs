@@ -142,6 +142,21 @@ fn the_plan_runs_cheap_tests_first_and_fuses_bounds() {
 }
 
 #[test]
+fn a_plan_shows_the_outermost_and_only_if_it_joins_terms() {
+    let test = |column| against(Operand::Column(column), BSV_GE, 1);
+    let cases = [
+        (Tree::And(vec![test(0), test(1)]), "AND"),
+        (Tree::Or(vec![test(0), test(1)]), "OR"),
+        (Tree::And(vec![test(0), Rc::new(Tree::Or(vec![test(1), test(2)]))]), "AND OR"),
+    ];
+    for (tree, expected) in cases {
+        let plan = explain(&tree.compile(&mut Dice::seeded(6)).unwrap());
+        let groups: Vec<_> = plan.lines().map(str::trim).filter(|line| matches!(*line, "AND" | "OR")).collect();
+        assert_eq!(groups.join(" "), expected, "{plan}");
+    }
+}
+
+#[test]
 fn a_plan_is_cut_as_snprintf_would() {
     let dice = &mut Dice::seeded(5);
     let filter = division().compile(dice).unwrap();
