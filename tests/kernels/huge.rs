@@ -143,3 +143,21 @@ fn more_than_four_gib_of_strings() {
         check(&like("%needle", 0), wide, &[63]);
     });
 }
+
+/// The last row starts 4 GiB after the first of its word, past what a 32-bit start can hold.
+#[test]
+fn one_word_of_very_wide_rows() {
+    let (width, rows) = (1 << 27, 33);
+    let mut bytes = Pages::new(width * rows);
+    bytes.bytes_mut()[FOUR_GIB..][..6].copy_from_slice(b"needle");
+    let column =
+        bsv_column { width: width as u32, length: rows, values: bytes.start.cast(), ..blank_column(BSV_TYPE_BYTES) };
+    let expected: Vec<_> = (0..rows).map(|row| Some(row == 32)).collect();
+    on_each_backend(|backend| {
+        let (dice, call) = (&mut Dice::seeded(0), Call::plain(rows));
+        let kernel = like("needle%", 0).kernel(dice);
+        // SAFETY: the column's buffer is alive.
+        let answer = call.run(dice, None, |tail| unsafe { kernel.call(&[column], tail) }).unwrap();
+        assert_eq!(call.first_wrong(&answer, &expected), None, "{backend}");
+    });
+}
