@@ -105,7 +105,7 @@ impl<'a> Views<'a> {
             let address = read::<usize>(&view[8..], 0);
             (gaps, end) = (gaps | address ^ end, address.wrapping_add(read::<u32>(view, 0) as usize));
         };
-        // The first loop is vectorised.
+        // A whole word needs no walk over its bits.
         if rows == !0 {
             for view in &views[..64] {
                 append(view);
