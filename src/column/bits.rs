@@ -93,7 +93,13 @@ impl<'a> Bits<'a> {
 
     #[inline(always)]
     pub fn any(&self) -> bool {
-        (0..self.rows.div_ceil(64)).any(|index| self.word(index) != 0)
+        #[inline(never)]
+        fn by_words(bits: Bits) -> bool {
+            (0..bits.rows.div_ceil(64)).any(|index| bits.word(index) != 0)
+        }
+        // Only the first byte and the last can hold bits of other rows.
+        let start = self.bytes().0.split_first_chunk();
+        matches!(start, Some((&eight, [_, ..])) if u64::from_le_bytes(eight) >> 8 != 0) || by_words(*self)
     }
 
     pub(super) fn overlaps(&self, start: *const u8, size: usize) -> bool {

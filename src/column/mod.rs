@@ -16,7 +16,7 @@ pub use codes::Codes;
 pub use output::Output;
 pub(crate) use rows::select;
 pub use rows::{Rows, Spans};
-pub use scratch::Scratch;
+pub use scratch::{Few, Scratch};
 pub use strings::{Strings, Text};
 pub use types::{Kind, Type};
 pub use views::{Buffers, INLINE, Views};
@@ -65,6 +65,13 @@ impl Values<'_> {
     }
 }
 
+/// Numbers that lie one a row: the commonest column, small enough to stay in registers.
+#[derive(Clone, Copy)]
+pub struct Flat<'a> {
+    pub numbers: &'a [u8],
+    pub validity: Option<Bits<'a>>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Column<'a> {
     /// The argument that it came as, for messages.
@@ -108,6 +115,23 @@ impl<'a> Column<'a> {
     #[inline(always)]
     pub fn numbers(&self) -> Option<&'a [u8]> {
         if let (Values::Numbers(bytes), None) = (&self.values, &self.codes) { Some(bytes) } else { None }
+    }
+
+    /// Its views, if they lie one a row.
+    #[inline(always)]
+    pub fn views(&self) -> Option<Views<'a>> {
+        if let (Values::Strings(Strings::Views(views)), None) = (&self.values, &self.codes) {
+            Some(*views)
+        } else {
+            None
+        }
+    }
+
+    /// Some rows, if they are numbers that lie one a row.
+    #[inline(always)]
+    pub fn flat(&self, first: usize, rows: usize) -> Option<Flat<'a>> {
+        let numbers = &self.numbers()?[first * self.ty.width()..];
+        Some(Flat { numbers, validity: self.validity.map(|bits| bits.slice(first, rows)) })
     }
 
     /// The entries of a dictionary column, as a column.

@@ -25,3 +25,30 @@ impl<const WORDS: usize> Scratch<WORDS> {
         &mut bytemuck::cast_slice_mut(self.filled(size.div_ceil(8), 0))[..size]
     }
 }
+
+/// A list of up to `N` items.
+pub struct Few<T: Copy, const N: usize> {
+    room: [MaybeUninit<T>; N],
+    count: usize,
+}
+
+impl<T: Copy, const N: usize> Few<T, N> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { room: [const { MaybeUninit::uninit() }; N], count: 0 }
+    }
+
+    #[inline(always)]
+    pub fn push_if_room(&mut self, item: T) {
+        if let Some(slot) = self.room.get_mut(self.count) {
+            slot.write(item);
+            self.count += 1;
+        }
+    }
+
+    #[inline(always)]
+    pub fn items(&self) -> &[T] {
+        // SAFETY: the first `count` were written.
+        unsafe { self.room[..self.count].assume_init_ref() }
+    }
+}

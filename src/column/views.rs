@@ -71,8 +71,9 @@ impl<'a> Views<'a> {
         self.views = &self.views[16 * rows..];
     }
 
+    /// The string of a live row, or `None` if its view is bad.
     #[inline(always)]
-    pub(super) fn find(&self, index: usize) -> Option<Text<'a>> {
+    pub fn find(&self, index: usize) -> Option<Text<'a>> {
         let view = &self.views[16 * index..];
         let [size, _, buffer, start] = read::<[u32; 4]>(view, 0);
         match &self.buffers {
@@ -119,22 +120,26 @@ impl<'a> Views<'a> {
         (gaps == 0 && end - start < 1 << 31).then(|| unsafe { follow(start, end - start) })?
     }
 
-    /// Sets `quarters` to the first, second, third and fourth `u32` of each of the 64 views from `first`.
+    /// Sets `quarters` to `N` of the four `u32`s, from quarter `FROM` on, of each of the 64 views from `first`.
     #[inline(always)]
-    pub fn split<S: Simd>(&self, s: S, first: usize, mut quarters: [&mut Lanes; 4]) {
+    pub(super) fn split<S: Simd, const FROM: usize, const N: usize>(
+        &self,
+        s: S,
+        first: usize,
+        mut quarters: [&mut Lanes; N],
+    ) {
         let (views, stride) = (&self.views[16 * first..][..1024], S::stride::<u32>());
         for at in (0..256 / stride).map(|index| index * stride) {
-            for (lanes, vector) in quarters.iter_mut().zip(s.load_quarters(views, 4 * at)) {
+            for (lanes, &vector) in quarters.iter_mut().zip(&s.load_quarters(views, 4 * at)[FROM..]) {
                 s.store::<u32>(vector, bytemuck::cast_mut::<_, [u8; 256]>(*lanes), at);
             }
         }
     }
 
-    /// Where the long view at `index` points, or with `None` the first buffer.
+    /// Pointer views have one home, whatever `buffer` is.
     #[inline(always)]
-    pub fn home(&self, index: Option<usize>) -> Home<'_> {
-        let buffer = index.map_or(0, |index| read::<[u32; 4]>(self.views, index)[2]);
-        Home { views: self, buffer, bytes: self.buffers.and_then(|buffers| buffers.get(buffer)).unwrap_or_default() }
+    pub fn home(&self, buffer: u32) -> Home<'a> {
+        Home { views: *self, buffer, bytes: self.buffers.and_then(|buffers| buffers.get(buffer)).unwrap_or_default() }
     }
 
     /// Says why `find` refused a view.
@@ -157,15 +162,39 @@ impl<'a> Views<'a> {
 
 /// One buffer of Arrow views, or all that pointer views point to.
 pub struct Home<'a> {
-    views: &'a Views<'a>,
+    views: Views<'a>,
     buffer: u32,
-    bytes: &'a [u8],
+    pub(super) bytes: &'a [u8],
 }
 
 impl<'a> Home<'a> {
+    /// Splits the 64 views from `first` into `quarters`, the last two only if `needs_all` or some are long, and
+    /// gives the `live` ones that are long. `None` if one of those is a stranger, and then it moves to the last one's
+    /// buffer.
+    #[inline(always)]
+    pub fn admit<S: Simd>(
+        &mut self,
+        s: S,
+        first: usize,
+        live: u64,
+        needs_all: bool,
+        [sizes, heads, buffers, starts]: &mut [Lanes; 4],
+    ) -> Option<u64> {
+        self.views.split::<S, 0, 2>(s, first, [sizes, heads]);
+        let long = live & rows_where!(s, |sizes| s.lt::<u32>(s.splat(INLINE), sizes));
+        if long != 0 || needs_all {
+            self.views.split::<S, 2, 2>(s, first, [buffers, starts]);
+            if long != 0 && long & self.strangers(s, [sizes, buffers, starts]) != 0 {
+                *self = self.views.home(read::<[u32; 4]>(self.views.views, first + long.ilog2() as usize)[2]);
+                return None;
+            }
+        }
+        Some(long)
+    }
+
     /// Those of 64 views that, if they are long, may be bad or point elsewhere.
     #[inline(always)]
-    pub fn strangers<S: Simd>(&self, s: S, [sizes, _, buffers, starts]: &[Lanes; 4]) -> u64 {
+    pub(super) fn strangers<S: Simd>(&self, s: S, [sizes, buffers, starts]: [&Lanes; 3]) -> u64 {
         if self.views.has_pointers() {
             // A pointer with 0 in its first half may be NULL.
             return rows_where!(s, |halves = buffers| s.eq::<u32>(halves, s.splat(0u32)));

@@ -43,6 +43,24 @@ pub(super) fn guard<T>(cx: &Call, body: impl FnOnce(&Call) -> Result<T>) -> Resu
     .unwrap_or_else(|payload| Err(panicked(cx, payload)))
 }
 
+/// Runs a short way, which can only succeed or decline. `error` is NULL or writable.
+#[inline(always)]
+pub(super) unsafe fn attempt(error: *mut bsv_error, short_way: impl FnOnce() -> Option<()>) -> Option<bsv_status> {
+    match panic::catch_unwind(AssertUnwindSafe(short_way)) {
+        Ok(done) => done.map(|()| BSV_OK),
+        // SAFETY: passed on from the caller.
+        Err(payload) => Some(unsafe { deliver_panic(payload, error) }),
+    }
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn deliver_panic(payload: Box<dyn Any + Send>, error: *mut bsv_error) -> bsv_status {
+    let cx = Call::new(Backend::portable());
+    // SAFETY: passed on from the caller.
+    unsafe { deliver(&cx, panicked(&cx, payload), error) }
+}
+
 #[cold]
 fn panicked(cx: &Call, payload: Box<dyn Any + Send>) -> Failed {
     let owned = payload.downcast_ref::<String>().map(String::as_str);

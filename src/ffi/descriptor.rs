@@ -5,8 +5,7 @@
 use super::arguments::{bytes, items, mask, required};
 use super::{constants::*, options, types::*};
 use crate::call::{Call, Result, fail};
-use crate::column::{Bits, Buffers, Codes, Column, Strings, Type, Values, Views};
-use crate::kernels::compare::Plain;
+use crate::column::{Bits, Buffers, Codes, Column, Flat, Strings, Type, Values, Views};
 
 /// The one operand of a call.
 #[inline(always)]
@@ -42,44 +41,61 @@ fn check_length(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) ->
 /// An operand of a call of `rows` rows.
 #[inline(always)]
 pub(super) unsafe fn column<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
-    if let Some(ty) = options::value_type(raw.r#type)
-        // SAFETY: by the contract.
-        && let Some(Plain { numbers, is_constant, validity }) = unsafe { plain(raw, ty.width(), rows) }
-    {
-        let values = if is_constant { Values::Constant(numbers) } else { Values::Numbers(numbers) };
-        return Ok(Column { name, ty, unit: raw.unit, rows, validity, values, codes: None });
-    }
     // SAFETY: by the contract.
-    unsafe { any_column(cx, name, raw, rows) }
-}
-
-/// Flat or constant numbers of `width` bytes, checked in line since short calls are mostly checks. `None` for
-/// everything else, faults included, which `any_column` then names.
-#[inline(always)]
-pub(super) unsafe fn plain<'a>(raw: &bsv_column, width: usize, rows: usize) -> Option<Plain<'a>> {
-    let strays = raw.width as usize | raw.data.addr() | raw.data_size | raw.sizes.addr() | raw.dictionary.addr();
-    // Below this no sum of two, times 16, overflows.
-    let huge = (rows | raw.offset | raw.validity.offset) >> (usize::BITS - 6);
-    if strays | huge != 0 || width == 0 || rows == 0 || raw.values.is_null() || !is_unit(raw.unit) {
-        return None;
-    }
-    let start = raw.values.cast::<u8>().wrapping_add(raw.offset * width);
-    let words = std::ptr::NonNull::new(raw.validity.words.cast_mut());
-    // SAFETY: by the contract, a flat column holds `rows` values and bits, and a constant one of each.
     unsafe {
-        let validity = |rows| words.map(|words| Bits::from_raw(words.cast(), raw.validity.offset, rows));
-        if raw.layout == BSV_LAYOUT_FLAT && raw.length == rows {
-            Some(Plain {
-                numbers: std::slice::from_raw_parts(start, rows * width),
-                is_constant: false,
-                validity: validity(rows),
-            })
-        } else if raw.layout == BSV_LAYOUT_CONSTANT && validity(1).is_none_or(|bits| bits.get(0)) {
-            Some(Plain { numbers: std::slice::from_raw_parts(start, width), is_constant: true, validity: None })
-        } else {
-            None
+        if let Some(ty) = options::value_type(raw.r#type) {
+            if let Some(Flat { numbers, validity }) = flat(raw, ty.width(), rows) {
+                return Ok(Column { validity, ..Column::new(name, (ty, raw.unit), rows, Values::Numbers(numbers)) });
+            }
+            if let (1.., Some(number)) = (rows, number(raw, ty.width())) {
+                return Ok(Column::new(name, (ty, raw.unit), rows, Values::Constant(number)));
+            }
+        }
+        match raw.dictionary.as_ref() {
+            None => without_dictionary(cx, name, raw, rows),
+            Some(dictionary) => with_dictionary(cx, name, raw, dictionary, rows),
         }
     }
+}
+
+/// Flat numbers of `width` bytes, checked in line since short calls are mostly checks. `None` for everything else,
+/// faults included, which the general way then names.
+#[inline(always)]
+pub(super) unsafe fn flat<'a>(raw: &bsv_column, width: usize, rows: usize) -> Option<Flat<'a>> {
+    if raw.layout != BSV_LAYOUT_FLAT || raw.length != rows {
+        return None;
+    }
+    // SAFETY: by the contract, a flat column holds `rows` values and bits.
+    unsafe { numbers(raw, width, rows) }
+}
+
+/// Likewise a constant number that isn't null.
+#[inline(always)]
+pub(super) unsafe fn number<'a>(raw: &bsv_column, width: usize) -> Option<&'a [u8]> {
+    if raw.layout != BSV_LAYOUT_CONSTANT {
+        return None;
+    }
+    // SAFETY: by the contract, a constant holds one value and one bit.
+    let Flat { numbers, validity } = unsafe { numbers(raw, width, 1) }?;
+    validity.is_none_or(|bits| bits.get(0)).then_some(numbers)
+}
+
+#[inline(always)]
+unsafe fn numbers<'a>(raw: &bsv_column, width: usize, count: usize) -> Option<Flat<'a>> {
+    let strays = raw.width as usize | raw.data.addr() | raw.data_size | raw.sizes.addr() | raw.dictionary.addr();
+    // Below this no sum of two, times 16, overflows.
+    let huge = (count.wrapping_sub(1) | raw.offset | raw.validity.offset) >> (usize::BITS - 6);
+    if strays | huge != 0 || width == 0 || raw.values.is_null() || !is_unit(raw.unit) {
+        return None;
+    }
+    let words = std::ptr::NonNull::new(raw.validity.words.cast_mut());
+    // SAFETY: the caller knows that it holds `count` values and bits.
+    Some(unsafe {
+        Flat {
+            numbers: std::slice::from_raw_parts(raw.values.cast::<u8>().add(raw.offset * width), count * width),
+            validity: words.map(|words| Bits::from_raw(words.cast(), raw.validity.offset, count)),
+        }
+    })
 }
 
 fn is_unit(unit: u32) -> bool {
@@ -87,10 +103,15 @@ fn is_unit(unit: u32) -> bool {
 }
 
 #[inline(never)]
-unsafe fn any_column<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
+unsafe fn with_dictionary<'a>(
+    cx: &Call,
+    name: &'static str,
+    raw: &bsv_column,
+    dictionary: &bsv_column,
+    rows: usize,
+) -> Result<Column<'a>> {
     // SAFETY: by the contract.
-    let (own, dictionary) = unsafe { (without_dictionary(cx, name, raw, rows)?, raw.dictionary.as_ref()) };
-    let Some(dictionary) = dictionary else { return Ok(own) };
+    let own = unsafe { without_dictionary(cx, name, raw, rows) }?;
     if !own.ty.is_integer() {
         fail!(cx, Type, "{name}.type: the codes of a dictionary are integers, not {}", own.ty);
     }
@@ -142,7 +163,7 @@ unsafe fn without_dictionary<'a>(cx: &Call, name: &'static str, raw: &bsv_column
     }
 }
 
-fn check_fields(cx: &Call, name: &str, raw: &bsv_column, ty: Type) -> Result {
+fn check_fields(cx: &Call, name: &'static str, raw: &bsv_column, ty: Type) -> Result {
     let is_bytes = ty == Type::Bytes;
     let (uses_data, uses_sizes) = match raw.layout {
         BSV_LAYOUT_FLAT | BSV_LAYOUT_POINTER_VIEW => (false, false),
@@ -157,17 +178,15 @@ fn check_fields(cx: &Call, name: &str, raw: &bsv_column, ty: Type) -> Result {
     if !is_unit(raw.unit) {
         fail!(cx, Argument, "{name}.unit: {:#x} has a parameter but no kind", raw.unit);
     }
-    let strays = [
-        ("width", raw.width != 0 && !(is_bytes && raw.layout == BSV_LAYOUT_FLAT)),
-        ("values", !raw.values.is_null() && (ty == Type::Null || (is_bytes && is_constant))),
-        ("data", !raw.data.is_null() && !uses_data),
-        ("data_size", raw.data_size != 0 && !uses_data),
-        ("sizes", !raw.sizes.is_null() && !uses_sizes),
-    ];
-    if let Some((field, _)) = strays.iter().find(|(_, is_stray)| *is_stray) {
-        fail!(cx, Argument, "{name}.{field} is not used by this type and layout, and must be zero");
-    }
-    Ok(())
+    let stray = match () {
+        _ if raw.width != 0 && !(is_bytes && raw.layout == BSV_LAYOUT_FLAT) => "width",
+        _ if !raw.values.is_null() && (ty == Type::Null || (is_bytes && is_constant)) => "values",
+        _ if !raw.data.is_null() && !uses_data => "data",
+        _ if raw.data_size != 0 && !uses_data => "data_size",
+        _ if !raw.sizes.is_null() && !uses_sizes => "sizes",
+        _ => return Ok(()),
+    };
+    fail!(cx, Argument, "{name}.{stray} is not used by this type and layout, and must be zero")
 }
 
 unsafe fn constant<'a>(cx: &Call, name: &'static str, raw: &bsv_column, ty: Type) -> Result<&'a [u8]> {

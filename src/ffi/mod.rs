@@ -33,6 +33,7 @@ mod arguments;
 mod boundary;
 mod descriptor;
 mod options;
+mod plain;
 
 pub use {
     arrow::*, builder::*, compaction::*, constants::*, filters::*, library::*, masks::*, patterns::*, predicates::*,

@@ -49,13 +49,15 @@ pub(super) fn type_argument(cx: &Call, code: u32) -> Result<Type> {
 }
 
 #[inline(always)]
-pub(super) fn comparison(cx: &Call, op: u32) -> Result<Comparison> {
+pub(super) fn find_comparison(op: u32) -> Option<Comparison> {
     use Comparison::*;
     const COMPARISONS: [Comparison; 8] = [Eq, Ne, Lt, Le, Gt, Ge, Distinct, NotDistinct];
-    match COMPARISONS.get(op.wrapping_sub(BSV_EQ) as usize) {
-        Some(&comparison) => Ok(comparison),
-        None => fail!(cx, Argument, "op: {:#x} is not a comparison", { op }),
-    }
+    COMPARISONS.get(op.wrapping_sub(BSV_EQ) as usize).copied()
+}
+
+pub(super) fn comparison(cx: &Call, op: u32) -> Result<Comparison> {
+    let Some(comparison) = find_comparison(op) else { fail!(cx, Argument, "op: {op:#x} is not a comparison") };
+    Ok(comparison)
 }
 
 pub(super) fn strictness(flags: u32) -> Strictness {

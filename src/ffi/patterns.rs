@@ -15,13 +15,17 @@ const _: () = assert!(BSV_MAX_PATTERN_SIZE == text::MAX_PATTERN_SIZE);
 pub struct bsv_pattern(pub(super) Arc<Pattern>);
 
 /// Whether one string contains `byte`. False if `bytes` is NULL.
+// Nothing here can panic. `C-unwind` drops the guard against that, which would keep this from being a tail call.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn bsv_contains_byte(bytes: *const c_void, size: usize, byte: u8) -> bool {
+pub unsafe extern "C-unwind" fn bsv_contains_byte(bytes: *const c_void, size: usize, byte: u8) -> bool {
     if bytes.is_null() {
         return false;
     }
     // SAFETY: not NULL, and readable by the contract.
     let bytes = unsafe { std::slice::from_raw_parts(bytes.cast(), size) };
+    if let Some(found) = text::short_contains_byte(bytes, byte) {
+        return found;
+    }
     match simd::chosen() {
         Some(backend) => text::contains_byte(backend, bytes, byte),
         None => contains_byte_at_first_use(bytes, byte),

@@ -3,11 +3,10 @@
 use super::arguments::{Ending, required};
 use super::boundary::enter;
 use super::options::{self, ARITHMETIC, BOUNDS, PREDICATE};
-use super::{constants::*, descriptor, types::*};
+use super::{constants::*, descriptor, plain, types::*};
 use crate::call::{Call, Result};
 use crate::column::Column;
-use crate::kernels::compare::{self, Comparison, FloatOrder};
-use crate::kernels::{arithmetic, logic};
+use crate::kernels::{arithmetic, compare, logic};
 
 /// `lhs op rhs`, for `BSV_EQ`, `_NE`, `_LT`, `_LE`, `_GT`, `_GE`, `_DISTINCT` and `_NOT_DISTINCT`, on any type
 /// in any two layouts. Floats need a `BSV_FLOAT_` flag. Strings order by unsigned bytes, a prefix first.
@@ -23,53 +22,33 @@ pub unsafe extern "C" fn bsv_compare(
 ) -> bsv_status {
     // SAFETY: by the contract.
     unsafe {
-        enter(
-            error,
-            #[inline(always)]
-            |cx| {
-                let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, PREDICATE)?);
-                let ending = Ending(flags, selection, out);
-                compare_plain(cx, lhs, op, rhs, order, ending)
-                    .map_or_else(|| compare_any(cx, lhs, op, rhs, order, ending), Ok)
-            },
-        )
-    }
-}
-
-/// `None`, with nothing written, for all but a correct call on plain numbers. The pointers keep the contract.
-#[inline(always)]
-unsafe fn compare_plain(
-    cx: &Call,
-    lhs: *const bsv_column,
-    op: Comparison,
-    rhs: *const bsv_column,
-    order: Option<FloatOrder>,
-    ending: Ending,
-) -> Option<()> {
-    // SAFETY: by the contract.
-    unsafe {
-        let (lhs, rhs) = (lhs.as_ref()?, rhs.as_ref()?);
-        let ty = options::value_type(lhs.r#type).filter(|_| lhs.r#type == rhs.r#type && ending.1.is_null())?;
-        let order = compare::check(cx, ["lhs", "rhs"], (ty, lhs.unit), (ty, rhs.unit), order).ok()?;
-        let rows = if lhs.layout == BSV_LAYOUT_CONSTANT { rhs.length } else { lhs.length };
-        let operands = [descriptor::plain(lhs, ty.width(), rows)?, descriptor::plain(rhs, ty.width(), rows)?];
-        compare::plain(cx.backend, ty, operands, op, order, &ending.predicate(cx, rows).ok()?)
+        let compare = match lhs.as_ref() {
+            Some(lhs) if selection.is_null() => plain::for_type(lhs.r#type),
+            _ => compare_any,
+        };
+        compare(lhs, op, rhs, flags, selection, out, error)
     }
 }
 
 /// The pointers keep the contract.
 #[inline(never)]
-unsafe fn compare_any(
-    cx: &Call,
+pub(super) unsafe extern "C" fn compare_any(
     lhs: *const bsv_column,
-    op: Comparison,
+    op: u32,
     rhs: *const bsv_column,
-    order: Option<FloatOrder>,
-    ending: Ending,
-) -> Result {
+    flags: u32,
+    selection: *const bsv_mask,
+    out: *const bsv_output,
+    error: *mut bsv_error,
+) -> bsv_status {
     // SAFETY: by the contract.
     unsafe {
-        with_pair(cx, lhs, rhs, |lhs, rhs| compare::compare(cx, lhs, op, rhs, order, &ending.predicate(cx, lhs.rows)?))
+        enter(error, |cx| {
+            let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, PREDICATE)?);
+            with_pair(cx, lhs, rhs, |lhs, rhs| {
+                compare::compare(cx, lhs, op, rhs, order, &Ending(flags, selection, out).predicate(cx, lhs.rows)?)
+            })
+        })
     }
 }
 

@@ -1,103 +1,18 @@
-//! Running one predicate of a plan: finding or computing its operands, and calling its kernel.
+//! Running one predicate of a plan on a block: computing its operands, and choosing the rows that its kernel sees.
 
+use super::MAX_OPERANDS;
 use super::formula::{Source, Step};
+use super::inputs::Inputs;
 use super::plan::{Leaf, Operand, Plan};
-use super::terms::Predicate;
 use super::tree::{Check, NodeId, Shape};
-use super::{Batch, Filter, MAX_OPERANDS};
-use crate::call::{Call, Result, fail};
+use crate::call::{Call, Result};
 use crate::column::{Bits, Column, Kind, Type, Values};
-use crate::kernels::compare::{self, Comparison};
-use crate::kernels::{Job, arithmetic, is_too_dense_to_skip, logic, nested};
+use crate::kernels::numbers::is_too_dense_to_skip;
+use crate::kernels::{arithmetic, nested};
 use bytemuck::{cast_slice, cast_slice_mut};
 
-/// This many columns are checked once a call, and any more at each use.
-const CACHED: usize = 12;
-
-/// The columns of a batch that a filter uses.
-pub struct Inputs<'a> {
-    filter: &'a Filter,
-    batch: Batch<'a>,
-    cached: [Option<Column<'a>>; CACHED],
-    /// Whether it has met two units, so that some operands might not agree.
-    pub has_mixed_units: bool,
-    /// Otherwise a test of numbers may run on any row, since no garbage can make it fail.
-    has_coded_numbers: bool,
-}
-
-impl<'a> Inputs<'a> {
-    #[inline(always)]
-    pub fn new(filter: &'a Filter, batch: Batch<'a>) -> Self {
-        Self { filter, batch, cached: [const { None }; CACHED], has_mixed_units: false, has_coded_numbers: false }
-    }
-
-    /// Checks every column that the filter uses.
-    pub fn check(&mut self, cx: &Call) -> Result {
-        let (filter, batch, mut units) = (self.filter, self.batch, self.filter.units);
-        for (slot, &(index, ty, node)) in filter.columns.iter().enumerate() {
-            let column =
-                batch(index).map_err(|failed| cx.within(failed, format_args!("node {node} (column {index})")))?;
-            if column.ty != ty && column.ty != Type::Null {
-                fail!(
-                    cx,
-                    Type,
-                    "node {node} (column {index}): the filter has type {ty}, but the batch has type {}",
-                    column.ty
-                );
-            }
-            units.note(column.unit);
-            self.has_coded_numbers |= column.codes.is_some() && ty.width() != 0;
-            if let Some(cached) = self.cached.get_mut(slot) {
-                *cached = Some(column);
-            }
-        }
-        self.has_mixed_units = units.are_mixed;
-        Ok(())
-    }
-
-    /// Runs a leaf with no arithmetic on the whole batch.
-    pub fn test(&self, cx: &Call, leaf: &Leaf, job: &Job) -> Result {
-        let operand = |index: usize| self.get(leaf.predicate.operands[index], 0, job.rows);
-        self.call_kernel(cx, &leaf.predicate, &operand, job)
-    }
-
-    fn call_kernel<'c>(
-        &self,
-        cx: &Call,
-        predicate: &Predicate,
-        operand: &dyn Fn(usize) -> Result<Column<'c>>,
-        job: &Job,
-    ) -> Result {
-        let (left, job) = (&operand(0)?, &job.negated(predicate.negate));
-        let result = match &predicate.check {
-            Check::Truth => logic::truth(cx, left, job),
-            Check::Compare(op, order) => compare::compare(cx, left, *op, &operand(1)?, *order, job),
-            Check::Between(strictness, order) => {
-                compare::between(cx, left, [&operand(1)?, &operand(2)?], *strictness, *order, job)
-            }
-            Check::Is(property) => logic::is(cx, left, *property, job),
-            Check::Match(pattern) => pattern.matches(cx, left, job),
-            Check::In(set) => set.contains(cx, left, job),
-        };
-        result.map_err(|failed| cx.within(failed, format_args!("{}", self.filter.tree.describe(&[predicate.node]))))
-    }
-
-    /// Some rows of a column or a literal.
-    fn get(&self, node: NodeId, first: usize, rows: usize) -> Result<Column<'a>> {
-        let tree = &self.filter.tree;
-        let Shape::Column(index) = tree.node(node).shape else {
-            return Ok(tree.constant(node, rows).expect("it is a literal"));
-        };
-        Ok(match self.cached.get(self.filter.columns.partition_point(|column| column.0 < index)) {
-            Some(Some(column)) if column.rows == rows => *column,
-            Some(Some(column)) => column.slice(first, rows),
-            _ => (self.batch)(index)?.slice(first, rows),
-        })
-    }
-}
-
 pub struct Workspace<'w, 'a> {
-    pub inputs: &'w Inputs<'a>,
+    pub inputs: &'w Inputs<'w, 'a>,
     pub plan: &'w Plan,
     pub first: usize,
     pub rows: usize,
@@ -125,12 +40,11 @@ impl Workspace<'_, '_> {
         if leaf.operands.iter().flatten().any(|operand| !operand.steps.is_empty()) {
             return self.compute_and_test(cx, leaf, selected, [Some(truths), known]);
         }
-        let operand = |index: usize| inputs.get(predicate.operands[index], first, rows);
         let width = inputs.filter.tree.ty(predicate.operands[0]).width();
         let is_cheap = width != 0 && !inputs.has_coded_numbers && !matches!(predicate.check, Check::In(_));
         let selection =
             if is_cheap && is_too_dense_to_skip(selected, width) { None } else { unless_full(selected, rows) };
-        nested(rows, selection, [Some(truths), known], |job| inputs.call_kernel(cx, predicate, &operand, job))
+        nested(rows, selection, [Some(truths), known], |job| inputs.test(cx, leaf, first, job))
     }
 
     #[inline(never)]
@@ -154,8 +68,7 @@ impl Workspace<'_, '_> {
         left_valid.copy_from_slice(selected);
         registers.compute(cx, left, left_valid)?;
         if let Some(right) = right.as_ref().filter(|right| is_computed(right)) {
-            let is_strict =
-                !matches!(predicate.check, Check::Compare(Comparison::Distinct | Comparison::NotDistinct, _));
+            let is_strict = !matches!(predicate.check, Check::Compare(op, _) if !op.is_strict());
             right_valid.copy_from_slice(if is_strict { left_valid } else { selected });
             registers.compute(cx, right, right_valid)?;
         }
@@ -182,7 +95,7 @@ fn unless_full(selected: &mut [u64], rows: usize) -> Option<&mut [u64]> {
 }
 
 struct Registers<'w, 'a> {
-    inputs: &'w Inputs<'a>,
+    inputs: &'w Inputs<'w, 'a>,
     plan: &'w Plan,
     first: usize,
     rows: usize,

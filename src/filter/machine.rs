@@ -4,7 +4,8 @@
 //! sees only undecided rows. NOTs have been pushed down to the leaves, so for a `WHERE` mask NULL can be taken as
 //! FALSE, and the second mask stays empty.
 
-use super::leaf::{Inputs, Workspace};
+use super::inputs::{Cache, Inputs};
+use super::leaf::Workspace;
 use super::plan::{Instruction, Plan};
 use super::{Batch, Filter, MAX_DEPTH, MAX_OPERANDS};
 use crate::call::{Call, Result};
@@ -17,8 +18,8 @@ use crate::simd::dispatch;
 const ARENA_WORDS: usize = 2 * (MAX_DEPTH + 3) + 3 + (MAX_OPERANDS + 1) * 8 * size_of::<u128>();
 
 pub fn run<'a>(cx: &Call, filter: &'a Filter, batch: Batch<'a>, job: &Job) -> Result {
-    let mut inputs = Inputs::new(filter, batch);
-    inputs.check(cx)?;
+    let mut cache = Cache::new();
+    let inputs = Inputs::new(cx, filter, batch, &mut cache)?;
     if inputs.has_mixed_units {
         // A mismatch must show before any output is written, whichever terms the rows reach.
         let mut workspace = Workspace { inputs: &inputs, plan: &filter.as_written, first: 0, rows: 0, arena: &mut [] };
@@ -27,7 +28,7 @@ pub fn run<'a>(cx: &Call, filter: &'a Filter, batch: Batch<'a>, job: &Job) -> Re
     if let [_, Instruction::Test(leaf), _] = &filter.quickest.instructions[..]
         && filter.quickest.formulas.steps.is_empty()
     {
-        return inputs.test(cx, leaf, job);
+        return inputs.test(cx, leaf, 0, job);
     }
     by_blocks(cx, filter, &inputs, job)
 }
@@ -102,9 +103,10 @@ fn evaluate(
                 top -= 2 * words;
                 let (enclosing, own) = groups.split_at(top);
                 let entered = if top == 0 { &*live } else { &enclosing[top - 2 * words..][..words] };
-                for (index, (&undecided, &null)) in own[..words].iter().zip(&own[words..]).enumerate() {
-                    truths[index] = if any { entered[index] & !undecided } else { undecided & !null };
-                    nulls[index] = undecided & null;
+                let (own, results) = (own[..words].iter().zip(&own[words..]), truths.iter_mut().zip(&mut *nulls));
+                for (((truth, is_null), (undecided, null)), entered) in results.zip(own).zip(entered) {
+                    *truth = if any { entered & !undecided } else { undecided & !null };
+                    *is_null = undecided & null;
                 }
                 if top == 0 {
                     hits.copy_from_slice(truths);

@@ -3,9 +3,11 @@
 
 mod explain;
 mod formula;
+mod inputs;
 mod leaf;
 mod machine;
 mod plan;
+mod prepared;
 mod terms;
 mod tree;
 
@@ -50,14 +52,20 @@ impl Units {
     }
 }
 
+/// Where a column of the batch is among those that a filter uses.
+fn slot_of(columns: &[(usize, Type, NodeId)], index: usize) -> usize {
+    columns.partition_point(|column| column.0 < index)
+}
+
 impl Filter {
     pub fn new(cx: &Call, tree: &Tree, root: NodeId) -> Result<Self> {
         tree.condition(cx, "root", root)?;
-        let (quickest, as_written) = (Plan::new(cx, tree, root, true)?, Plan::new(cx, tree, root, false)?);
+        let (mut quickest, as_written) = (Plan::new(cx, tree, root, true)?, Plan::new(cx, tree, root, false)?);
         let mut columns = Vec::new();
         as_written.columns(tree).try_for_each(|column| cx.push(&mut columns, column))?;
         columns.sort_unstable_by_key(|&(index, ty, node)| (index, ty as u8, node));
         columns.dedup_by_key(|&mut (index, ty, _)| (index, ty));
+        quickest.prepare(tree, |index| slot_of(&columns, index));
         let mut units = Units::default();
         tree.units().for_each(|unit| units.note(unit));
         Ok(Self { tree: tree.copy(cx)?, columns, units, quickest, as_written })

@@ -2,6 +2,7 @@
 
 use super::MAX_DEPTH;
 use super::formula::{Formulas, Source, Step};
+use super::prepared::Prepared;
 use super::terms::{self, Predicate, Term};
 use super::tree::{NodeId, Shape, Tree};
 use crate::call::{Call, Result, fail};
@@ -18,6 +19,7 @@ pub struct Leaf {
     pub predicate: Predicate,
     /// The first two operands. A third is never computed.
     pub operands: [Option<Operand>; 2],
+    pub prepared: Option<Prepared>,
     /// The `Close` of its group, and whether that is an OR.
     pub close: usize,
     pub any: bool,
@@ -93,7 +95,7 @@ impl Plan {
             let source = self.formulas.compile(cx, tree, node, &mut busy)?;
             *operand = Some(Operand { steps: start..self.formulas.steps.len(), source });
         }
-        Ok(Leaf { predicate, operands, close: 0, any })
+        Ok(Leaf { predicate, operands, prepared: None, close: 0, any })
     }
 
     /// Tells each instruction where to jump once its group has decided every row.
@@ -110,6 +112,15 @@ impl Plan {
             }
         }
         Ok(())
+    }
+
+    /// `slot` numbers the batch's columns.
+    pub fn prepare(&mut self, tree: &Tree, slot: impl Fn(usize) -> usize) {
+        for instruction in &mut self.instructions {
+            if let Instruction::Test(leaf) = instruction {
+                leaf.prepared = Prepared::new(tree, &leaf.predicate, &slot);
+            }
+        }
     }
 
     pub fn leaves(&self) -> impl Iterator<Item = &Leaf> {

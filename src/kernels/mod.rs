@@ -8,15 +8,14 @@ pub mod arithmetic;
 pub mod compare;
 pub mod logic;
 pub mod membership;
+pub mod numbers;
 pub mod selection;
 pub mod text;
 
 mod driver;
 mod in_place;
-mod numbers;
 mod picker;
 mod strings;
 mod unary;
 
 pub use driver::{BLOCK_WORDS, Job, drive, nested};
-pub use numbers::is_too_dense_to_skip;

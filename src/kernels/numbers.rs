@@ -4,8 +4,8 @@ use super::driver::{Block, Job, drive};
 use super::in_place::InPlace;
 use super::picker::{Census, Picker};
 use crate::call::{Call, Result};
-use crate::column::{Column, Scratch};
-use crate::simd::{Backend, dispatch, low_bits, runs};
+use crate::column::{Column, Flat, Scratch};
+use crate::simd::{Backend, dispatch, low_bits, runs, scalar};
 use std::ops::Range;
 
 /// The bytes of each operand. A test of one operand is given it twice.
@@ -14,6 +14,13 @@ pub type Operands<'a> = [&'a [u8]; 2];
 pub trait NumberTest {
     /// Sets each of `hits` to the answers for 64 rows, XORed with `flip`. Any bits may be in a row.
     fn test(&self, backend: Backend, operands: Operands, flip: u64, hits: &mut [u64]);
+}
+
+impl NumberTest for &dyn NumberTest {
+    #[inline(always)]
+    fn test(&self, backend: Backend, operands: Operands, flip: u64, hits: &mut [u64]) {
+        (**self).test(backend, operands, flip, hits);
+    }
 }
 
 /// The loop of a [`NumberTest`]: `each_word!(width, operands, flip, hits, |a, b| word)`.
@@ -29,48 +36,72 @@ pub(super) use each_word;
 
 /// Runs `test` on one or two columns of one type.
 pub fn evaluate(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -> Result {
-    if let (Some(a), Some(b)) = (columns[0].numbers(), columns[columns.len() - 1].numbers())
-        && let Some(out) = InPlace::of_columns(job, columns)
+    if let (Some(a), Some(b)) = (columns[0].flat(0, job.rows), columns[columns.len() - 1].flat(0, job.rows))
+        && in_place(cx.backend, job, a, (columns.len() == 2).then_some(b), columns[0].ty.width(), test).is_some()
     {
-        run(cx.backend, test, [a, b], columns[0].ty.width(), job.rows, out.flip, out.words);
-        out.finish(cx.backend);
         return Ok(());
     }
     by_blocks(cx, job, columns, test)
 }
 
+/// The short way, for callers that have made their choices. `None`, with nothing written, if the job needs the driver.
+#[inline(always)]
+pub fn in_place(
+    backend: Backend,
+    job: &Job,
+    a: Flat,
+    b: Option<Flat>,
+    width: usize,
+    test: impl NumberTest + Copy,
+) -> Option<()> {
+    let out = InPlace::new(job, [a.validity, b.and_then(|b| b.validity)])?;
+    run(backend, test, [a.numbers, b.unwrap_or(a).numbers], width, job.rows, out.flip, out.words);
+    out.finish(backend);
+    Some(())
+}
+
 /// Tests `rows` rows that lie one after another.
 #[inline(always)]
-pub fn run(
+fn run(
     backend: Backend,
-    test: &(impl NumberTest + ?Sized),
+    test: impl NumberTest + Copy,
+    [a, b]: Operands,
+    width: usize,
+    rows: usize,
+    flip: u64,
+    hits: &mut [u64],
+) {
+    if rows.is_multiple_of(64) {
+        test.test(backend, [a, b], flip, hits);
+    } else {
+        // Lending a copy lets the test stay in registers on the other branch.
+        run_with_tail(backend, &{ test }, [a, b], width, rows, flip, hits);
+    }
+}
+
+/// Tests the last 64 rows again and drops those already done. Fewer than 64 are copied and padded.
+#[inline(never)]
+fn run_with_tail(
+    backend: Backend,
+    test: &dyn NumberTest,
     operands: Operands,
     width: usize,
     rows: usize,
     flip: u64,
     hits: &mut [u64],
 ) {
-    let (whole, tail) = hits.split_at_mut(rows / 64);
-    test.test(backend, operands, flip, whole);
-    if let [word] = tail {
-        *word = last_word(&move |operands, hits| test.test(backend, operands, flip, hits), operands, width, rows);
-    }
-}
-
-/// Tests the last 64 rows again and drops those already done. Fewer than 64 are copied and padded.
-#[inline(never)]
-fn last_word(test: &dyn Fn(Operands, &mut [u64]), operands: Operands, width: usize, rows: usize) -> u64 {
-    let mut word = [0];
+    let (whole, last) = hits.split_at_mut(rows / 64);
     if rows > 64 {
-        test(operands.map(|bytes| &bytes[(rows - 64) * width..]), &mut word);
-        return word[0] >> (64 - rows % 64);
+        test.test(backend, operands, flip, whole);
+        test.test(backend, operands.map(|bytes| &bytes[(rows - 64) * width..]), flip, last);
+        last[0] >>= 64 - rows % 64;
+        return;
     }
     let mut scratch = Scratch::<256>::new();
     let (a, b) = scratch.bytes(128 * width).split_at_mut(64 * width);
     a[..rows * width].copy_from_slice(&operands[0][..rows * width]);
     b[..rows * width].copy_from_slice(&operands[1][..rows * width]);
-    test([a, b], &mut word);
-    word[0]
+    test.test(backend, [a, b], flip, last);
 }
 
 /// A single row costs about as much as 320 bytes in a vector loop.
@@ -80,11 +111,15 @@ fn are_single_rows_cheaper(rows: usize, words: usize, width: usize) -> bool {
 }
 
 /// Whether a block's selection leaves so little to skip that a test of flat numbers is quicker without it.
+/// Eight words tell well enough.
 #[inline(always)]
 pub fn is_too_dense_to_skip(selected: &[u64], width: usize) -> bool {
-    let census = Census::of(selected);
-    4 * census.busy.count_ones() as usize >= 3 * selected.len()
-        && !are_single_rows_cheaper(census.count, selected.len(), width)
+    let (mut busy, mut count) = (0, 0);
+    for eighth in 0..8 {
+        let word = selected.get(eighth * selected.len() / 8).map_or(0, |&word| scalar(word.count_ones() as usize));
+        (busy, count) = (busy + usize::from(word != 0), count + word);
+    }
+    busy >= 6 && !are_single_rows_cheaper(count, 8, width)
 }
 
 fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -> Result {

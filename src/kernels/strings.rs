@@ -67,3 +67,19 @@ fn each_word<'a, S: Simd, const N: usize>(
     }
     Ok(())
 }
+
+/// The loop of a [`Shortcut`] that goes by whole words. `answer` is given the first row of each and its live rows.
+/// It is no longer asked once it has mostly declined.
+#[inline(always)]
+pub fn answer_words(block: &mut Block, census: Census, mut answer: impl FnMut(usize, u64) -> Option<u64>) -> u64 {
+    let (first, live, hits) = (block.first, &*block.live, &mut *block.hits);
+    let (mut answered, mut declined) = (0u64, 0);
+    for word in Ones(census.busy & low_bits(block.rows / 64)) {
+        match answer(first + 64 * word, live[word]) {
+            Some(found) => (hits[word], answered) = (found, answered | 1 << word),
+            None if declined > answered.count_ones() + 2 => break,
+            None => declined += 1,
+        }
+    }
+    answered
+}

@@ -60,13 +60,13 @@ impl Simd for Avx2 {
     type Mask = __m256i;
 
     #[inline(always)]
-    fn vectorize_with<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
+    fn vectorize_with<A, B, C, D, R>(self, (a, b, c, d): (A, B, C, D), body: impl FnOnce((A, B, C, D)) -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,lzcnt")]
         #[inline(never)]
-        fn compiled<A, B, R>(a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
-            body(a, b)
+        fn compiled<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce((A, B, C, D)) -> R) -> R {
+            body((a, b, c, d))
         }
-        proven! { compiled(a, b, body) }
+        proven! { compiled(a, b, c, d, body) }
     }
 
     #[inline(always)]
@@ -111,6 +111,11 @@ impl Simd for Avx2 {
     #[inline(always)]
     fn xor(self, a: __m256i, b: __m256i) -> __m256i {
         proven! { _mm256_xor_si256(a, b) }
+    }
+
+    #[inline(always)]
+    fn zero_if_either(self, a: __m256i, b: __m256i) -> __m256i {
+        proven! { _mm256_min_epu8(a, b) }
     }
 
     #[inline(always)]

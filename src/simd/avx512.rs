@@ -62,13 +62,13 @@ impl Simd for Avx512 {
     type Mask = u64;
 
     #[inline(always)]
-    fn vectorize_with<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
+    fn vectorize_with<A, B, C, D, R>(self, (a, b, c, d): (A, B, C, D), body: impl FnOnce((A, B, C, D)) -> R) -> R {
         #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx2,bmi1,bmi2,popcnt,lzcnt")]
         #[inline(never)]
-        fn compiled<A, B, R>(a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
-            body(a, b)
+        fn compiled<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce((A, B, C, D)) -> R) -> R {
+            body((a, b, c, d))
         }
-        proven! { compiled(a, b, body) }
+        proven! { compiled(a, b, c, d, body) }
     }
 
     #[inline(always)]
@@ -113,6 +113,17 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn xor(self, a: __m512i, b: __m512i) -> __m512i {
         proven! { _mm512_xor_si512(a, b) }
+    }
+
+    /// Spelt out, or the compiler makes compares of it, which only one port runs.
+    #[inline(always)]
+    fn or_difference(self, so_far: __m512i, a: __m512i, b: __m512i) -> __m512i {
+        proven! { _mm512_ternarylogic_epi32::<0xf6>(so_far, b, a) }
+    }
+
+    #[inline(always)]
+    fn zero_if_either(self, a: __m512i, b: __m512i) -> __m512i {
+        proven! { _mm512_min_epu8(a, b) }
     }
 
     #[inline(always)]
@@ -200,10 +211,13 @@ impl Simd for Avx512 {
 
     #[inline(always)]
     fn test_few(self, bytes: &[u8], test: ByteTest) -> u64 {
-        let inside = low_bits(bytes.len());
-        // SAFETY: `self` proves the instruction, which reads only the bytes of its mask.
-        let loaded = unsafe { _mm512_maskz_loadu_epi8(inside, bytes.as_ptr().cast()) };
-        self.eq::<u8>(self.or(loaded, self.splat(test.ignore)), self.splat(test.value)) & inside
+        // SAFETY: `self` proves the instructions. The load reads only the bytes of its mask, which has no more bits
+        // than there are bytes.
+        unsafe {
+            let inside = _bzhi_u64(!0, bytes.len() as u32);
+            let loaded = _mm512_maskz_loadu_epi8(inside, bytes.as_ptr().cast());
+            _mm512_mask_cmpeq_epi8_mask(inside, self.or(loaded, self.splat(test.ignore)), self.splat(test.value))
+        }
     }
 
     #[inline(always)]

@@ -42,15 +42,14 @@ pub trait Simd: Copy {
     #[inline(always)]
     fn vectorize<R>(self, body: impl FnOnce() -> R) -> R {
         self.vectorize_with(
-            (),
-            (),
+            ((), (), (), ()),
             #[inline(always)]
-            |(), ()| body(),
+            |_| body(),
         )
     }
 
     /// The same with arguments, which travel in registers where captures would go through memory.
-    fn vectorize_with<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R;
+    fn vectorize_with<A, B, C, D, R>(self, arguments: (A, B, C, D), body: impl FnOnce((A, B, C, D)) -> R) -> R;
 
     /// The bytes in a vector of `T`.
     fn stride<T: Lane>() -> usize;
@@ -62,6 +61,13 @@ pub trait Simd: Copy {
     fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn xor(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// `so_far | a ^ b`
+    #[inline(always)]
+    fn or_difference(self, so_far: Self::Vector, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        self.or(so_far, self.xor(a, b))
+    }
+    /// Bytes that are 0 just where one of these is.
+    fn zero_if_either(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Wrapping, on the lanes' bits as integers.
     fn add<T: Lane>(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// All ones in the lanes, of 4 or 8 bytes, whose top bit is set.
@@ -73,9 +79,10 @@ pub trait Simd: Copy {
     #[inline(always)]
     fn load_quarters(self, bytes: &[u8], at: usize) -> [Self::Vector; 4] {
         let step = Self::stride::<u32>();
-        let [a, b] = self.unzip::<u32>(self.load::<u32>(bytes, at), self.load::<u32>(bytes, at + step));
-        let [c, d] = self.unzip::<u32>(self.load::<u32>(bytes, at + 2 * step), self.load::<u32>(bytes, at + 3 * step));
-        let ([first, third], [second, fourth]) = (self.unzip::<u32>(a, c), self.unzip::<u32>(b, d));
+        let [a, b] = self.unzip::<u64>(self.load::<u32>(bytes, at), self.load::<u32>(bytes, at + step));
+        let [c, d] = self.unzip::<u64>(self.load::<u32>(bytes, at + 2 * step), self.load::<u32>(bytes, at + 3 * step));
+        // Halves first, so that a caller who uses two of the four pays for two.
+        let ([first, second], [third, fourth]) = (self.unzip::<u32>(a, c), self.unzip::<u32>(b, d));
         [first, second, third, fourth]
     }
 
@@ -132,8 +139,17 @@ macro_rules! proven {
 #[allow(unused_imports, reason = "some targets have only the portable back end")]
 use proven;
 
-/// `vectorized!(s, body)`: [`Simd::vectorize`] with its body inlined.
+/// `vectorized!(s, body)`: [`Simd::vectorize`] with its body inlined. `vectorized!(s, with(a, b, c, d), body)` passes
+/// those variables as arguments.
 macro_rules! vectorized {
+    ($s:expr, with($($argument:tt),+), $body:expr) => {
+        $crate::simd::Simd::vectorize_with(
+            $s,
+            ($($argument),+),
+            #[inline(always)]
+            move |($($argument),+)| $body,
+        )
+    };
     ($s:expr, $body:expr) => {
         $crate::simd::Simd::vectorize(
             $s,

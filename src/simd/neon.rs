@@ -53,13 +53,13 @@ impl Simd for Neon {
     type Mask = uint8x16_t;
 
     #[inline(always)]
-    fn vectorize_with<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
+    fn vectorize_with<A, B, C, D, R>(self, (a, b, c, d): (A, B, C, D), body: impl FnOnce((A, B, C, D)) -> R) -> R {
         #[target_feature(enable = "neon")]
         #[inline(never)]
-        fn compiled<A, B, R>(a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
-            body(a, b)
+        fn compiled<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce((A, B, C, D)) -> R) -> R {
+            body((a, b, c, d))
         }
-        proven! { compiled(a, b, body) }
+        proven! { compiled(a, b, c, d, body) }
     }
 
     #[inline(always)]
@@ -104,6 +104,11 @@ impl Simd for Neon {
     #[inline(always)]
     fn xor(self, a: uint8x16_t, b: uint8x16_t) -> uint8x16_t {
         proven! { veorq_u8(a, b) }
+    }
+
+    #[inline(always)]
+    fn zero_if_either(self, a: uint8x16_t, b: uint8x16_t) -> uint8x16_t {
+        proven! { vminq_u8(a, b) }
     }
 
     #[inline(always)]

@@ -74,9 +74,13 @@ impl Simd for Portable {
     type Vector = u64;
     type Mask = u64;
 
-    #[inline(never)]
-    fn vectorize_with<A, B, R>(self, a: A, b: B, body: impl FnOnce(A, B) -> R) -> R {
-        body(a, b)
+    #[inline(always)]
+    fn vectorize_with<A, B, C, D, R>(self, (a, b, c, d): (A, B, C, D), body: impl FnOnce((A, B, C, D)) -> R) -> R {
+        #[inline(never)]
+        fn compiled<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce((A, B, C, D)) -> R) -> R {
+            body((a, b, c, d))
+        }
+        compiled(a, b, c, d, body)
     }
 
     #[inline(always)]
@@ -117,6 +121,11 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn zero_if_either(self, a: u64, b: u64) -> u64 {
+        !(zero_bytes(a) | zero_bytes(b)) & TOPS
+    }
+
+    #[inline(always)]
     fn add<T: Lane>(self, a: u64, b: u64) -> u64 {
         // Bytes add without their top bits, so that no carry crosses into the next.
         if T::BYTES == 1 { ((a & !TOPS) + (b & !TOPS)) ^ ((a ^ b) & TOPS) } else { a.wrapping_add(b) }
@@ -130,6 +139,11 @@ impl Simd for Portable {
     #[inline(always)]
     fn unzip<T: Lane>(self, a: u64, b: u64) -> [u64; 2] {
         [a, b]
+    }
+
+    #[inline(always)]
+    fn load_quarters(self, bytes: &[u8], at: usize) -> [u64; 4] {
+        pod_read_unaligned::<[u32; 4]>(&bytes[at..at + 16]).map(u64::from)
     }
 
     #[inline(always)]

@@ -164,7 +164,7 @@ impl<'a> Rows<'a> {
         self.views = Views { views: own, ..*views };
         if count == 64 {
             let [a, b, c] = &mut self.quarters;
-            views.split(s, first, [&mut self.sizes, a, b, c]);
+            views.split::<S, 0, 4>(s, first, [&mut self.sizes, a, b, c]);
         } else {
             for row in 0..count {
                 let [a, b, c] = &mut self.quarters;
@@ -177,22 +177,19 @@ impl<'a> Rows<'a> {
         if long == 0 {
             return;
         }
-        let Some(buffers) = &views.buffers else {
-            // A pointer with 0 in its first half may be NULL.
-            self.pointed_rows = long & !rows_where!(s, |halves = self.quarters[1]| s.eq::<u32>(halves, s.splat(0u32)));
-            return;
-        };
         // Trying the last word's buffer first spares the checks a wait for this word's.
         loop {
-            let (buffer, bytes) = (s.splat(self.buffer), buffers.get(self.buffer).unwrap_or_default());
-            let inside = rows_where!(s, |sizes = self.sizes, buffers = self.quarters[1], starts = self.quarters[2]| {
-                s.but_not(s.eq::<u32>(buffers, buffer), outside(s, bytes, starts, sizes))
-            });
-            (self.shared, self.shared_rows) = (bytes, long & inside);
-            if self.shared_rows == long || self.buffer == self.quarters[1][long.ilog2() as usize] {
+            let (home, [_, buffers, starts]) = (views.home(self.buffer), &self.quarters);
+            let placed = long & !home.strangers(s, [&self.sizes, buffers, starts]);
+            if views.has_pointers() {
+                self.pointed_rows = placed;
                 return;
             }
-            self.buffer = self.quarters[1][long.ilog2() as usize];
+            (self.shared, self.shared_rows) = (home.bytes, placed);
+            if placed == long || self.buffer == buffers[long.ilog2() as usize] {
+                return;
+            }
+            self.buffer = buffers[long.ilog2() as usize];
         }
     }
 

@@ -4,7 +4,7 @@ use super::{Comparison, FloatOrder, Interval, check, check_units, common_type, c
 use crate::call::{Call, Result};
 use crate::column::{Column, Scratch};
 use crate::kernels::driver::{BLOCK_WORDS, Job, drive, nested};
-use std::ops::Bound::{Excluded, Included};
+use std::ops::Bound::{self, Excluded, Included};
 
 /// Which bounds are left out.
 #[derive(Clone, Copy)]
@@ -21,6 +21,11 @@ impl Strictness {
             if self.high { Comparison::Lt } else { Comparison::Le },
         ]
     }
+
+    pub fn bounds<'a>(self, low: &'a [u8], high: &'a [u8]) -> [Bound<&'a [u8]>; 2] {
+        let bound = |bytes, is_strict| if is_strict { Excluded(bytes) } else { Included(bytes) };
+        [bound(low, self.low), bound(high, self.high)]
+    }
 }
 
 pub fn between(
@@ -36,10 +41,8 @@ pub fn between(
     common_type(cx, [low.name, high.name], low.ty, high.ty)?;
     check_units(cx, [low.name, high.name], low.unit, high.unit)?;
 
-    let bound = |bytes, is_strict| if is_strict { Excluded(bytes) } else { Included(bytes) };
     if let (Some(from), Some(to), 1..) = (low.constant(), high.constant(), values.ty.width())
-        && let Some(interval) =
-            Interval::new(values.ty, settled, [bound(from, strictness.low), bound(to, strictness.high)])
+        && let Some(interval) = Interval::new(values.ty, settled, strictness.bounds(from, to))
     {
         return interval.evaluate(cx, values, job);
     }

@@ -7,9 +7,12 @@ use super::{FloatOrder, Range};
 use crate::call::{Call, Result};
 use crate::column::{Column, Type, raw_bits};
 use crate::kernels::driver::{Job, fill};
-use crate::kernels::{numbers, unary};
+use crate::kernels::numbers::{self, NumberTest, Operands};
+use crate::kernels::unary;
+use crate::simd::Backend;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
+#[derive(Clone, Copy)]
 pub enum Interval {
     Always(bool),
     Inside(Range),
@@ -18,7 +21,6 @@ pub enum Interval {
 
 impl Interval {
     /// `None` only in the total order, for two bounds of opposite signs of which one is a NaN.
-    #[inline(always)]
     pub fn new(ty: Type, order: FloatOrder, bounds: [Bound<&[u8]>; 2]) -> Option<Self> {
         if ty.is_float() {
             let bits = |bytes| raw_bits(bytes) as u64;
@@ -42,7 +44,6 @@ impl Interval {
         })
     }
 
-    #[inline(always)]
     fn of_floats(ty: Type, order: FloatOrder, [low, high]: [Bound<u64>; 2]) -> Option<Self> {
         let (sign, infinity) = (ty.sign_bit() as u64, ty.infinity() as u64);
         let max = sign | (sign - 1);
@@ -88,14 +89,20 @@ impl Interval {
         Some(if is_outside { Self::Outside(range) } else { Self::Inside(range) })
     }
 
-    #[inline(always)]
     pub fn evaluate(&self, cx: &Call, column: &Column, job: &Job) -> Result {
         match self {
             Self::Always(answer) => fill(cx, job, &[column], *answer),
-            Self::Inside(range) | Self::Outside(range) => {
-                let job = &job.negated(matches!(self, Self::Outside(_)));
-                unary::evaluate(cx, column, job, |column, job| numbers::evaluate(cx, job, &[column], range))
-            }
+            _ => unary::evaluate(cx, column, job, |column, job| numbers::evaluate(cx, job, &[column], self)),
+        }
+    }
+}
+
+impl NumberTest for Interval {
+    fn test(&self, backend: Backend, operands: Operands, flip: u64, hits: &mut [u64]) {
+        match self {
+            Self::Always(answer) => hits.fill(flip ^ u64::from(*answer).wrapping_neg()),
+            Self::Inside(range) => range.test(backend, operands, flip, hits),
+            Self::Outside(range) => range.test(backend, operands, !flip, hits),
         }
     }
 }

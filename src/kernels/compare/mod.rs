@@ -3,20 +3,22 @@
 mod between;
 mod interval;
 mod pair;
-mod plain;
 mod range;
 mod strings;
+mod threshold;
+mod views;
 mod wide;
 
 pub use between::{Strictness, between};
-pub use plain::{Plain, plain};
+pub use interval::Interval;
+pub use pair::Pair;
 pub use range::Range;
+pub use threshold::Threshold;
 
 use super::driver::{BLOCK_WORDS, Job, drive, fill, nested};
 use super::{logic, numbers, unary};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Kind, Scratch, Type};
-use interval::Interval;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,13 +37,16 @@ impl Comparison {
     /// The same test with the operands exchanged.
     #[inline(always)]
     pub fn swapped(self) -> Self {
-        match self {
-            Self::Lt => Self::Gt,
-            Self::Le => Self::Ge,
-            Self::Gt => Self::Lt,
-            Self::Ge => Self::Le,
-            symmetric => symmetric,
-        }
+        use Comparison::*;
+        // Tables, here and below, since a `match` becomes a jump on every call.
+        const SWAPPED: [Comparison; 8] = [Eq, Ne, Gt, Ge, Lt, Le, Distinct, NotDistinct];
+        SWAPPED[self as usize]
+    }
+
+    /// Whether a null operand makes the answer NULL.
+    #[inline(always)]
+    pub fn is_strict(self) -> bool {
+        !matches!(self, Self::Distinct | Self::NotDistinct)
     }
 
     /// The bounds that it puts on its left operand. `Ne` is taken as `Eq`, for the caller to negate.
@@ -56,14 +61,21 @@ impl Comparison {
         }
     }
 
-    /// Its relation, whether the operands swap, and whether the answer is negated.
+    /// A strict one's relation, whether the operands swap, and whether the answer is negated.
     #[inline(always)]
     fn reduced(self, order: FloatOrder) -> (Relation, bool, bool) {
-        match self {
-            Self::Lt | Self::Gt => (Relation::Less, self == Self::Gt, false),
-            Self::Le | Self::Ge if order == FloatOrder::Ieee => (Relation::LessOrEqual, self == Self::Ge, false),
-            Self::Le | Self::Ge => (Relation::Less, self == Self::Le, true),
-            _ => (Relation::Equal, false, self == Self::Ne),
+        use Relation::*;
+        const REDUCED: [(Relation, bool, bool); 6] = [
+            (Equal, false, false),
+            (Equal, false, true),
+            (Less, false, false),
+            (Less, true, true),
+            (Less, true, false),
+            (Less, false, true),
+        ];
+        match REDUCED[self as usize] {
+            (Less, swaps, true) if order == FloatOrder::Ieee => (LessOrEqual, !swaps, false),
+            reduced => reduced,
         }
     }
 }
@@ -127,7 +139,7 @@ pub fn check(cx: &Call, names: [&str; 2], a: Kind, b: Kind, order: Option<FloatO
 
 pub fn compare(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: Option<FloatOrder>, job: &Job) -> Result {
     let order = check(cx, [lhs.name, rhs.name], lhs.kind(), rhs.kind(), order)?;
-    if matches!(op, Comparison::Distinct | Comparison::NotDistinct) {
+    if !op.is_strict() {
         return not_distinct(cx, lhs, rhs, order, &job.negated(op == Comparison::Distinct));
     }
     if lhs.is_all_null() || rhs.is_all_null() {
@@ -141,6 +153,11 @@ pub fn compare(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: Opt
         (Some(constant), _) => (rhs, op.swapped(), constant),
         _ => return columns(cx, lhs, op, rhs, order, job),
     };
+    if column.ty != Type::Bytes
+        && let Some(threshold) = Threshold::new(column.ty, op, order, constant)
+    {
+        return unary::evaluate(cx, column, job, |column, job| numbers::evaluate(cx, job, &[column], &threshold));
+    }
     let job = &job.negated(op == Comparison::Ne);
     if column.ty == Type::Bytes {
         return unary::evaluate(cx, column, job, |column, job| strings::with_constant(cx, column, op, constant, job));
@@ -152,12 +169,11 @@ pub fn compare(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: Opt
 
 #[inline(always)]
 fn columns(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: FloatOrder, job: &Job) -> Result {
-    let (relation, swaps, negate) = op.reduced(order);
-    let operands = if swaps { [rhs, lhs] } else { [lhs, rhs] };
-    if lhs.ty == Type::Bytes {
-        return strings::columns(cx, operands, relation, &job.negated(negate));
+    if lhs.ty != Type::Bytes {
+        return numbers::evaluate(cx, job, &[lhs, rhs], &Pair::new(lhs.ty, op, order));
     }
-    numbers::evaluate(cx, &job.negated(negate), &operands, &pair::Pair { ty: lhs.ty, relation, order })
+    let (relation, swaps, negate) = op.reduced(order);
+    strings::columns(cx, if swaps { [rhs, lhs] } else { [lhs, rhs] }, relation, &job.negated(negate))
 }
 
 /// Equal, or both null.

@@ -1,29 +1,39 @@
 //! Two columns of numbers, row against row.
 
-use super::{FloatOrder, Relation, wide};
+use super::{Comparison, FloatOrder, Relation, wide};
 use crate::column::Type;
 use crate::kernels::numbers::{NumberTest, Operands, each_word};
 use crate::simd::{Backend, Lane, Simd, pack, vectorized, with_backend};
 
+#[derive(Clone, Copy)]
 pub struct Pair {
-    pub ty: Type,
-    pub relation: Relation,
-    pub order: FloatOrder,
+    ty: Type,
+    order: FloatOrder,
+    relation: Relation,
+    swaps: bool,
+    negate: bool,
 }
 
 /// `each_pair!(s, T, operands, flip, hits, |a, b| mask)`
 macro_rules! each_pair {
-    ($s:ident, $lane:ty, $operands:ident, $flip:expr, $hits:ident, |$a:ident, $b:ident| $mask:expr) => {
-        vectorized!($s, {
-            each_word!(<$lane>::BYTES, $operands, $flip, $hits, |a, b| pack!($s, $lane, |at| {
+    ($s:ident, $lane:ty, $operands:ident, $flip:expr, $hits:ident, |$a:ident, $b:ident| $mask:expr) => {{
+        let ([a, b], flip) = ($operands, $flip);
+        vectorized!($s, with(a, b, flip, $hits), {
+            each_word!(<$lane>::BYTES, [a, b], flip, $hits, |a, b| pack!($s, $lane, |at| {
                 let ($a, $b) = ($s.load::<$lane>(a, at), $s.load::<$lane>(b, at));
                 $mask
             }))
         })
-    };
+    }};
 }
 
 impl Pair {
+    #[inline(always)]
+    pub fn new(ty: Type, op: Comparison, order: FloatOrder) -> Self {
+        let (relation, swaps, negate) = op.reduced(order);
+        Self { ty, order, relation, swaps, negate }
+    }
+
     #[inline(always)]
     fn integers<S: Simd, T: Lane>(&self, s: S, operands: Operands, flip: u64, hits: &mut [u64]) {
         match self.relation {
@@ -69,7 +79,9 @@ fn less<S: Simd, T: Lane>(s: S, operands: Operands, flip: u64, hits: &mut [u64])
 
 impl NumberTest for Pair {
     #[inline(always)]
-    fn test(&self, backend: Backend, operands: Operands, flip: u64, hits: &mut [u64]) {
+    fn test(&self, backend: Backend, [a, b]: Operands, flip: u64, hits: &mut [u64]) {
+        let (a, b) = if self.swaps { (b, a) } else { (a, b) };
+        let (operands, flip) = ([a, b], flip ^ u64::from(self.negate).wrapping_neg());
         with_backend!(backend, |s| match self.ty {
             Type::I8 => self.integers::<_, i8>(s, operands, flip, hits),
             Type::I16 => self.integers::<_, i16>(s, operands, flip, hits),
@@ -81,7 +93,7 @@ impl NumberTest for Pair {
             Type::U64 => self.integers::<_, u64>(s, operands, flip, hits),
             Type::F32 => self.floats::<_, f32>(s, operands, flip, hits),
             Type::F64 => self.floats::<_, f64>(s, operands, flip, hits),
-            _ => wide::pair(s, self.ty, self.relation, operands, flip, hits),
+            _ => wide::pair(s, self.ty, self.relation, [a, b], flip, hits),
         });
     }
 }

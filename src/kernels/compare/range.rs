@@ -23,12 +23,10 @@ pub struct Range {
 }
 
 impl Range {
-    #[inline(always)]
     pub fn of_bits(ty: Type, low: u128, high: u128) -> Self {
         Self { ty, reading: Reading::Bits, low, high }
     }
 
-    #[inline(always)]
     pub(super) fn of_floats(ty: Type, low: u64, high: u64) -> Self {
         Self { ty, reading: Reading::Float, low: low.into(), high: high.into() }
     }
@@ -62,27 +60,15 @@ impl Range {
     fn floats<S: Simd, T: Lane>(&self, s: S, values: &[u8], flip: u64, hits: &mut [u64]) {
         vectorized!(s, {
             let (low, high) = (s.splat(T::from_raw(self.low as u64)), s.splat(T::from_raw(self.high as u64)));
-            // Most ranges are open at one end, which needs no compare: a NaN fails the other.
-            if self.low == self.ty.infinity() | self.ty.sign_bit() {
-                each_word!(T::BYTES, [values; 2], flip, hits, |values, _| {
-                    pack!(s, T, |at| s.le::<T>(s.load::<T>(values, at), high))
-                });
-            } else if self.high == self.ty.infinity() {
-                each_word!(T::BYTES, [values; 2], flip, hits, |values, _| {
-                    pack!(s, T, |at| s.le::<T>(low, s.load::<T>(values, at)))
-                });
-            } else {
-                each_word!(T::BYTES, [values; 2], flip, hits, |values, _| pack!(s, T, |at| {
-                    let value = s.load::<T>(values, at);
-                    s.both(s.le::<T>(low, value), s.le::<T>(value, high))
-                }));
-            }
+            each_word!(T::BYTES, [values; 2], flip, hits, |values, _| pack!(s, T, |at| {
+                let value = s.load::<T>(values, at);
+                s.both(s.le::<T>(low, value), s.le::<T>(value, high))
+            }));
         });
     }
 }
 
 impl NumberTest for Range {
-    #[inline(always)]
     fn test(&self, backend: Backend, [values, _]: Operands, flip: u64, hits: &mut [u64]) {
         with_backend!(backend, |s| match (self.reading, self.ty.width()) {
             (Reading::Bits, 1) => self.bits::<_, i8, false>(s, values, flip, hits),

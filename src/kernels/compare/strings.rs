@@ -1,10 +1,11 @@
 //! Comparing strings. Sizes and the first four bytes decide most rows in vectors, and inline views all of theirs.
 //! Only the ties are compared one by one.
 
-use super::{Comparison, Relation};
+use super::{Comparison, Relation, views};
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Text, read, select};
-use crate::kernels::{Job, strings, text};
+use crate::kernels::strings::{self, Shortcut};
+use crate::kernels::{Job, text};
 use crate::simd::{Lanes, Simd, lanes, pack, rows_where, vectorized, with_backend};
 use std::cmp::Ordering;
 
@@ -27,18 +28,19 @@ pub fn with_constant(cx: &Call, column: &Column, op: Comparison, constant: &[u8]
 }
 
 pub fn columns(cx: &Call, columns: [&Column; 2], relation: Relation, job: &Job) -> Result {
-    with_backend!(cx.backend, |s| strings::evaluate(s, cx, job, columns, &mut |[a, b], live| {
-        vectorized!(
-            s,
-            match relation {
-                Relation::Equal => {
-                    let same_size = rows_where!(s, |a = a.sizes, b = b.sizes| s.eq::<u32>(a, b));
-                    ordered(s, a, b, Ordering::Equal, live & same_size)
+    with_backend!(cx.backend, |s| {
+        let shortcut: Shortcut =
+            &|block, census| if relation == Relation::Equal { views::equal(s, columns, block, census) } else { 0 };
+        strings::evaluate_with_shortcut(s, cx, job, columns, shortcut, &mut |[a, b], live| {
+            vectorized!(s, {
+                if relation != Relation::Equal {
+                    return ordered(s, a, b, Ordering::Less, live);
                 }
-                _ => ordered(s, a, b, Ordering::Less, live),
-            }
-        )
-    }))
+                let same_size = rows_where!(s, |a = a.sizes, b = b.sizes| s.eq::<u32>(a, b));
+                ordered(s, a, b, Ordering::Equal, live & same_size)
+            })
+        })
+    })
 }
 
 /// The right side of a comparison, with the methods of [`Rows`].

@@ -9,8 +9,6 @@ use crate::kernels::text::Equalities;
 use crate::kernels::{Job, strings};
 use crate::simd::{Ones, Simd, lanes, vectorized, with_backend};
 
-const FEW: usize = 4;
-
 pub enum StringSet {
     Few(Equalities),
     Hashed(Table),
@@ -52,7 +50,7 @@ impl StringSet {
         members.dedup();
         // Vectors settle only short members, and the others cost a pass over the rows each.
         let passes: usize = members.iter().map(|member| if member.len() <= 12 { 1 } else { 2 }).sum();
-        Ok(if passes <= FEW {
+        Ok(if passes <= Equalities::MOST {
             Self::Few(Equalities::new(cx, &members)?)
         } else {
             Self::Hashed(Table::new(cx, &members)?)

@@ -2,7 +2,7 @@
 //! then single rows.
 
 use super::characters::Alphabet;
-use super::heads::Heads;
+use super::heads::{Heads, MOST_LITERALS};
 use super::literal::Literal;
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, select};
@@ -79,7 +79,10 @@ fn agreeing<S: Simd>(s: S, words: &Lanes, (value, care): (u32, u32)) -> u64 {
 pub struct Equalities(Vec<Literal<'static>>);
 
 impl Equalities {
+    pub const MOST: usize = MOST_LITERALS;
+
     pub fn new(cx: &Call, strings: &[&[u8]]) -> Result<Self> {
+        assert!(strings.len() <= Self::MOST);
         let mut literals = Vec::new();
         for string in strings {
             cx.push(&mut literals, Literal::new(cx, string, Alphabet::BYTES, |_| Ok(()))?)?;

@@ -1,24 +1,25 @@
 //! One byte in one string.
 
-use crate::simd::{self, Backend, ByteTest, Simd, pack, with_backend};
+use crate::simd::{self, Backend, ByteTest, Simd, pack, vectorized, with_backend};
+
+/// For up to 16 bytes, where entering vector code would cost more than two words do.
+#[inline(always)]
+pub fn short_contains_byte(bytes: &[u8], byte: u8) -> Option<bool> {
+    (bytes.len() <= 16).then(|| simd::has_byte(bytes, byte))
+}
 
 #[inline(always)]
 pub fn contains_byte(backend: Backend, bytes: &[u8], byte: u8) -> bool {
-    // Entering vector code costs more than a few words do.
-    if bytes.len() <= 16 {
-        return simd::has_byte(bytes, byte);
-    }
-    with_backend!(backend, |s| s.vectorize_with(
-        bytes,
-        byte,
-        #[inline(always)]
-        move |bytes, byte| in_vectors(s, bytes, byte)
-    ))
+    with_backend!(backend, |s| vectorized!(s, with(bytes, byte, (), ()), in_vectors(s, bytes, byte)))
 }
 
 #[inline(always)]
 fn in_vectors<S: Simd>(s: S, bytes: &[u8], byte: u8) -> bool {
-    let (size, wanted) = (bytes.len(), s.splat(byte));
+    let size = bytes.len();
+    if size <= 64 {
+        return s.test_few(bytes, ByteTest { value: byte, ignore: 0 }) != 0;
+    }
+    let wanted = s.splat(byte);
     macro_rules! matches_at {
         ($bytes:expr, $at:expr) => {
             s.eq::<u8>(s.load::<u8>($bytes, $at), wanted)
@@ -36,8 +37,7 @@ fn in_vectors<S: Simd>(s: S, bytes: &[u8], byte: u8) -> bool {
     }
     let line = |start: usize| &bytes[start..][..64];
     match size {
-        ..64 => return s.test_few(bytes, ByteTest { value: byte, ignore: 0 }) != 0,
-        64..=128 => return is_in!(line(0), line(size - 64)),
+        ..=128 => return is_in!(line(0), line(size - 64)),
         129..=256 => return is_in!(line(0), line(64), line(size - 128), line(size - 64)),
         _ if is_in!(line(0)) => return true,
         _ => {}

@@ -39,8 +39,8 @@ where
         && start_of(next) <= text.size
         && text.size <= bytes.len()
     {
-        let found = finder::find(s, clue, text, start_of(next)).unwrap_or(text.size);
-        let end = (next..words).find(|&word| start_of(word + 1) > found).unwrap_or(words);
+        let found = finder::find(s, clue, text, start_of(next));
+        let end = found.and_then(|found| (next..words).find(|&word| start_of(word + 1) > found)).unwrap_or(words);
         let passed = &offsets[64 * next * width..(block.rows.min(64 * end) + 1) * width];
         let pairs = passed.chunks_exact(width).zip(passed[width..].chunks_exact(width));
         if pairs.fold(false, |falls, (start, end)| falls | (read::<T>(end, 0) < read::<T>(start, 0))) {

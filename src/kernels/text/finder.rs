@@ -38,13 +38,7 @@ impl<S: Simd, const N: usize> Probes<S, N> {
     /// Which of 64 positions pass every probe, given the bytes that each probe sees.
     #[inline(always)]
     pub fn test<const IGNORES: bool>(&self, s: S, seen: [&[u8; 64]; N]) -> u64 {
-        pack!(s, u8, |at| {
-            let mut passed = self.passes::<IGNORES>(s, 0, seen[0], at);
-            for (probe, seen) in seen.iter().enumerate().skip(1) {
-                passed = s.both(passed, self.passes::<IGNORES>(s, probe, *seen, at));
-            }
-            passed
-        })
+        pack!(s, u8, |at| s.eq::<u8>(self.misses::<IGNORES>(s, seen, at), s.splat(0u8)))
     }
 
     /// At which of the 64 positions of `text` from `at` the literal would fit and every probe passes.
@@ -109,23 +103,16 @@ impl<S: Simd, const N: usize> Probes<S, N> {
             *stream = &bytes[probe.offset..].as_chunks::<STRIDE>().0[..strides];
         }
         for index in 0..strides {
-            macro_rules! passing {
-                ($at:expr) => {{
-                    let mut passed = self.passes::<IGNORES>(s, 0, &streams[0][index], $at);
-                    for (probe, stream) in streams.iter().enumerate().skip(1) {
-                        passed = s.both(passed, self.passes::<IGNORES>(s, probe, &stream[index], $at));
-                    }
-                    passed
-                }};
+            let mut seen = [&[0; STRIDE]; N];
+            for (seen, stream) in seen.iter_mut().zip(streams) {
+                *seen = &stream[index];
             }
-            (0..STRIDE / 64)
-                .for_each(|line| s.prefetch(streams[0][index].as_ptr().wrapping_add(PREFETCH_DISTANCE + 64 * line)));
-            if pack!(s, u8, |at| s
-                .either(s.either(passing!(at), passing!(at + 64)), s.either(passing!(at + 128), passing!(at + 192))))
-                != 0
-            {
+            (0..STRIDE / 64).for_each(|line| s.prefetch(seen[0].as_ptr().wrapping_add(PREFETCH_DISTANCE + 64 * line)));
+            if self.pass_anywhere::<IGNORES>(s, seen) {
                 let mut line = 0;
-                while line < STRIDE - 64 && pack!(s, u8, |at| passing!(line + at)) == 0 {
+                while line < STRIDE - 64
+                    && pack!(s, u8, |at| s.eq::<u8>(self.misses::<IGNORES>(s, seen, line + at), s.splat(0u8))) == 0
+                {
                     line += 64;
                 }
                 return at.max(start + index * STRIDE + line);
@@ -134,10 +121,38 @@ impl<S: Simd, const N: usize> Probes<S, N> {
         at.max(start + strides * STRIDE)
     }
 
+    /// How many positions at the start of `bytes` one test rules out: a stride, or none.
     #[inline(always)]
-    fn passes<const IGNORES: bool>(&self, s: S, probe: usize, bytes: &[u8], at: usize) -> S::Mask {
-        let bytes = s.load::<u8>(bytes, at);
-        s.eq::<u8>(if IGNORES { s.or(bytes, self.ignores[probe]) } else { bytes }, self.values[probe])
+    pub fn barren<const IGNORES: bool>(&self, s: S, bytes: &[u8]) -> usize {
+        let mut seen = [&[0; STRIDE]; N];
+        for (seen, probe) in seen.iter_mut().zip(&self.probes) {
+            let Some(stride) = bytes.get(probe.offset..).and_then(<[u8]>::first_chunk) else { return 0 };
+            *seen = stride;
+        }
+        STRIDE * usize::from(!self.pass_anywhere::<IGNORES>(s, seen))
+    }
+
+    #[inline(always)]
+    fn pass_anywhere<const IGNORES: bool>(&self, s: S, seen: [&[u8; STRIDE]; N]) -> bool {
+        0 != pack!(s, u8, |at| {
+            let mut misses = self.misses::<IGNORES>(s, seen, at);
+            for line in 1..STRIDE / 64 {
+                misses = s.zero_if_either(misses, self.misses::<IGNORES>(s, seen, at + 64 * line));
+            }
+            s.eq::<u8>(misses, s.splat(0u8))
+        })
+    }
+
+    /// A byte for each position of the vector at `at`, which is 0 if every probe passes.
+    #[inline(always)]
+    fn misses<const IGNORES: bool>(&self, s: S, seen: [&impl AsRef<[u8]>; N], at: usize) -> S::Vector {
+        let mut misses = s.splat(0u8);
+        for (probe, seen) in seen.iter().enumerate() {
+            let bytes = s.load::<u8>(seen.as_ref(), at);
+            let (bytes, value) = (if IGNORES { s.or(bytes, self.ignores[probe]) } else { bytes }, self.values[probe]);
+            misses = if probe == 0 { s.xor(bytes, value) } else { s.or_difference(misses, bytes, value) };
+        }
+        misses
     }
 }
 

@@ -1,14 +1,19 @@
 //! The shortcut for views: checking them and testing how they start in one pass, without keeping their parts.
 
 use super::literal::Literal;
-use crate::column::{Column, INLINE, Strings, Values};
+use crate::column::{Column, INLINE};
 use crate::kernels::driver::Block;
 use crate::kernels::picker::Census;
-use crate::simd::{Lanes, Ones, Simd, low_bits, rows_where, vectorized};
+use crate::kernels::strings::answer_words;
+use crate::simd::{Lanes, Simd, rows_where, vectorized};
+
+/// Up to this many, a test for each literal is quicker than a hash table.
+pub const MOST_LITERALS: usize = 4;
 
 /// The rows that start with one of `literals`, or are one if `is_whole`.
 #[derive(Clone, Copy)]
 pub struct Heads<'a> {
+    /// At most [`MOST_LITERALS`].
     pub literals: &'a [Literal<'a>],
     pub is_whole: bool,
 }
@@ -16,41 +21,41 @@ pub struct Heads<'a> {
 impl Heads<'_> {
     /// Answers the whole words whose long rows lie in one buffer, and gives those words.
     pub fn answer<S: Simd>(self, s: S, column: &Column, block: &mut Block, census: Census) -> u64 {
-        let (Values::Strings(Strings::Views(views)), None) = (&column.values, &column.codes) else { return 0 };
+        let Some(views) = column.views() else { return 0 };
         let suits = |literal: &Literal| literal.is_settled_by(i32::MAX as usize);
         if cfg!(target_endian = "big") || !self.literals.iter().all(suits) {
             return 0;
         }
         vectorized!(s, {
-            let (mut home, mut answered, mut left) = (views.home(None), 0u64, 0);
-            for word in Ones(census.busy & low_bits(block.rows / 64)) {
-                let (first, live) = (block.first + 64 * word, block.live[word]);
-                let mut quarters = [[0; 64]; 4];
-                views.split(s, first, quarters.each_mut());
-                let long = live & rows_where!(s, |sizes = quarters[0]| s.lt::<u32>(s.splat(INLINE), sizes));
-                if long != 0 && long & home.strangers(s, &quarters) != 0 {
-                    home = views.home(Some(first + long.ilog2() as usize));
-                    left += 1;
-                    if left > answered.count_ones() + 3 {
-                        break;
+            let (mut home, mut unsure) = (views.home(0), [0; MOST_LITERALS]);
+            let needs_all = self.literals.iter().any(ends_in_second_half);
+            answer_words(
+                block,
+                census,
+                #[inline(always)]
+                |first, live| {
+                    let (mut quarters, mut found, mut any_unsure) = ([[0; 64]; 4], 0, 0);
+                    let long = home.admit(s, first, live, needs_all, &mut quarters)?;
+                    for (literal, unsure) in self.literals.iter().zip(&mut unsure) {
+                        let likely = live & self.likely(s, literal, &quarters, live & !long);
+                        *unsure = if literal.len() > 4 { likely & long } else { 0 };
+                        (found, any_unsure) = (found | likely & !*unsure, any_unsure | *unsure);
                     }
-                    continue;
-                }
-                let mut found = 0;
-                for literal in self.literals {
-                    let likely = live & !found & self.likely(s, literal, &quarters, live & !long);
-                    let (unsure, check) = (if literal.len() > 4 { likely & long } else { 0 }, literal.check());
-                    found |= likely & !unsure
-                        | home.select(
-                            first,
-                            unsure,
-                            #[inline(always)]
-                            |text| check.starts(text),
-                        );
-                }
-                (block.hits[word], answered) = (found, answered | 1 << word);
-            }
-            answered
+                    // A loop apart, since its calls would spill the vectors.
+                    if any_unsure != 0 {
+                        for (literal, &unsure) in self.literals.iter().zip(&unsure) {
+                            let check = literal.check();
+                            found |= home.select(
+                                first,
+                                unsure,
+                                #[inline(always)]
+                                |text| check.starts(text),
+                            );
+                        }
+                    }
+                    Some(found)
+                },
+            )
         })
     }
 
@@ -72,11 +77,17 @@ impl Heads<'_> {
                 s.but_not(s.eq::<u32>(difference!(heads, 0), zero), s.lt::<u32>(sizes, s.splat(size)))
             }),
         };
-        if !(5..=INLINE).contains(&size) || inline == 0 {
+        if !ends_in_second_half(literal) || inline == 0 {
             return likely;
         }
         let rest =
             rows_where!(s, |second, third| s.eq::<u32>(s.or(difference!(second, 1), difference!(third, 2)), zero));
         likely & (rest | !inline)
     }
+}
+
+/// Whether an inline view needs more than its prefix to be tested for it.
+#[inline(always)]
+fn ends_in_second_half(literal: &Literal) -> bool {
+    (5..=INLINE as usize).contains(&literal.len())
 }

@@ -99,23 +99,21 @@ impl<'a> Literal<'a> {
     /// Chooses the probes: rare bytes, unlike each other and apart, since neighbours come together.
     pub fn searchable(mut self) -> Self {
         // A repeat of a byte is seldom the better choice, so a long literal offers each only once.
-        let (mut offsets, mut count, mut seen) = ([0; 64], 0, [false; 256]);
-        for (offset, &byte) in self.bytes.iter().enumerate() {
-            if count < offsets.len() && (!std::mem::replace(&mut seen[usize::from(byte)], true) || offset < 8) {
-                (offsets[count], count) = (offset, count + 1);
+        let (mut choices, mut count, mut seen) = ([(0, 0); 48], 0, [false; 256]);
+        for (offset, &byte) in (0..u32::MAX).zip(&*self.bytes) {
+            if count < choices.len() && (!std::mem::replace(&mut seen[usize::from(byte)], true) || offset < 8) {
+                (choices[count], count) = ((commonness(self.byte(offset as usize)), offset), count + 1);
             }
         }
+        let choices = &mut choices[..count];
         for index in 0..4 {
-            let (chosen, probe) = (&self.probes[..index], |offset| Probe { offset, test: self.byte(offset) });
-            let cost = |new: &Probe| {
-                let overlap = |old: &Probe| match old.offset.abs_diff(new.offset) {
-                    0 => 1000,
-                    _ if old.test == new.test => 100,
-                    distance => 12 / distance.min(13) as u32,
-                };
-                commonness(new.test) + chosen.iter().map(overlap).sum::<u32>()
-            };
-            self.probes[index] = offsets[..count].iter().copied().map(probe).min_by_key(cost).unwrap_or_default();
+            let Some(&(_, offset)) = choices.iter().min_by_key(|(cost, _)| *cost) else { break };
+            self.probes[index] = Probe { offset: offset as usize, test: self.byte(offset as usize) };
+            for (cost, other) in &mut *choices {
+                const BY_DISTANCE: [u32; 14] = [1000, 12, 6, 4, 3, 2, 2, 1, 1, 1, 1, 1, 1, 0];
+                let is_alike = *other != offset && self.bytes[*other as usize] == self.bytes[offset as usize];
+                *cost += if is_alike { 100 } else { BY_DISTANCE[other.abs_diff(offset).min(13) as usize] };
+            }
         }
         self
     }

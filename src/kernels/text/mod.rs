@@ -20,7 +20,7 @@ mod search;
 mod syntax;
 
 pub use affix::Equalities;
-pub use byte::contains_byte;
+pub use byte::{contains_byte, short_contains_byte};
 pub use case::Case;
 pub use pattern::{MAX_PATTERN_SIZE, Pattern, Quoted, check_pattern_size};
 pub use syntax::{Kind, Syntax};

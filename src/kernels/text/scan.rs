@@ -64,7 +64,7 @@ impl Marks {
         Self { bits: [0; WORDS + 1], matches: [0; 256] }
     }
 
-    /// The rows that match, and those whose first candidate was false. `None` if a scan wouldn't pay.
+    /// The rows that match, and those whose first candidate was false, given their [`extent`].
     #[inline(always)]
     pub fn scan<S: Simd>(
         &mut self,
@@ -73,10 +73,10 @@ impl Marks {
         pace: &mut Pace,
         spans: Spans,
         sizes: &Lanes,
-    ) -> Option<(u64, u64)> {
-        let extent = extent(s, spans, sizes)?;
+        extent: Range<usize>,
+    ) -> (u64, u64) {
         if extent.len() < literal.len() {
-            return Some((0, 0));
+            return (0, 0);
         }
         // Starting a little early aligns the first probe's loads.
         let base =
@@ -95,7 +95,7 @@ impl Marks {
         };
         pace.credit = (pace.credit + 64 * words as isize).min(16384);
         if !any {
-            return Some((0, 0));
+            return (0, 0);
         }
 
         let starts = lanes!(|row| spans.starts[row].wrapping_sub(base as u32));
@@ -119,7 +119,7 @@ impl Marks {
                 (pace.probes, pace.credit) = (pace.probes + 1, 8192);
             }
         }
-        Some((found, unsure))
+        (found, unsure)
     }
 
     /// Checks each candidate, and gives the rows that hold a match and the count, unless that passes `most`.
@@ -215,7 +215,7 @@ pub fn is_most(some: u64, all: u64) -> bool {
 /// The bytes from the first of the rows to the last, if they hold all of the rows, fit the marks, and have few
 /// enough gaps for a scan to beat a search of each row.
 #[inline(always)]
-fn extent<S: Simd>(s: S, spans: Spans, sizes: &Lanes) -> Option<Range<usize>> {
+pub fn extent<S: Simd>(s: S, spans: Spans, sizes: &Lanes) -> Option<Range<usize>> {
     let count = spans.rows.count_ones() as usize;
     if count < 8 {
         return None;

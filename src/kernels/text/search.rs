@@ -8,7 +8,8 @@ use crate::simd::{Lanes, Simd, lanes, rows_where, vectorized};
 
 /// The scratch memory of a call's searches, and what they have learnt.
 pub struct Searcher {
-    marks: Marks,
+    /// Cleared at the first scan, which many calls never make.
+    marks: Option<Marks>,
     paces: [Pace; 16],
     starts: Lanes,
 }
@@ -16,7 +17,7 @@ pub struct Searcher {
 impl Searcher {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { marks: Marks::new(), paces: [Pace::new(); 16], starts: [0; 64] }
+        Self { marks: None, paces: [Pace::new(); 16], starts: [0; 64] }
     }
 
     /// The `live` rows that contain `literal`, which isn't empty. `id` tells the literals of a call apart.
@@ -29,7 +30,9 @@ impl Searcher {
                 let mut spans = pointed.unwrap_or(rows.shared(live));
                 // Twice, the second time for the inline rows.
                 for _ in 0..2 {
-                    if let Some((matched, unsure)) = self.marks.scan(s, literal, pace, spans, &rows.sizes) {
+                    if let Some(extent) = scan::extent(s, spans, &rows.sizes) {
+                        let marks = self.marks.get_or_insert_with(Marks::new);
+                        let (matched, unsure) = marks.scan(s, literal, pace, spans, &rows.sizes, extent);
                         (found, left) = (found | matched, left & !spans.rows | unsure);
                     }
                     if left == 0 {
@@ -105,12 +108,26 @@ fn find_with<S: Simd, const N: usize, const IGNORES: bool>(
         if early == live {
             return Found { all: early, early };
         }
-        let least = u32::try_from(literal.len()).unwrap_or(u32::MAX);
-        let needed = lanes!(|row| (cursors[row].min(u32::MAX as usize) as u32).saturating_add(least));
-        let open = live & !early & !rows_where!(s, |sizes = rows.sizes, needed| s.lt::<u32>(sizes, needed));
+        let mut open = live & !early;
+        if has_long_rows {
+            // One test rules out the rest of most rows, where a loop over each would mispredict its end.
+            select!(rows, open & with_room(s, rows, cursors, literal.len() + 64), |row, text| {
+                cursors[row] += probes.barren::<IGNORES>(s, text.padded.get(cursors[row]..).unwrap_or_default());
+                true
+            });
+        }
+        open &= with_room(s, rows, cursors, literal.len());
         let late = select!(rows, open, |row, text| {
             probes.find::<IGNORES>(s, literal, text, cursors[row]).inspect(|&start| cursors[row] = start).is_some()
         });
         Found { all: early | late, early }
     })
+}
+
+/// The rows that have `size` bytes after their cursor. Past 32 bits it errs toward keeping a row.
+#[inline(always)]
+fn with_room<S: Simd>(s: S, rows: &Rows, cursors: &[usize; 64], size: usize) -> u64 {
+    let size = u32::try_from(size).unwrap_or(u32::MAX);
+    let needed = lanes!(|row| (cursors[row].min(u32::MAX as usize) as u32).saturating_add(size));
+    !rows_where!(s, |sizes = rows.sizes, needed| s.lt::<u32>(sizes, needed))
 }
