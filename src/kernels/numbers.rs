@@ -5,7 +5,7 @@ use super::in_place::InPlace;
 use super::picker::{Census, Picker};
 use crate::call::{Call, Result};
 use crate::column::{Column, Flat, Scratch};
-use crate::simd::{Backend, dispatch, low_bits, runs, scalar};
+use crate::simd::{Backend, dispatch, low_bits, runs, scalar, vectorized, with_backend};
 use std::ops::Range;
 
 /// The bytes of each operand. A test of one operand is given it twice.
@@ -71,17 +71,25 @@ fn run(
     flip: u64,
     hits: &mut [u64],
 ) {
-    if rows.is_multiple_of(64) {
+    if rows.is_multiple_of(64) && rows_before_a_line(a, width, rows) == 0 {
         test.test(backend, [a, b], flip, hits);
     } else {
         // Lending a copy lets the test stay in registers on the other branch.
-        run_with_tail(backend, &{ test }, [a, b], width, rows, flip, hits);
+        run_ragged(backend, &{ test }, [a, b], width, rows, flip, hits);
     }
 }
 
-/// Tests the last 64 rows again and drops those already done. Fewer than 64 are copied and padded.
+/// How many rows to pass over so that no load of a long column spans two cache lines. Such loads halve the speed of
+/// the second cache. It is 0 where that gains nothing.
+#[inline(always)]
+fn rows_before_a_line(bytes: &[u8], width: usize, rows: usize) -> usize {
+    let gap = bytes.as_ptr().addr().wrapping_neg() % 64;
+    if rows * width < 32 << 10 || width < 4 || gap & (width - 1) != 0 { 0 } else { gap >> width.ilog2() }
+}
+
+/// For rows that don't start on a cache line, or don't fill their last word.
 #[inline(never)]
-fn run_with_tail(
+fn run_ragged(
     backend: Backend,
     test: &dyn NumberTest,
     operands: Operands,
@@ -90,18 +98,40 @@ fn run_with_tail(
     flip: u64,
     hits: &mut [u64],
 ) {
-    let (whole, last) = hits.split_at_mut(rows / 64);
+    let test_from = |row: usize, hits: &mut [u64]| {
+        test.test(backend, operands.map(|bytes| &bytes[row * width..]), flip, hits);
+    };
+    let (whole, tail) = hits.split_at_mut(rows / 64);
+    match rows_before_a_line(operands[0], width, rows) {
+        0 => test_from(0, whole),
+        skipped => {
+            // Each word but the ends is cut from two that start on lines.
+            let last = whole.len() - 1;
+            test_from(skipped, &mut whole[1..]);
+            let words = &mut whole[1..];
+            with_backend!(backend, |s| vectorized!(s, with(words, skipped, (), ()), {
+                for index in 1..words.len() {
+                    words[index - 1] = words[index - 1] >> (64 - skipped) | words[index] << skipped;
+                }
+            }));
+            test_from(0, &mut whole[..1]);
+            test_from(64 * last, &mut whole[last..]);
+        }
+    }
+    if tail.is_empty() {
+        return;
+    }
     if rows > 64 {
-        test.test(backend, operands, flip, whole);
-        test.test(backend, operands.map(|bytes| &bytes[(rows - 64) * width..]), flip, last);
-        last[0] >>= 64 - rows % 64;
+        // The last 64 rows again, less those already done.
+        test_from(rows - 64, tail);
+        tail[0] >>= 64 - rows % 64;
         return;
     }
     let mut scratch = Scratch::<256>::new();
     let (a, b) = scratch.bytes(128 * width).split_at_mut(64 * width);
     a[..rows * width].copy_from_slice(&operands[0][..rows * width]);
     b[..rows * width].copy_from_slice(&operands[1][..rows * width]);
-    test.test(backend, [a, b], flip, last);
+    test.test(backend, [a, b], flip, tail);
 }
 
 /// A single row costs about as much as 320 bytes in a vector loop.

@@ -7,10 +7,11 @@ use crate::case::{Case, Contender};
 
 /// The length of one sample, unless a single pass takes longer.
 const SAMPLE: Duration = Duration::from_micros(200);
-/// Untimed work before each sample, which refills the caches and lets the clock speed settle.
-const WARM_UP: Duration = Duration::from_micros(200);
+/// Untimed work before each sample, which refills the caches and lets the clock speed settle. Some
+/// CPUs stay slowed for 2 ms after a 512-bit instruction, which the next contender must not pay for.
+const WARM_UP: Duration = Duration::from_micros(2500);
 /// A pass that takes this long gains nothing from a warm-up.
-const SLOW_PASS: Duration = Duration::from_millis(3);
+const SLOW_PASS: Duration = Duration::from_millis(25);
 
 /// Adds `blocks` samples to each contender. A block visits every case, so a burst of noise spoils
 /// one sample of many cases rather than every sample of one.
@@ -39,11 +40,10 @@ pub fn measure(cases: &mut [(String, Case)], blocks: usize, label: &str) {
 }
 
 fn sample(contender: &mut Contender, pass: Duration) {
-    let passes_in = |span: Duration| span.div_duration_f64(pass).ceil() as u32;
-    if pass < SLOW_PASS {
-        (contender.run)(passes_in(WARM_UP));
+    let (start, passes) = (Instant::now(), SAMPLE.div_duration_f64(pass).ceil() as u32);
+    while pass < SLOW_PASS && start.elapsed() < WARM_UP {
+        (contender.run)(passes);
     }
-    let passes = passes_in(SAMPLE);
     let elapsed = time(contender, passes);
     contender.samples.push(elapsed.as_nanos() as f64 / f64::from(passes));
 }

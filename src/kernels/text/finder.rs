@@ -82,9 +82,9 @@ impl<S: Simd, const N: usize> Probes<S, N> {
             if end.saturating_sub(at) >= 2 * STRIDE {
                 // Two probes are enough unless they keep stopping for nothing.
                 at = match N {
-                    1 => self.skip::<IGNORES>(s, text, at),
-                    _ if stops < (at - from) / 4096 + 3 => Probes::<S, 2>::new(s, literal).skip::<IGNORES>(s, text, at),
-                    _ => Probes::<S, 4>::new(s, literal).skip::<IGNORES>(s, text, at),
+                    1 => skip::<S, 1, IGNORES>(s, literal, text.bytes(), at),
+                    _ if stops < (at - from) / 4096 + 3 => skip::<S, 2, IGNORES>(s, literal, text.bytes(), at),
+                    _ => skip::<S, 4, IGNORES>(s, literal, text.bytes(), at),
                 };
                 stops += 1;
             }
@@ -92,12 +92,11 @@ impl<S: Simd, const N: usize> Probes<S, N> {
         None
     }
 
-    /// Moves `at` on over long text, to within 64 bytes of the next candidate or to near the end.
     #[inline(always)]
-    fn skip<const IGNORES: bool>(&self, s: S, text: Text, at: usize) -> usize {
+    fn skip<const IGNORES: bool>(&self, s: S, text: &[u8], at: usize) -> usize {
         // Going back a little aligns the first probe's loads.
-        let start = at.saturating_sub((text.padded.as_ptr().addr() + at + self.probes[0].offset) % 64);
-        let (bytes, strides) = (&text.bytes()[start..], (text.size + 1 - self.size - start) / STRIDE);
+        let start = at.saturating_sub((text.as_ptr().addr() + at + self.probes[0].offset) % 64);
+        let (bytes, strides) = (&text[start..], (text.len() + 1 - self.size - start) / STRIDE);
         let mut streams = [&[][..]; N];
         for (stream, probe) in streams.iter_mut().zip(&self.probes) {
             *stream = &bytes[probe.offset..].as_chunks::<STRIDE>().0[..strides];
@@ -154,6 +153,13 @@ impl<S: Simd, const N: usize> Probes<S, N> {
         }
         misses
     }
+}
+
+/// Moves `at` on over long text, to within 64 bytes of the next candidate or to near the end. In a function of its
+/// own, the loop keeps its probes in registers.
+#[inline(always)]
+fn skip<S: Simd, const N: usize, const IGNORES: bool>(s: S, literal: &Literal, text: &[u8], at: usize) -> usize {
+    vectorized!(s, with(literal, text, at, ()), Probes::<S, N>::new(s, literal).skip::<IGNORES>(s, text, at))
 }
 
 /// Where `literal` first starts in `text`, from `from` on.
