@@ -674,12 +674,13 @@ uint32_t bsv_version(void);
 
 // The back end in use: "portable", "avx2", "avx512" or "neon". The best for the CPU is chosen at first use,
 // unless `BSV_BACKEND` in the environment names one. After a bad name there, this is "invalid" and calls fail.
+// Where 512-bit instructions lower the clock, "avx512" leaves short or memory-bound work to "avx2", unless named.
 const char *bsv_backend(void);
 
 // Lists the back ends that this CPU runs, best first: NULL past the last.
 const char *bsv_backend_at(size_t index);
 
-// Switches the whole process to a back end; calls under way finish on their own. An unknown name is
+// Switches the whole process to a back end; calls under way are not disturbed. An unknown name is
 // `BSV_ERROR_ARGUMENT`, and one that this CPU can't run `BSV_ERROR_UNSUPPORTED`.
 bsv_status bsv_use_backend(const char *name, struct bsv_error *error);
 

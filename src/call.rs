@@ -2,7 +2,7 @@
 //!
 //! A failure is written here rather than returned, so results stay in registers and no error allocates.
 
-use crate::simd::Backend;
+use crate::simd::{self, Backend};
 use std::cell::Cell;
 use std::fmt::{self, Write};
 
@@ -60,6 +60,12 @@ impl Call {
     #[inline(always)]
     pub fn new(backend: Backend) -> Self {
         Self { backend, report: Cell::new(None) }
+    }
+
+    /// See [`simd::sparing`].
+    #[inline(always)]
+    pub fn sparing(&self) -> Backend {
+        simd::sparing().unwrap_or(self.backend)
     }
 
     #[cold]

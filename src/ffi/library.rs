@@ -15,6 +15,7 @@ pub extern "C" fn bsv_version() -> u32 {
 
 /// The back end in use: "portable", "avx2", "avx512" or "neon". The best for the CPU is chosen at first use,
 /// unless `BSV_BACKEND` in the environment names one. After a bad name there, this is "invalid" and calls fail.
+/// Where 512-bit instructions lower the clock, "avx512" leaves short or memory-bound work to "avx2", unless named.
 #[unsafe(no_mangle)]
 pub extern "C" fn bsv_backend() -> *const c_char {
     simd::chosen().or_else(first_use).map_or(c"invalid", Backend::name).as_ptr()
@@ -26,7 +27,7 @@ pub extern "C" fn bsv_backend_at(index: usize) -> *const c_char {
     Backend::available().nth(index).map_or(std::ptr::null(), |backend| backend.name().as_ptr())
 }
 
-/// Switches the whole process to a back end; calls under way finish on their own. An unknown name is
+/// Switches the whole process to a back end; calls under way are not disturbed. An unknown name is
 /// `BSV_ERROR_ARGUMENT`, and one that this CPU can't run `BSV_ERROR_UNSUPPORTED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_use_backend(name: *const c_char, error: *mut bsv_error) -> bsv_status {

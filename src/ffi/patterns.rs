@@ -26,7 +26,7 @@ pub unsafe extern "C-unwind" fn bsv_contains_byte(bytes: *const c_void, size: us
     if let Some(found) = text::short_contains_byte(bytes, byte) {
         return found;
     }
-    match simd::chosen() {
+    match simd::sparing() {
         Some(backend) => text::contains_byte(backend, bytes, byte),
         None => contains_byte_at_first_use(bytes, byte),
     }

@@ -81,9 +81,10 @@ unsafe fn try_to_compare<const TYPE: u32>(
         _ => return None,
     };
     let rows = Some(lhs.length).filter(|&rows| rows <= out.capacity)?;
+    let backend = if rows <= 256 { simd::sparing() } else { simd::chosen() }?;
     // SAFETY: by the contract, and the output has the capacity.
     unsafe {
-        let (backend, width, left) = (simd::chosen()?, ty.width(), descriptor::flat(lhs, ty.width(), rows)?);
+        let (width, left) = (ty.width(), descriptor::flat(lhs, ty.width(), rows)?);
         let out = Output::from_raw(out.values.cast(), out.validity.cast(), rows);
         let job = &Job { rows, negate: flags & BSV_NEGATE != 0, keep_unselected: false, selection: None, out };
         if rhs.layout == BSV_LAYOUT_CONSTANT {

@@ -44,7 +44,7 @@ impl Block<'_> {
 
 /// Runs `test` on each block that has live rows. A null in a `strict` operand makes the answer NULL.
 pub fn drive(cx: &Call, job: &Job, strict: &[&Column], test: &mut dyn FnMut(&mut Block) -> Result) -> Result {
-    dispatch!(cx.backend, |_s| each_block(cx, job, strict, test))
+    dispatch!(cx.sparing(), |_s| each_block(cx, job, strict, test))
 }
 
 #[inline(always)]

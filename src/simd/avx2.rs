@@ -37,20 +37,24 @@ impl Avx2 {
                     let mut eights = [_mm256_setzero_si256(); 4];
                     for (index, eight) in eights.iter_mut().enumerate() {
                         let at = at + index * 8 * T::BYTES;
-                        *eight = if T::BYTES == 4 { test(at) } else { _mm256_packs_epi32(test(at), test(at + 32)) };
+                        // A blend, unlike a pack, doesn't wait for the port that compares 64-bit lanes.
+                        *eight = if T::BYTES == 4 { test(at) } else { _mm256_blend_epi32::<0xaa>(test(at), test(at + 32)) };
                     }
                     let [a, b, c, d] = eights;
                     let bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
                     if T::BYTES == 4 {
                         _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))
                     } else {
-                        let pairs = _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15);
+                        let order = _mm_setr_epi8(0, 2, 8, 10, 1, 3, 9, 11, 4, 6, 12, 14, 5, 7, 13, 15);
                         let halves = _mm256_permute4x64_epi64::<0b11_01_10_00>(bytes);
-                        _mm256_shuffle_epi8(halves, _mm256_broadcastsi128_si256(pairs))
+                        _mm256_shuffle_epi8(halves, _mm256_broadcastsi128_si256(order))
                     }
                 }
             };
-            u64::from(_mm256_movemask_epi8(bytes) as u32)
+            let mut bits = u64::from(_mm256_movemask_epi8(bytes) as u32);
+            // No instruction. If the compiler sees through the movemask, it may take the word apart bit by bit.
+            std::arch::asm!("/* {} */", inout(reg) bits, options(pure, nomem, nostack, preserves_flags));
+            bits
         }
     }
 }

@@ -14,6 +14,11 @@ impl Avx512 {
         Avx2::detect().filter(|_| has_wide && has_narrow).map(Self)
     }
 
+    /// AVX2, on the CPUs from before VBMI2: any 512-bit instruction lowers their clock, by up to a quarter.
+    pub(super) fn sparing(self) -> Option<Avx2> {
+        (!is_x86_feature_detected!("avx512vbmi2")).then_some(self.0)
+    }
+
     #[inline(always)]
     fn compare<T: Lane, const INTEGER: i32, const FLOAT: i32>(self, a: __m512i, b: __m512i) -> u64 {
         proven! {
@@ -58,6 +63,7 @@ join!(join_32, "kunpckdq", u32, u64);
 
 impl Simd for Avx512 {
     const HAS_MASKED_LOADS: bool = true;
+    const PICKS_AMONG: usize = 32;
     type Vector = __m512i;
     type Mask = u64;
 
@@ -218,6 +224,11 @@ impl Simd for Avx512 {
             let loaded = _mm512_maskz_loadu_epi8(inside, bytes.as_ptr().cast());
             _mm512_mask_cmpeq_epi8_mask(inside, self.or(loaded, self.splat(test.ignore)), self.splat(test.value))
         }
+    }
+
+    #[inline(always)]
+    fn pick(self, table: &[u8], indices: __m512i) -> __m512i {
+        proven! { _mm512_permutex2var_epi32(self.load::<u32>(table, 0), indices, self.load::<u32>(table, 64)) }
     }
 
     #[inline(always)]

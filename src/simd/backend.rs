@@ -67,6 +67,14 @@ impl Backend {
         detected.into_iter().flatten()
     }
 
+    fn sparing(self) -> Self {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(wide) => wide.sparing().map_or(self, Self::Avx2),
+            _ => self,
+        }
+    }
+
     pub fn named(name: &CStr) -> Option<Self> {
         Self::available().find(|backend| backend.name() == name)
     }
@@ -83,22 +91,41 @@ impl Backend {
 
 const UNCHOSEN: u8 = u8::MAX;
 static CHOSEN: AtomicU8 = AtomicU8::new(UNCHOSEN);
+static SPARING: AtomicU8 = AtomicU8::new(UNCHOSEN);
+
+#[inline(always)]
+fn read(choice: &AtomicU8) -> Option<Backend> {
+    let index = choice.load(Relaxed);
+    // SAFETY: every other value stored in either is the index of a `Backend`, which only detection makes.
+    (index != UNCHOSEN).then(|| unsafe { std::mem::transmute::<u8, Backend>(index) })
+}
 
 #[inline(always)]
 pub fn chosen() -> Option<Backend> {
-    let index = CHOSEN.load(Relaxed);
-    // SAFETY: every other value stored is the index of a `Backend`, which only detection makes.
-    (index != UNCHOSEN).then(|| unsafe { std::mem::transmute::<u8, Backend>(index) })
+    read(&CHOSEN)
+}
+
+/// The back end for work that gains too little from the widest vectors to be worth a lower clock. One that was
+/// asked for by name does that too.
+#[inline(always)]
+pub fn sparing() -> Option<Backend> {
+    read(&SPARING)
 }
 
 /// Settles on the back end that the environment requests, or else the best. `None` if the request is bad.
 pub fn choose() -> Option<Backend> {
-    let backend = requested().map_or_else(|| Backend::available().next(), Backend::named)?;
-    let _another_thread_was_first = CHOSEN.compare_exchange(UNCHOSEN, backend.index(), Relaxed, Relaxed);
+    let (backend, sparing) = match requested() {
+        Some(name) => Backend::named(name).map(|named| (named, named))?,
+        None => Backend::available().next().map(|best| (best, best.sparing()))?,
+    };
+    for (choice, backend) in [(&SPARING, sparing), (&CHOSEN, backend)] {
+        let _another_thread_was_first = choice.compare_exchange(UNCHOSEN, backend.index(), Relaxed, Relaxed);
+    }
     chosen()
 }
 
 pub fn switch_to(backend: Backend) {
+    SPARING.store(backend.index(), Relaxed);
     CHOSEN.store(backend.index(), Relaxed);
 }
 

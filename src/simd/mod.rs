@@ -15,7 +15,7 @@ mod neon;
 mod portable;
 mod scalar;
 
-pub use backend::{Backend, NAMES, choose, chosen, requested, switch_to};
+pub use backend::{Backend, NAMES, choose, chosen, requested, sparing, switch_to};
 pub(crate) use backend::{dispatch, with_backend};
 pub use lane::{Class, Lane};
 pub use portable::has_byte;
@@ -34,6 +34,8 @@ pub struct ByteTest {
 pub trait Simd: Copy {
     /// Whether [`Simd::test_few`] is as cheap as a whole load.
     const HAS_MASKED_LOADS: bool = false;
+    /// How many `u32`s [`Simd::pick`] chooses among. With 1, it is not worth calling.
+    const PICKS_AMONG: usize = 1;
     type Vector: Copy;
     /// A truth value for each lane of a vector.
     type Mask: Copy;
@@ -102,6 +104,12 @@ pub trait Simd: Copy {
     #[inline(always)]
     fn test_few(self, bytes: &[u8], test: ByteTest) -> u64 {
         portable::test_few(bytes, test)
+    }
+
+    /// The `u32` of `table` at each index, or any of them for an index past [`Simd::PICKS_AMONG`].
+    #[inline(always)]
+    fn pick(self, table: &[u8], _indices: Self::Vector) -> Self::Vector {
+        self.splat(bytemuck::pod_read_unaligned::<u32>(&table[..4]))
     }
 
     /// The bit of `table` at each index, modulo 256.

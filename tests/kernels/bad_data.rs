@@ -164,3 +164,24 @@ fn a_bad_entry_is_blamed_on_the_first_row_that_uses_it() {
         });
     });
 }
+
+/// Sizes alone would answer for every row here.
+#[test]
+fn a_bad_view_is_named_though_no_row_ties() {
+    let dice = &mut Dice::seeded(7);
+    let [short, long] = ["a row too long to be inline", "another row too long to be inline"].map(Value::text);
+    for (row, place) in sample([0, 63, 64, 191].into_iter().flat_map(|row| [(row, 0), (row, 1)])) {
+        let mut columns =
+            [&short, &long].map(|text| Column::of(dice, Type::Bytes, Layout::ArrowView, &vec![text.clone(); 192]));
+        while !columns[place].damage(dice, row) {
+            columns[place] = Column::of(dice, Type::Bytes, Layout::ArrowView, &columns[place].values);
+        }
+        on_each_backend(|backend| {
+            let kernel = Predicate::Compare { op: BSV_EQ, flags: 0 }.kernel(dice);
+            let raw = columns.each_ref().map(|column| column.raw);
+            // SAFETY: the columns are alive, and the damage is of the kinds that the library checks.
+            let outcome = Call::plain(192).run(dice, None, |tail| unsafe { kernel.call(&raw, tail) });
+            assert_eq!(refused(outcome, BSV_ERROR_DATA).row, Some(row), "{backend}");
+        });
+    }
+}

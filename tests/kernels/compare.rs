@@ -2,7 +2,7 @@
 
 use bitsieve::*;
 
-use crate::cases::{known, lengths, random_typed, sample};
+use crate::cases::{known, lengths, random, random_typed, sample};
 use crate::support::call::Call;
 use crate::support::column::Column;
 use crate::support::column::Layout::{self, Constant, Flat};
@@ -116,4 +116,50 @@ fn strings_that_differ_at_each_position() {
             }
         }
     }
+}
+
+/// Long columns are tested from their first cache line on, wherever they start.
+#[test]
+fn long_columns_at_any_address() {
+    let types = [Type::I32, Type::U64, Type::F32, Type::F64, Type::I128];
+    random_typed(120, &types, |dice, ty| {
+        let (pool, rows) = (Pool::draw(dice, ty), dice.pick(&[8192, 8256]) + dice.up_to(&[0, 63]));
+        let (predicate, layouts) = match dice.below(3) {
+            0 => (pool.compare(dice), &[Flat, Flat][..]),
+            1 => (pool.compare(dice), &[Flat, Constant][..]),
+            _ => (pool.between(dice), &[Flat, Constant, Constant][..]),
+        };
+        let column = |&layout: &Layout| {
+            let values = pool.rows(dice, rows);
+            Column::of(dice, ty, layout, &values)
+        };
+        let columns: Vec<_> = layouts.iter().map(column).collect();
+        predicate.check(dice, &columns.iter().collect::<Vec<_>>(), &Call::plain(rows));
+    });
+}
+
+/// Two columns of views in which a few rows of each word are equal, or differ only after their prefix.
+#[test]
+fn views_that_seldom_tie() {
+    random(200, |dice| {
+        let (rows, longest, bulk) = (dice.between(64, 400), dice.pick(&[3, 5, 12, 13, 30]), &mut dice.fork());
+        let (mut left, mut right) = (Vec::new(), Vec::new());
+        for _ in 0..rows {
+            let row: Vec<_> = (0..bulk.between(0, longest)).map(|_| bulk.pick(b"abc")).collect();
+            let mut other = row.clone();
+            match (bulk.below(40), other.last_mut()) {
+                (0, _) => {}
+                (1, Some(last)) => *last = b'-',
+                _ => other.push(b'a'),
+            }
+            left.push(Value::text(row));
+            right.push(Value::text(other));
+        }
+        let call = Call::draw(dice, rows);
+        let [left, right] = [left, right].map(|values| {
+            let layout = dice.pick(&[Layout::ArrowView, Layout::PointerView]);
+            Column::new(dice, Type::Bytes, layout, values, &call.live)
+        });
+        Predicate::Compare { op: dice.pick(&[BSV_EQ, BSV_NE]), flags: 0 }.check(dice, &[&left, &right], &call);
+    });
 }

@@ -214,3 +214,29 @@ fn the_longest_inline_row_is_not_followed() {
         needle.check(dice, &[&column], &Call::plain(80));
     }
 }
+
+/// Rows up to each size at which the search changes its way, with a hit on either side of each of their edges.
+#[test]
+fn hits_at_the_edges_of_short_and_medium_rows() {
+    random(600, |dice| {
+        let needle = dice.pick(&["x", "xq", "jxq", "quixotic"]).as_bytes();
+        let (rows, bulk) = (dice.between(64, 200), &mut dice.fork());
+        let longest = dice.pick(&[32, 33, 34, 96, 97, 98, 320, 400]) + needle.len() - 1;
+        let mut ends = vec![0];
+        for row in 0..rows {
+            ends.push(ends[row] + if bulk.one_in(4) { longest } else { bulk.between(0, longest) });
+        }
+        let mut text = vec![b'.'; ends[rows] + needle.len()];
+        for row in ends.windows(2).filter(|_| dice.one_in(3)) {
+            let at = match bulk.below(3) {
+                0 => bulk.between(row[0], row[1]),
+                _ => row[1].saturating_sub(bulk.between(0, needle.len())),
+            };
+            text[at..at + needle.len()].copy_from_slice(needle);
+        }
+        let values: Vec<_> = ends.windows(2).map(|row| Value::text(&text[row[0]..row[1]])).collect();
+        let (call, layout) = (Call::draw(dice, rows), dice.pick(&Layout::STRINGS));
+        let column = Column::new(dice, Type::Bytes, layout, values, &call.live);
+        both_forms(needle).iter().for_each(|form| form.check(dice, &[&column], &call));
+    });
+}

@@ -95,6 +95,14 @@ impl Env {
         copy
     }
 
+    pub fn bytes(self, array: &Array<jbyte>) -> Vec<u8> {
+        let length = self.length(array);
+        let mut copy = vec![0u8; length as usize];
+        // SAFETY: `copy` has room for the whole array.
+        unsafe { jni!(self, GetByteArrayRegion, array.0, 0, length, copy.as_mut_ptr().cast()) };
+        copy
+    }
+
     pub fn new_longs(self, values: &[jlong]) -> Result<Array<jlong>> {
         // SAFETY: the new array is as long as `values`.
         unsafe {

@@ -29,6 +29,15 @@ extern "system" fn Java_dev_bitsieve_Native_backend(env: Env, class: NativeClass
 }
 
 #[unsafe(no_mangle)]
+extern "system" fn Java_dev_bitsieve_Native_useBackend(env: Env, class: NativeClass, name: Array<jbyte>) {
+    env.guard(class, || {
+        let name = [env.bytes(&name), vec![0]].concat();
+        // SAFETY: the name ends in NUL.
+        checked(|error| unsafe { bsv_use_backend(name.as_ptr().cast(), error) })
+    });
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "system" fn Java_dev_bitsieve_Native_address(env: Env, _: NativeClass, buffer: jobject) -> jlong {
     // SAFETY: the method is declared with a `ByteBuffer`, which is not null.
     unsafe { env.buffer_address(buffer) as jlong }

@@ -115,8 +115,11 @@ impl Work<'_> {
             let words = block.live.iter().enumerate();
             vectors &= words.fold(0, |dense, (index, word)| dense | u64::from(word.count_ones() >= least) << index);
         }
-        let checked = self.rules.has_faults(self.columns[0].ty);
-        let doubtful = (self.loops.quick)(self.cx.backend, self.sources(block.first), vectors, checked, out);
+        let ty = self.columns[0].ty;
+        // Floats wait for the cache or the divider.
+        let (backend, checked) =
+            (if ty.is_float() { self.cx.sparing() } else { self.cx.backend }, self.rules.has_faults(ty));
+        let doubtful = (self.loops.quick)(backend, self.sources(block.first), vectors, checked, out);
 
         for index in Ones(low_bits(block.live.len()) & !vectors | doubtful) {
             let (first, live) = (block.first + 64 * index, block.live[index]);

@@ -1,9 +1,9 @@
 //! Each operator on each type, in a quick form that the compiler vectorises and an exact one.
 
 use super::{Operator, Rules};
-use crate::column::{Type, read, write};
+use crate::column::{Type, raw_bits, read, write};
 use crate::simd::{Backend, Ones, dispatch};
-use bytemuck::{Pod, cast};
+use bytemuck::Pod;
 use std::ops::BitOr;
 
 /// An operand, whose words of 64 rows are `step` bytes apart.
@@ -255,12 +255,9 @@ fn exact<T: Pod, O: Operation<T>>([a, b]: [&[u8]; 2], rows: u64, out: &mut [u8])
 
 /// Fills `to` with copies of one number.
 pub fn repeat(number: &[u8], to: &mut [u8]) {
-    let pattern: [u8; 16] = match number.len() {
-        1 => [number[0]; 16],
-        2 => cast([read::<u16>(number, 0); 8]),
-        4 => cast([read::<u32>(number, 0); 4]),
-        8 => cast([read::<u64>(number, 0); 2]),
-        _ => read(number, 0),
-    };
-    to.as_chunks_mut().0.fill(cast::<_, [u8; 64]>([pattern; 4]));
+    let (mut pattern, mut bits) = (raw_bits(number), 8 * number.len());
+    while bits < 128 {
+        (pattern, bits) = (pattern | pattern << bits, 2 * bits);
+    }
+    to.as_chunks_mut().0.fill(pattern.to_ne_bytes());
 }

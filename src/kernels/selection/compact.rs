@@ -126,7 +126,7 @@ impl<'a> Compaction<'a> {
     }
 
     fn bits(&self, from: Bits, to: &mut [u8]) {
-        dispatch!(self.cx.backend, |s| {
+        dispatch!(self.cx.sparing(), |s| {
             let (mut blocks, mut source) = (self.blocks(), Blocks::new(Some(from), self.column.rows));
             let (mut pending, mut filled) = (0u64, 0);
             while let (Some((_, words)), Some((_, bits))) = (blocks.next(), source.next()) {
@@ -173,7 +173,8 @@ impl<'a> Compaction<'a> {
 
     fn lanes<const WIDTH: usize>(&self, from: &[u8], to: &mut [u8]) {
         let (from, to) = (from.as_chunks::<WIDTH>().0, to.as_chunks_mut::<WIDTH>().0);
-        dispatch!(self.cx.backend, |s| {
+        let compresses_widely = WIDTH >= 4 && self.kept > self.column.rows / 8;
+        dispatch!(if compresses_widely { self.cx.backend } else { self.cx.sparing() }, |s| {
             let (mut blocks, mut filled) = (self.blocks(), 0);
             while let Some((first, words)) = blocks.next() {
                 filled += compact_block(s, &from[first..], words, &mut to[filled..]);

@@ -1,13 +1,14 @@
 //! Searching rows that lie together as one buffer.
 //!
 //! A first loop, with no branch on the text, marks each position that passes the literal's probes. Few such
-//! candidates are each taken to their rows. With many, each row looks up its first.
+//! candidates are each taken to their rows. With many, each row looks up its first. Where the marks are matches and
+//! the rows short, vectors fetch the marks of every row instead.
 
 use super::finder::{PREFETCH_DISTANCE, Probes};
 use super::literal::Literal;
 use crate::column::{Spans, Text, read};
 use crate::simd::{Lanes, Ones, Simd, gather, lanes, low_bits, pack, rows_where, scalar, vectorized};
-use bytemuck::cast_slice;
+use bytemuck::{cast_slice, cast_slice_mut};
 use std::ops::Range;
 
 /// A scan covers up to 32 KiB, so that its candidates are checked while the bytes are in the first cache.
@@ -40,8 +41,8 @@ impl Pace {
 
 #[repr(C, align(64))]
 pub struct Marks {
-    /// One for each position of a scan, in little-endian words.
-    bits: [u64; WORDS + 1],
+    /// One for each position of a scan, in little-endian words, and room for loads that run on.
+    bits: [u64; WORDS + 24],
     /// The positions of the matches that [`Marks::hop`] finds.
     matches: [u16; 256],
 }
@@ -61,7 +62,7 @@ struct Window<'a> {
 impl Marks {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { bits: [0; WORDS + 1], matches: [0; 256] }
+        Self { bits: [0; WORDS + 24], matches: [0; 256] }
     }
 
     /// The rows that match, and those whose first candidate was false, given their [`extent`].
@@ -101,6 +102,15 @@ impl Marks {
         let starts = lanes!(|row| spans.starts[row].wrapping_sub(base as u32));
         let room = lanes!(|row| sizes[row].saturating_sub(literal.len() as u32 - 1));
         let window = Window { bytes, words, rows: spans.rows, starts, room, is_exact: literal.is_settled_by(probes) };
+        if window.is_exact
+            && S::PICKS_AMONG > 1
+            && let Some(found) = self.fetch::<S, 2>(s, &window).or_else(
+                #[inline(always)]
+                || self.fetch::<S, 4>(s, &window),
+            )
+        {
+            return (found, 0);
+        }
         let budget = 8 + words / 4;
         let hopped = if pace.is_dense { None } else { self.hop(s, literal, &window, 2 * budget) };
         let (found, unsure, candidates) = match hopped {
@@ -120,6 +130,34 @@ impl Marks {
             }
         }
         (found, unsure)
+    }
+
+    /// The rows that hold a mark, if those of each lie in `N` `u32`s and those of a vector's rows lie together.
+    #[inline(always)]
+    fn fetch<S: Simd, const N: usize>(&self, s: S, Window { starts, room, rows, .. }: &Window) -> Option<u64> {
+        if rows & rows_where!(s, |room| s.lt::<u32>(s.splat(32 * N as u32 - 31), room)) != 0 {
+            return None;
+        }
+        let (firsts, stride) = (lanes!(|row| starts[row] / 32), S::stride::<u32>());
+        let (mut indices, mut marks) = ([0u32; 64], [[0u32; 64]; N]);
+        for at in (0..256 / stride).map(|vector| vector * stride) {
+            let base = firsts[(at / 4 + (rows >> (at / 4)).trailing_zeros() as usize) % 64] as usize % (2 * WORDS);
+            let own = s.add::<u32>(s.load::<u32>(cast_slice(&firsts), at), s.splat((base as u32).wrapping_neg()));
+            s.store::<u32>(own, cast_slice_mut(&mut indices), at);
+            for (index, marks) in marks.iter_mut().enumerate() {
+                s.store::<u32>(s.pick(&cast_slice(&self.bits)[4 * (base + index)..], own), cast_slice_mut(marks), at);
+            }
+        }
+        if rows & !rows_where!(s, |indices| s.lt::<u32>(indices, s.splat(S::PICKS_AMONG as u32))) != 0 {
+            return None;
+        }
+        // Shifts drop the marks before each row and after it.
+        let inside = lanes!(|row| (0..N).fold(0, |inside, index| {
+            let own = if index == 0 { marks[0][row] & !0 << (starts[row] % 32) } else { marks[index][row] };
+            inside
+                | own.unbounded_shl((32 * index as u32 + 32).saturating_sub((starts[row] % 32).wrapping_add(room[row])))
+        }));
+        Some(rows & !rows_where!(s, |inside| s.eq::<u32>(inside, s.splat(0u32))))
     }
 
     /// Checks each candidate, and gives the rows that hold a match and the count, unless that passes `most`.

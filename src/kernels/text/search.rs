@@ -31,7 +31,10 @@ impl Searcher {
                 // Twice, the second time for the inline rows.
                 for _ in 0..2 {
                     if let Some(extent) = scan::extent(s, spans, &rows.sizes) {
-                        let marks = self.marks.get_or_insert_with(Marks::new);
+                        let marks = match &mut self.marks {
+                            Some(marks) => marks,
+                            none => first_marks(none),
+                        };
                         let (matched, unsure) = marks.scan(s, literal, pace, spans, &rows.sizes, extent);
                         (found, left) = (found | matched, left & !spans.rows | unsure);
                     }
@@ -44,6 +47,13 @@ impl Searcher {
             found | one_by_one(s, literal, pace, rows, left)
         })
     }
+}
+
+/// Out of line, or its copy of them would be on the stack of every search.
+#[cold]
+#[inline(never)]
+fn first_marks(room: &mut Option<Marks>) -> &mut Marks {
+    room.insert(Marks::new())
 }
 
 #[inline(never)]

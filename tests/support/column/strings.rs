@@ -90,6 +90,8 @@ impl Column {
         let addresses: Vec<_> = heap.buffers.iter().map(|bytes| self.keep(dice, bytes) as usize).collect();
         let arrow = self.shape.layout == Layout::ArrowView;
         let mut bulk = dice.fork();
+        // The bytes after an inline string need not be zeros.
+        let is_untidy = bulk.one_in(2);
         let mut views = Vec::with_capacity(rows.len() * 16);
         for (row, place) in rows.iter().zip(&heap.places) {
             let mut view = [0; 16];
@@ -103,7 +105,12 @@ impl Column {
                         view[4..8].copy_from_slice(&model[..4]);
                     }
                 }
-                Some(row) if row.len() <= INLINE => view[4..4 + row.len()].copy_from_slice(row),
+                Some(row) if row.len() <= INLINE => {
+                    if is_untidy {
+                        view[4..].copy_from_slice(&garbage(&mut bulk, INLINE));
+                    }
+                    view[4..4 + row.len()].copy_from_slice(row);
+                }
                 Some(row) if arrow => {
                     view[4..8].copy_from_slice(&row[..4]);
                     view[8..12].copy_from_slice(&(place.buffer as u32).to_ne_bytes());

@@ -20,6 +20,20 @@ public final class Bitsieve {
   }
 
   /**
+   * Switches this class loader's copy of the library to another instruction set. Answers never
+   * depend on it.
+   *
+   * @throws BitsieveException if there is none of that name, or this CPU lacks it
+   */
+  public static void useBackend(String name) {
+    NativeLibrary.require();
+    if (name.indexOf(0) >= 0) {
+      throw new IllegalArgumentException("name: it holds a NUL");
+    }
+    Native.useBackend(Encoding.utf8(name));
+  }
+
+  /**
    * Tells whether one string holds a byte. The string is given as Spark's {@code UTF8String} gives
    * it. Crossing JNI costs more than searching a short string: for columns, use {@link
    * TextPattern}.

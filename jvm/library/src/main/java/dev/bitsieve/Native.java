@@ -14,6 +14,8 @@ final class Native {
 
   static native byte[] backend();
 
+  static native void useBackend(byte[] name);
+
   static native long address(ByteBuffer direct);
 
   /** Returns a column's {@link Batch} fields. A negative {@code child} means the array itself. */

@@ -32,6 +32,20 @@ class LoadingTest {
   }
 
   @Test
+  void theBackEndCanBeSwitchedButNotToAnUnknownOne() {
+    try {
+      Bitsieve.useBackend("portable");
+      Throwable failure =
+          assertThrows(BitsieveException.class, () -> Bitsieve.useBackend("abacus"));
+      assertTrue(failure.getMessage().contains("abacus"), failure.getMessage());
+      assertThrows(IllegalArgumentException.class, () -> Bitsieve.useBackend(backend + "\0"));
+      assertEquals("portable", Bitsieve.backend());
+    } finally {
+      Bitsieve.useBackend(backend);
+    }
+  }
+
+  @Test
   void twoClassLoadersLoadTheBundledLibrary() throws Exception {
     assertTwoLoadersWork();
   }

@@ -30,13 +30,13 @@ public final class Queries {
   /** Takes the folder of TPC-H Parquet files, a regex of query names, and seconds for each. */
   public static void main(String[] args) throws IOException {
     try (SparkSession spark = start(Path.of(args[0]))) {
+      Queries queries = new Queries(spark, Double.parseDouble(args[2]));
+      Pattern wanted = Pattern.compile(args[1]);
+      queries.warmUp();
       System.out.printf("Back end %s, Spark %s%n%n", Bitsieve.backend(), spark.version());
       System.out.println(
           "| query | stock, ms | bitsieve | speed-up | quartiles | x scan alone | blocks |");
       System.out.println("|---|--:|--:|--:|--:|--:|--:|");
-      Queries queries = new Queries(spark, Double.parseDouble(args[2]));
-      Pattern wanted = Pattern.compile(args[1]);
-      queries.warmUp();
       Query.ALL.stream()
           .filter(query -> wanted.matcher(query.name()).find())
           .forEach(queries::race);

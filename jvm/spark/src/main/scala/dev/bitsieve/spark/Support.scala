@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicBoolean
 import scala.util.Properties
 import scala.util.control.NonFatal
 
-import dev.bitsieve.{Column, Masks, TextPattern}
+import dev.bitsieve.{Bitsieve, Column, Masks, TextPattern}
 import org.apache.spark.SPARK_VERSION
 import org.apache.spark.sql.execution.vectorized._
 import org.apache.spark.sql.types.StringType
@@ -19,6 +19,8 @@ private[spark] object Support {
   lazy val available: Boolean = attempt {
     val builtFor = if (Properties.versionNumberString.startsWith("2.12")) "3.5." else "4."
     require(SPARK_VERSION.startsWith(builtFor), s"this jar is for Spark ${builtFor}x, not $SPARK_VERSION")
+    // On some CPUs AVX-512 lowers the clock for the whole task, of which the filter is a small part.
+    if (Bitsieve.backend == "avx512" && sys.env.get("BSV_BACKEND").forall(_.isEmpty)) Bitsieve.useBackend("avx2")
     probe(new OnHeapColumnVector(3, StringType))
     probe(new OffHeapColumnVector(3, StringType))
   }.isDefined
