@@ -25,6 +25,10 @@ pub struct Leaf {
     pub any: bool,
 }
 
+#[allow(
+    clippy::large_enum_variant,
+    reason = "most instructions are tests, and a `Box` could not report a lack of memory"
+)]
 pub enum Instruction {
     /// Starts a group on the rows that the enclosing one hasn't decided.
     Open {
