@@ -4,7 +4,7 @@ use super::driver::{Block, Job, drive};
 use super::picker::{Census, Picker};
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows};
-use crate::simd::{Ones, Simd, low_bits, vectorized};
+use crate::simd::{Ones, Simd, dispatch, low_bits, vectorized};
 
 /// Below this many live rows a word, it pays to collect them from many words.
 const SPARSE: usize = 8;
@@ -13,13 +13,15 @@ const SPARSE: usize = 8;
 /// fault, and so must leave any word that has one.
 pub type Shortcut<'a> = &'a dyn Fn(&mut Block, Census) -> u64;
 
-/// `test` is given the rows of each column and those of them that are live, and says which are TRUE.
+/// It is given the rows of each column and those of them that are live, and says which are TRUE.
+pub type Test<'t, 'a, const N: usize> = &'t mut dyn FnMut(&[Rows<'a>; N], u64) -> u64;
+
 pub fn evaluate<'a, S: Simd, const N: usize>(
     s: S,
     cx: &Call,
     job: &Job,
     columns: [&Column<'a>; N],
-    test: &mut dyn FnMut(&[Rows<'a>; N], u64) -> u64,
+    test: Test<'_, 'a, N>,
 ) -> Result {
     evaluate_with_shortcut(s, cx, job, columns, &|_, _| 0, test)
 }
@@ -31,10 +33,40 @@ pub fn evaluate_with_shortcut<'a, S: Simd, const N: usize>(
     job: &Job,
     columns: [&Column<'a>; N],
     shortcut: Shortcut,
-    test: &mut dyn FnMut(&[Rows<'a>; N], u64) -> u64,
+    test: Test<'_, 'a, N>,
 ) -> Result {
     let mut rows = [const { Rows::new() }; N];
-    drive(cx, job, &columns, &mut |block| vectorized!(s, each_word(s, cx, block, columns, shortcut, &mut rows, test)))
+    drive(cx, job, &columns, &mut |block| {
+        let census = dispatch!(cx.sparing(), |_s| Census::of(block.live));
+        if census.is_below(SPARSE) {
+            return vectorized!(s, picked_rows(s, cx, block, columns, census, &mut rows, test));
+        }
+        match census.busy & !shortcut(block, census) {
+            0 => Ok(()),
+            words => vectorized!(s, each_word(s, cx, block, columns, words, &mut rows, test)),
+        }
+    })
+}
+
+#[inline(always)]
+fn picked_rows<'a, S: Simd, const N: usize>(
+    s: S,
+    cx: &Call,
+    block: &mut Block,
+    columns: [&Column<'a>; N],
+    census: Census,
+    rows: &mut [Rows<'a>; N],
+    test: Test<'_, 'a, N>,
+) -> Result {
+    let mut picker = Picker::new(block.live, census);
+    while let Some(picks) = picker.next() {
+        for (rows, column) in rows.iter_mut().zip(columns) {
+            rows.pick(s, cx, column, block.first, picks)?;
+        }
+        let found = test(rows, low_bits(picks.len()));
+        picker.report(found, block.hits);
+    }
+    Ok(())
 }
 
 #[inline(always)]
@@ -43,23 +75,11 @@ fn each_word<'a, S: Simd, const N: usize>(
     cx: &Call,
     block: &mut Block,
     columns: [&Column<'a>; N],
-    shortcut: Shortcut,
+    words: u64,
     rows: &mut [Rows<'a>; N],
-    test: &mut dyn FnMut(&[Rows<'a>; N], u64) -> u64,
+    test: Test<'_, 'a, N>,
 ) -> Result {
-    let census = Census::of(block.live);
-    if census.is_below(SPARSE) {
-        let mut picker = Picker::new(block.live, census);
-        while let Some(picks) = picker.next() {
-            for (rows, column) in rows.iter_mut().zip(columns) {
-                rows.pick(s, cx, column, block.first, picks)?;
-            }
-            let found = test(rows, low_bits(picks.len()));
-            picker.report(found, block.hits);
-        }
-        return Ok(());
-    }
-    for index in Ones(census.busy & !shortcut(block, census)) {
+    for index in Ones(words) {
         for (rows, column) in rows.iter_mut().zip(columns) {
             rows.load(s, cx, column, block.first + 64 * index, block.live[index])?;
         }

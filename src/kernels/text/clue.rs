@@ -2,25 +2,27 @@
 
 use super::finder;
 use super::literal::Literal;
+use crate::call::Call;
 use crate::column::{Column, Strings, Text, Values, read};
 use crate::kernels::driver::Block;
 use crate::kernels::picker::Census;
-use crate::simd::{Simd, low_bits, vectorized};
+use crate::simd::{Simd, low_bits, vectorized, with_backend};
 
 /// Words of the block in which no row holds `clue`.
-pub fn words_without<S: Simd>(s: S, clue: &Literal, column: &Column, block: &Block, census: Census) -> u64 {
+pub fn words_without(cx: &Call, clue: &Literal, column: &Column, block: &Block, census: Census) -> u64 {
     if clue.is_empty() || column.codes.is_some() || 2 * census.count <= block.rows {
         return 0;
     }
-    match column.values {
+    // A search for one byte only waits for memory.
+    with_backend!(if clue.len() == 1 { cx.sparing() } else { cx.backend }, |s| match column.values {
         Values::Strings(Strings::Offsets32 { offsets, bytes }) => {
-            vectorized!(s, search::<S, i32>(s, clue, block, offsets, bytes))
+            vectorized!(s, search::<_, i32>(s, clue, block, offsets, bytes))
         }
         Values::Strings(Strings::Offsets64 { offsets, bytes }) => {
-            vectorized!(s, search::<S, i64>(s, clue, block, offsets, bytes))
+            vectorized!(s, search::<_, i64>(s, clue, block, offsets, bytes))
         }
         _ => 0,
-    }
+    })
 }
 
 /// This is quicker than looking at rows only while clues are rare, so it stops when they aren't.

@@ -96,7 +96,7 @@ impl Like {
     }
 
     /// This pattern's [`Shortcut`](crate::kernels::strings::Shortcut).
-    pub fn shortcut<S: Simd>(&self, s: S, column: &Column, block: &mut Block, census: Census) -> u64 {
+    pub fn shortcut<S: Simd>(&self, s: S, cx: &Call, column: &Column, block: &mut Block, census: Census) -> u64 {
         let pieces = &self.matcher.pieces[..];
         match (pieces, self.floating[0].map(|index| &pieces[index])) {
             _ if self.needs_characters || !self.odd_cases.is_empty() => 0,
@@ -106,7 +106,7 @@ impl Like {
             }
             // An anchored literal would rule rows out more cheaply than a search.
             ([Piece::Any, .., Piece::Any], Some(Piece::Literal(rarest))) => {
-                clue::words_without(s, rarest, column, block, census)
+                clue::words_without(cx, rarest, column, block, census)
             }
             _ => 0,
         }

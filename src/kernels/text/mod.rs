@@ -46,7 +46,7 @@ pub fn contains(cx: &Call, column: &Column, needle: &[u8], job: &Job) -> Result 
     unary::evaluate(cx, column, job, |column, job| {
         let mut searcher = Searcher::new();
         with_backend!(cx.backend, |s| {
-            let shortcut: Shortcut = &|block, census| clue::words_without(s, &needle, column, block, census);
+            let shortcut: Shortcut = &|block, census| clue::words_without(cx, &needle, column, block, census);
             strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
                 if needle.is_empty() { live } else { searcher.search(s, &needle, 0, rows, live) }
             })

@@ -91,7 +91,7 @@ impl Pattern {
             let mut searcher = Searcher::new();
             with_backend!(cx.backend, |s| {
                 let shortcut: Shortcut = &|block, census| match (&self.likes[..], &self.automaton) {
-                    ([only], None) => only.shortcut(s, column, block, census),
+                    ([only], None) => only.shortcut(s, cx, column, block, census),
                     _ => 0,
                 };
                 strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
