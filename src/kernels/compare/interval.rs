@@ -1,4 +1,4 @@
-//! Turns constant bounds into one range test, so that every operator, sign and float order shares a few loops.
+//! Turns constant bounds into one range test, so that every strictness, sign and float order shares a few loops.
 //!
 //! Each number has a key, an unsigned integer that ascends with it. For floats that is the total order. The other
 //! two orders count from -inf and wrap round, which puts the NaNs of both signs after +inf.
