@@ -6,6 +6,7 @@ use super::arguments::{bytes, items, mask, required};
 use super::{constants::*, options, types::*};
 use crate::call::{Call, Result, fail};
 use crate::column::{Bits, Buffers, Codes, Column, Flat, Strings, Type, Values, Views};
+use crate::kernels::compare::units_clash;
 
 /// The one operand of a call.
 #[inline(always)]
@@ -121,7 +122,7 @@ unsafe fn with_dictionary<'a>(
     // SAFETY: by the contract.
     let entries = unsafe { without_dictionary(cx, "dictionary", dictionary, dictionary.length) }
         .map_err(|failed| cx.within(failed, format_args!("{name}")))?;
-    if own.unit != 0 && entries.unit != 0 && own.unit != entries.unit {
+    if units_clash(own.unit, entries.unit) {
         fail!(cx, Type, "{name}.unit is {:#x}, but its dictionary's is {:#x}", own.unit, entries.unit);
     }
     let decoded = Column { ty: entries.ty, unit: own.unit | entries.unit, ..own };
@@ -163,7 +164,7 @@ unsafe fn without_dictionary<'a>(cx: &Call, name: &'static str, raw: &bsv_column
     }
 }
 
-fn check_fields(cx: &Call, name: &'static str, raw: &bsv_column, ty: Type) -> Result {
+fn check_fields(cx: &Call, name: &str, raw: &bsv_column, ty: Type) -> Result {
     let is_bytes = ty == Type::Bytes;
     let (uses_data, uses_sizes) = match raw.layout {
         BSV_LAYOUT_FLAT | BSV_LAYOUT_POINTER_VIEW => (false, false),

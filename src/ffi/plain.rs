@@ -5,7 +5,7 @@ use super::boundary::attempt;
 use super::predicates::compare_any;
 use super::{constants::*, descriptor, options, types::*};
 use crate::column::Output;
-use crate::kernels::compare::{FloatOrder, Pair, Threshold};
+use crate::kernels::compare::{FloatOrder, Pair, Threshold, units_clash};
 use crate::kernels::{Job, numbers};
 use crate::simd;
 
@@ -68,7 +68,7 @@ unsafe fn try_to_compare<const TYPE: u32>(
     flags: u32,
     out: &bsv_output,
 ) -> Option<()> {
-    if rhs.r#type != TYPE || lhs.unit != rhs.unit && lhs.unit != 0 && rhs.unit != 0 {
+    if rhs.r#type != TYPE || units_clash(lhs.unit, rhs.unit) {
         return None;
     }
     let (ty, op) = (options::value_type(TYPE)?, options::find_comparison(op).filter(|op| op.is_strict())?);
@@ -84,7 +84,8 @@ unsafe fn try_to_compare<const TYPE: u32>(
     let backend = if rows <= 256 { simd::sparing() } else { simd::chosen() }?;
     // SAFETY: by the contract, and the output has the capacity.
     unsafe {
-        let (width, left) = (ty.width(), descriptor::flat(lhs, ty.width(), rows)?);
+        let width = ty.width();
+        let left = descriptor::flat(lhs, width, rows)?;
         let out = Output::from_raw(out.values.cast(), out.validity.cast(), rows);
         let job = &Job { rows, negate: flags & BSV_NEGATE != 0, keep_unselected: false, selection: None, out };
         if rhs.layout == BSV_LAYOUT_CONSTANT {

@@ -79,7 +79,7 @@ fn run(
     }
 }
 
-/// How many rows to pass over so that no load of a long column spans two cache lines. Such loads halve the speed of
+/// How many rows to pass over so that no load of a long column spans two cache lines. Such loads are slower from
 /// the second cache. It is 0 where that gains nothing.
 #[inline(always)]
 fn rows_before_a_line(bytes: &[u8], width: usize, rows: usize) -> usize {

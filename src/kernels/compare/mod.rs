@@ -113,8 +113,13 @@ pub fn common_type(cx: &Call, names: [&str; 2], a: Type, b: Type) -> Result<Type
 }
 
 #[inline(always)]
+pub fn units_clash(a: u32, b: u32) -> bool {
+    a != b && a != 0 && b != 0
+}
+
+#[inline(always)]
 pub fn check_units(cx: &Call, names: [&str; 2], a: u32, b: u32) -> Result {
-    if a != b && a != 0 && b != 0 {
+    if units_clash(a, b) {
         fail!(cx, Type, "{} has unit {:#x}, but {} has unit {:#x}", { names[0] }, { a }, { names[1] }, { b });
     }
     Ok(())

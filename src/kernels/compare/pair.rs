@@ -80,8 +80,8 @@ fn less<S: Simd, T: Lane>(s: S, operands: Operands, flip: u64, hits: &mut [u64])
 impl NumberTest for Pair {
     #[inline(always)]
     fn test(&self, backend: Backend, [a, b]: Operands, flip: u64, hits: &mut [u64]) {
-        let (a, b) = if self.swaps { (b, a) } else { (a, b) };
-        let (operands, flip) = ([a, b], flip ^ u64::from(self.negate).wrapping_neg());
+        let operands = if self.swaps { [b, a] } else { [a, b] };
+        let flip = flip ^ u64::from(self.negate).wrapping_neg();
         with_backend!(backend, |s| match self.ty {
             Type::I8 => self.integers::<_, i8>(s, operands, flip, hits),
             Type::I16 => self.integers::<_, i16>(s, operands, flip, hits),
@@ -93,7 +93,7 @@ impl NumberTest for Pair {
             Type::U64 => self.integers::<_, u64>(s, operands, flip, hits),
             Type::F32 => self.floats::<_, f32>(s, operands, flip, hits),
             Type::F64 => self.floats::<_, f64>(s, operands, flip, hits),
-            _ => wide::pair(s, self.ty, self.relation, [a, b], flip, hits),
+            _ => wide::pair(s, self.ty, self.relation, operands, flip, hits),
         });
     }
 }
