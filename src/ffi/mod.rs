@@ -11,6 +11,8 @@
 mod constants;
 mod types;
 
+mod compare;
+
 mod predicates;
 
 mod patterns;
@@ -33,9 +35,8 @@ mod arguments;
 mod boundary;
 mod descriptor;
 mod options;
-mod plain;
 
 pub use {
-    arrow::*, builder::*, compaction::*, constants::*, filters::*, library::*, masks::*, patterns::*, predicates::*,
-    sets::*, types::*,
+    arrow::*, builder::*, compaction::*, compare::*, constants::*, filters::*, library::*, masks::*, patterns::*,
+    predicates::*, sets::*, types::*,
 };

@@ -1,56 +1,10 @@
-//! Comparisons, logic and arithmetic.
+//! Ranges, tests of one column, logic and arithmetic.
 
 use super::arguments::{Ending, required};
 use super::boundary::enter;
 use super::options::{self, ARITHMETIC, BOUNDS, PREDICATE};
-use super::{constants::*, descriptor, plain, types::*};
-use crate::call::{Call, Result};
-use crate::column::Column;
+use super::{constants::*, descriptor, types::*};
 use crate::kernels::{arithmetic, compare, logic};
-
-/// `lhs op rhs`, for `BSV_EQ`, `_NE`, `_LT`, `_LE`, `_GT`, `_GE`, `_DISTINCT` and `_NOT_DISTINCT`, on any type
-/// in any two layouts. Floats need a `BSV_FLOAT_` flag. Strings order by unsigned bytes, a prefix first.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn bsv_compare(
-    lhs: *const bsv_column,
-    op: u32,
-    rhs: *const bsv_column,
-    flags: u32,
-    selection: *const bsv_mask,
-    out: *const bsv_output,
-    error: *mut bsv_error,
-) -> bsv_status {
-    // SAFETY: by the contract.
-    unsafe {
-        let compare = match lhs.as_ref() {
-            Some(lhs) if selection.is_null() => plain::for_type(lhs.r#type),
-            _ => compare_any,
-        };
-        compare(lhs, op, rhs, flags, selection, out, error)
-    }
-}
-
-/// The pointers keep the contract.
-#[inline(never)]
-pub(super) unsafe extern "C" fn compare_any(
-    lhs: *const bsv_column,
-    op: u32,
-    rhs: *const bsv_column,
-    flags: u32,
-    selection: *const bsv_mask,
-    out: *const bsv_output,
-    error: *mut bsv_error,
-) -> bsv_status {
-    // SAFETY: by the contract.
-    unsafe {
-        enter(error, |cx| {
-            let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, PREDICATE)?);
-            with_pair(cx, lhs, rhs, |lhs, rhs| {
-                compare::compare(cx, lhs, op, rhs, order, &Ending(flags, selection, out).predicate(cx, lhs.rows)?)
-            })
-        })
-    }
-}
 
 /// `low <= values AND values <= high`, three-valued, and in one pass between constant numbers.
 /// `BSV_LOW_EXCLUSIVE` and `BSV_HIGH_EXCLUSIVE` leave a bound out. Floats need a `BSV_FLOAT_` flag.
@@ -116,7 +70,7 @@ pub unsafe extern "C" fn bsv_logic(
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
             let op = options::connective(cx, op)?;
-            with_pair(cx, lhs, rhs, |lhs, rhs| {
+            descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
                 logic::connect(cx, lhs, op, rhs, &Ending(flags, selection, out).predicate(cx, lhs.rows)?)
             })
         })
@@ -161,27 +115,11 @@ pub unsafe extern "C" fn bsv_arithmetic(
         enter(error, |cx| {
             options::order(cx, flags, BSV_KEEP_UNSELECTED | ARITHMETIC)?;
             let rules = options::arithmetic(cx, op, flags)?;
-            with_pair(cx, lhs, rhs, |lhs, rhs| {
+            descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
                 let width = arithmetic::result_type(cx, lhs.kind(), rhs.kind())?.width();
                 let (job, numbers) = Ending(flags, selection, out).arithmetic(cx, lhs.rows, width)?;
                 arithmetic::compute(cx, lhs, rules, rhs, &job, numbers)
             })
         })
-    }
-}
-
-/// Checks two operands, which keep the contract, and lends them to `body`.
-#[inline(always)]
-unsafe fn with_pair(
-    cx: &Call,
-    lhs: *const bsv_column,
-    rhs: *const bsv_column,
-    body: impl FnOnce(&Column, &Column) -> Result,
-) -> Result {
-    // SAFETY: by the contract.
-    unsafe {
-        let (lhs, rhs) = (required(cx, "lhs", lhs)?, required(cx, "rhs", rhs)?);
-        let rows = descriptor::rows(cx, [("lhs", lhs), ("rhs", rhs)])?;
-        body(&descriptor::column(cx, "lhs", lhs, rows)?, &descriptor::column(cx, "rhs", rhs, rows)?)
     }
 }

@@ -26,19 +26,20 @@ impl Prepared {
         let literal = |node: NodeId| tree.constant(node, 1)?.constant();
         let [a, b, c] = predicate.operands;
         let (ty, width) = (tree.ty(a), tree.ty(a).width());
-        let settled = |order: Option<FloatOrder>| order.filter(|_| ty.is_float()).unwrap_or(FloatOrder::Total);
         let (test, slots) = match predicate.check {
             _ if width == 0 => return None,
             Check::Compare(op, order) if op.is_strict() && tree.ty(b) == ty => {
-                let threshold = |op, node| Threshold::new(ty, op, settled(order), literal(node)?).map(Test::Threshold);
+                let order = FloatOrder::of(ty, order)?;
+                let threshold = |op, node| Threshold::new(ty, op, order, literal(node)?).map(Test::Threshold);
                 match (column(a), column(b)) {
-                    (Some(left), Some(right)) => (Test::Pair(Pair::new(ty, op, settled(order))), (left, Some(right))),
+                    (Some(left), Some(right)) => (Test::Pair(Pair::new(ty, op, order)), (left, Some(right))),
                     (Some(left), None) => (threshold(op, b)?, (left, None)),
                     (None, right) => (threshold(op.swapped(), a)?, (right?, None)),
                 }
             }
             Check::Between(strictness, order) => {
-                let interval = Interval::new(ty, settled(order), strictness.bounds(literal(b)?, literal(c)?))?;
+                let interval =
+                    Interval::new(ty, FloatOrder::of(ty, order)?, strictness.bounds(literal(b)?, literal(c)?))?;
                 (Test::Interval(interval), (column(a)?, None))
             }
             _ => return None,

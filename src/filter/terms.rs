@@ -105,7 +105,7 @@ impl Bound {
         };
         let (column, op, literal) = if tree.constant(a, 0).is_some() { (b, op.swapped(), a) } else { (a, op, b) };
         let (&Shape::Column(index), ty) = (&tree.node(column).shape, tree.ty(column)) else { return None };
-        let (order, inverts) = (order.filter(|_| ty.is_float()), negate != any);
+        let (order, inverts) = (FloatOrder::of(ty, order), negate != any);
         if tree.constant(literal, 0)?.is_all_null() || ty.width() == 0 || inverts && order == Some(FloatOrder::Ieee) {
             return None;
         }

@@ -87,6 +87,14 @@ pub enum FloatOrder {
     Ieee,
 }
 
+impl FloatOrder {
+    /// The order to compare `ty` in. Other types than floats have just one, which is total.
+    #[inline(always)]
+    pub fn of(ty: Type, given: Option<Self>) -> Option<Self> {
+        if ty.is_float() { given } else { Some(Self::Total) }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Relation {
     Equal,
@@ -125,11 +133,9 @@ pub fn check_units(cx: &Call, names: [&str; 2], a: u32, b: u32) -> Result {
     Ok(())
 }
 
-/// The order to compare `ty` in. Other types than floats have just one, which is total.
 #[inline(always)]
 pub fn order_for(cx: &Call, ty: Type, order: Option<FloatOrder>) -> Result<FloatOrder> {
-    match order {
-        _ if !ty.is_float() => Ok(FloatOrder::Total),
+    match FloatOrder::of(ty, order) {
         Some(order) => Ok(order),
         None => fail!(cx, Argument, "flags: {} needs a float order: BSV_FLOAT_TOTAL, _SQL or _IEEE", { ty }),
     }

@@ -1,13 +1,57 @@
-//! The short way for the commonest call: a correct comparison of flat or constant numbers, with no selection. A call
-//! of 64 rows is nearly all checks, so these stay in registers and name no fault: the general way does that.
+//! `bsv_compare`, with a short way for the commonest call: a correct comparison of flat or constant numbers, with no
+//! selection. A call of 64 rows is nearly all checks, so these stay in registers and name no fault.
 
-use super::boundary::attempt;
-use super::predicates::compare_any;
+use super::arguments::Ending;
+use super::boundary::{attempt, enter};
 use super::{constants::*, descriptor, options, types::*};
 use crate::column::Output;
-use crate::kernels::compare::{FloatOrder, Pair, Threshold, units_clash};
+use crate::kernels::compare::{self, FloatOrder, Pair, Threshold, units_clash};
 use crate::kernels::{Job, numbers};
 use crate::simd;
+
+/// `lhs op rhs`, for `BSV_EQ`, `_NE`, `_LT`, `_LE`, `_GT`, `_GE`, `_DISTINCT` and `_NOT_DISTINCT`, on any type
+/// in any two layouts. Floats need a `BSV_FLOAT_` flag. Strings order by unsigned bytes, a prefix first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_compare(
+    lhs: *const bsv_column,
+    op: u32,
+    rhs: *const bsv_column,
+    flags: u32,
+    selection: *const bsv_mask,
+    out: *const bsv_output,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: by the contract.
+    unsafe {
+        let compare = match lhs.as_ref() {
+            Some(lhs) if selection.is_null() => for_type(lhs.r#type),
+            _ => compare_any,
+        };
+        compare(lhs, op, rhs, flags, selection, out, error)
+    }
+}
+
+/// The general way. The pointers keep the contract.
+#[inline(never)]
+unsafe extern "C" fn compare_any(
+    lhs: *const bsv_column,
+    op: u32,
+    rhs: *const bsv_column,
+    flags: u32,
+    selection: *const bsv_mask,
+    out: *const bsv_output,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: by the contract.
+    unsafe {
+        enter(error, |cx| {
+            let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, options::PREDICATE)?);
+            descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
+                compare::compare(cx, lhs, op, rhs, order, &Ending(flags, selection, out).predicate(cx, lhs.rows)?)
+            })
+        })
+    }
+}
 
 /// The signature of `bsv_compare`, so that passing a call on is a jump.
 type Compare = unsafe extern "C" fn(
@@ -22,24 +66,24 @@ type Compare = unsafe extern "C" fn(
 
 /// A copy for each type lets every choice that depends on it fold away.
 #[inline(always)]
-pub(super) fn for_type(code: u32) -> Compare {
+fn for_type(code: u32) -> Compare {
     match code {
-        BSV_TYPE_I8 => compare::<BSV_TYPE_I8>,
-        BSV_TYPE_I16 => compare::<BSV_TYPE_I16>,
-        BSV_TYPE_I32 => compare::<BSV_TYPE_I32>,
-        BSV_TYPE_I64 => compare::<BSV_TYPE_I64>,
-        BSV_TYPE_U8 => compare::<BSV_TYPE_U8>,
-        BSV_TYPE_U16 => compare::<BSV_TYPE_U16>,
-        BSV_TYPE_U32 => compare::<BSV_TYPE_U32>,
-        BSV_TYPE_U64 => compare::<BSV_TYPE_U64>,
-        BSV_TYPE_F32 => compare::<BSV_TYPE_F32>,
-        BSV_TYPE_F64 => compare::<BSV_TYPE_F64>,
+        BSV_TYPE_I8 => compare_as::<BSV_TYPE_I8>,
+        BSV_TYPE_I16 => compare_as::<BSV_TYPE_I16>,
+        BSV_TYPE_I32 => compare_as::<BSV_TYPE_I32>,
+        BSV_TYPE_I64 => compare_as::<BSV_TYPE_I64>,
+        BSV_TYPE_U8 => compare_as::<BSV_TYPE_U8>,
+        BSV_TYPE_U16 => compare_as::<BSV_TYPE_U16>,
+        BSV_TYPE_U32 => compare_as::<BSV_TYPE_U32>,
+        BSV_TYPE_U64 => compare_as::<BSV_TYPE_U64>,
+        BSV_TYPE_F32 => compare_as::<BSV_TYPE_F32>,
+        BSV_TYPE_F64 => compare_as::<BSV_TYPE_F64>,
         _ => compare_any,
     }
 }
 
 /// The pointers keep the contract, `lhs` is of this type, and there is no selection.
-unsafe extern "C" fn compare<const TYPE: u32>(
+unsafe extern "C" fn compare_as<const TYPE: u32>(
     lhs: *const bsv_column,
     op: u32,
     rhs: *const bsv_column,
@@ -74,12 +118,13 @@ unsafe fn try_to_compare<const TYPE: u32>(
     let (ty, op) = (options::value_type(TYPE)?, options::find_comparison(op).filter(|op| op.is_strict())?);
     let (lhs, op, rhs) = if lhs.layout == BSV_LAYOUT_CONSTANT { (rhs, op.swapped(), lhs) } else { (lhs, op, rhs) };
     let order = match flags & !options::PREDICATE {
-        0 | BSV_FLOAT_TOTAL | BSV_FLOAT_SQL | BSV_FLOAT_IEEE if !ty.is_float() => FloatOrder::Total,
-        BSV_FLOAT_TOTAL => FloatOrder::Total,
-        BSV_FLOAT_SQL => FloatOrder::Sql,
-        BSV_FLOAT_IEEE => FloatOrder::Ieee,
+        0 => None,
+        BSV_FLOAT_TOTAL => Some(FloatOrder::Total),
+        BSV_FLOAT_SQL => Some(FloatOrder::Sql),
+        BSV_FLOAT_IEEE => Some(FloatOrder::Ieee),
         _ => return None,
     };
+    let order = FloatOrder::of(ty, order)?;
     let rows = Some(lhs.length).filter(|&rows| rows <= out.capacity)?;
     let backend = if rows <= 256 { simd::sparing() } else { simd::chosen() }?;
     // SAFETY: by the contract, and the output has the capacity.
