@@ -1,5 +1,6 @@
 /* usage: suite [--short] [--heap] [TEST...]
-   Runs the named tests, or all, on every back end of this CPU, or only on the one that BSV_BACKEND names. */
+   Runs the named tests, or all, on every back end of this CPU, or only on the one that BSV_BACKEND names. If that
+   is empty, the library chooses, and on some CPUs it mixes two. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,23 +42,27 @@ static void report_crash(int number) {
   raise(number);
 }
 
-static void run_on(const test *t, const char *backend) {
+static void run_once(const test *t) {
   size_t before = cases_begun();
-  CHECK_OK(bsv_use_backend(backend, &error));
   seed(2026);
   make_text();
   if (t->once) t->once();
   for (size_t step = 0; t->sweep && step < sweep_count(); step++) t->sweep(sweep_rows(step));
   free_guarded();
   CHECK(cases_begun() > before);
-  printf("%s on %s: %zu cases passed\n", t->name, backend, cases_begun() - before);
+  printf("%s on %s: %zu cases passed\n", t->name, bsv_backend(), cases_begun() - before);
 }
 
 static void run(const test *t) {
-  const char *forced = getenv("BSV_BACKEND");
+  if (getenv("BSV_BACKEND")) {
+    run_once(t);
+    return;
+  }
   CHECK(bsv_backend_at(0));
-  if (forced) run_on(t, forced);
-  for (size_t i = 0; !forced && bsv_backend_at(i); i++) run_on(t, bsv_backend_at(i));
+  for (size_t i = 0; bsv_backend_at(i); i++) {
+    CHECK_OK(bsv_use_backend(bsv_backend_at(i), &error));
+    run_once(t);
+  }
 }
 
 int main(int argc, char **argv) {
