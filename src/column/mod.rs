@@ -17,9 +17,9 @@ pub use output::Output;
 pub(crate) use rows::select;
 pub use rows::{Rows, Spans};
 pub use scratch::{Few, Scratch};
-pub use strings::{Strings, Text};
+pub use strings::{Strings, Text, ascending};
 pub use types::{Kind, Type};
-pub use views::{Buffers, INLINE, Views};
+pub use views::{Buffers, INLINE, Views, joined};
 
 use crate::call::{Call, Result};
 use bytemuck::Pod;

@@ -21,6 +21,11 @@ impl<const WORDS: usize> Scratch<WORDS> {
     }
 
     #[inline(always)]
+    pub fn copy_of(&mut self, words: &[u64]) -> &mut [u64] {
+        self.0[..words.len()].write_copy_of_slice(words)
+    }
+
+    #[inline(always)]
     pub fn bytes(&mut self, size: usize) -> &mut [u8] {
         &mut bytemuck::cast_slice_mut(self.filled(size.div_ceil(8), 0))[..size]
     }

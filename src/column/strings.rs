@@ -95,3 +95,13 @@ impl<'a> Strings<'a> {
         }
     }
 }
+
+/// The bytes of the rows that `offsets` mark out, if none falls and they all lie in `bytes`.
+#[inline(always)]
+pub fn ascending<T: bytemuck::Pod + Into<i64> + Ord>(offsets: &[u8], bytes: &[u8]) -> Option<std::ops::Range<usize>> {
+    let (width, rows) = (size_of::<T>(), offsets.len() / size_of::<T>() - 1);
+    let pairs = offsets.chunks_exact(width).zip(offsets[width..].chunks_exact(width));
+    let falls = pairs.fold(false, |falls, (start, end)| falls | (read::<T>(end, 0) < read::<T>(start, 0)));
+    let at = |row| usize::try_from(read::<T>(offsets, row).into()).ok();
+    Some(at(0)?..at(rows)?).filter(|extent| !falls && extent.end <= bytes.len())
+}

@@ -40,6 +40,16 @@ unsafe fn follow<'a>(address: usize, size: usize) -> Option<&'a [u8]> {
     (address != 0).then(|| unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), size) })
 }
 
+/// The two as one buffer, if the second starts where the first ends, as strings do in an engine's arena.
+#[inline(always)]
+pub fn joined<'a>(first: &'a [u8], second: &'a [u8]) -> Option<&'a [u8]> {
+    if first.as_ptr_range().end != second.as_ptr() {
+        return None;
+    }
+    // SAFETY: each byte is in one of the two.
+    unsafe { follow(first.as_ptr().expose_provenance(), first.len() + second.len()) }
+}
+
 #[derive(Clone, Copy)]
 pub struct Views<'a> {
     pub(super) views: &'a [u8],

@@ -60,8 +60,7 @@ fn each_block(cx: &Call, job: &Job, strict: &[&Column], test: &mut dyn FnMut(&mu
         if let Some(selection) = &job.selection {
             selection.slice(first, rows).read_into(live);
             if job.keep_unselected {
-                let selected = selected.filled(words, 0);
-                selected.copy_from_slice(live);
+                let selected = selected.copy_of(live);
                 selected[words - 1] |= !tail;
                 only = Some(&*selected);
             }

@@ -158,7 +158,7 @@ fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -
         let Some((a, b)) = flat else { return gathered(cx, block, columns, test) };
         let mut busy = low_bits(block.live.len());
         if block.is_selective {
-            let census = dispatch!(cx.backend, |_s| Census::of(block.live));
+            let census = Census::take(cx, block.live);
             // Short gaps aren't worth leaving the loop for.
             busy &= census.busy | (census.busy << 1 | census.busy << 2) & (census.busy >> 1 | census.busy >> 2);
             // Starting a loop costs about as much as a single row.
@@ -179,8 +179,8 @@ fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -
 fn gathered(cx: &Call, block: &mut Block, columns: &[&Column], test: &dyn NumberTest) -> Result {
     let (size, mut scratch) = (64 * columns[0].ty.width(), Scratch::<256>::new());
     let copies = scratch.bytes(size * columns.len());
-    dispatch!(cx.backend, |_s| {
-        let mut picker = Picker::new(block.live, Census::of(block.live));
+    dispatch!(cx.backend, |s| {
+        let mut picker = Picker::new(block.live, Census::of(s, block.live));
         while let Some(picks) = picker.next() {
             for (column, copy) in columns.iter().zip(copies.chunks_exact_mut(size)) {
                 column.gather(cx, picks.iter().map(|&pick| block.first + usize::from(pick)).enumerate(), copy)?;

@@ -1,6 +1,7 @@
 //! The rows of a sparse mask, 64 at a time, so that kernels can treat them as a dense word.
 
-use crate::simd::Ones;
+use crate::call::Call;
+use crate::simd::{Ones, Simd, dispatch, pack};
 
 pub struct Picker<'a> {
     words: &'a [u64],
@@ -22,9 +23,18 @@ pub struct Census {
 
 impl Census {
     #[inline(always)]
-    pub fn of(words: &[u64]) -> Self {
-        let busy = words.iter().enumerate().fold(0, |busy, (index, &word)| busy | u64::from(word != 0) << (index % 64));
-        Self { busy, count: words.iter().map(|word| word.count_ones() as usize).sum() }
+    pub fn of<S: Simd>(s: S, words: &[u64]) -> Self {
+        let busy = match words.first_chunk::<64>().map(|words| bytemuck::cast_slice(words)) {
+            Some(words) => !pack!(s, u64, |at| s.eq::<u64>(s.load::<u64>(words, at), s.splat(0u64))),
+            None => words.iter().enumerate().fold(0, |busy, (index, &word)| busy | u64::from(word != 0) << index),
+        };
+        Self { busy, count: if busy == 0 { 0 } else { words.iter().map(|word| word.count_ones() as usize).sum() } }
+    }
+
+    /// The same from outside vector code.
+    #[inline(never)]
+    pub fn take(cx: &Call, words: &[u64]) -> Self {
+        dispatch!(cx.sparing(), |s| Self::of(s, words))
     }
 
     /// Whether the words that aren't 0 hold fewer than `rows` rows on average.

@@ -1,17 +1,17 @@
 //! Feeds a test on strings with up to 64 checked rows at a time, whatever the layout or selection.
 
-use super::driver::{Block, Job, drive};
+use super::driver::{BLOCK_WORDS, Block, Job, drive};
 use super::picker::{Census, Picker};
 use crate::call::{Call, Result};
-use crate::column::{Column, Rows};
-use crate::simd::{Ones, Simd, dispatch, low_bits, vectorized};
+use crate::column::{Column, Rows, Scratch};
+use crate::simd::{Ones, Simd, low_bits, vectorized};
 
 /// Below this many live rows a word, it pays to collect them from many words.
 const SPARSE: usize = 8;
 
-/// Answers some words of a block more quickly than their rows can be loaded, and gives those words. It reports no
-/// fault, and so must leave any word that has one.
-pub type Shortcut<'a> = &'a dyn Fn(&mut Block, Census) -> u64;
+/// Answers some rows of a block more quickly than they can be loaded, and clears them from its live rows. It reports
+/// no fault, and so must leave any row that has one.
+pub type Shortcut<'a> = &'a dyn Fn(&mut Block, Census);
 
 /// It is given the rows of each column and those of them that are live, and says which are TRUE.
 pub type Test<'t, 'a, const N: usize> = &'t mut dyn FnMut(&[Rows<'a>; N], u64) -> u64;
@@ -23,27 +23,31 @@ pub fn evaluate<'a, S: Simd, const N: usize>(
     columns: [&Column<'a>; N],
     test: Test<'_, 'a, N>,
 ) -> Result {
-    evaluate_with_shortcut(s, cx, job, columns, &|_, _| 0, test)
+    evaluate_with_shortcut(s, cx, job, columns, None, test)
 }
 
-/// The same for the words that `shortcut` leaves.
+/// The same for the rows that `shortcut` leaves.
 pub fn evaluate_with_shortcut<'a, S: Simd, const N: usize>(
     s: S,
     cx: &Call,
     job: &Job,
     columns: [&Column<'a>; N],
-    shortcut: Shortcut,
+    shortcut: Option<Shortcut>,
     test: Test<'_, 'a, N>,
 ) -> Result {
     let mut rows = [const { Rows::new() }; N];
     drive(cx, job, &columns, &mut |block| {
-        let census = dispatch!(cx.sparing(), |_s| Census::of(block.live));
-        if census.is_below(SPARSE) {
-            return vectorized!(s, picked_rows(s, cx, block, columns, census, &mut rows, test));
-        }
-        match census.busy & !shortcut(block, census) {
-            0 => Ok(()),
-            words => vectorized!(s, each_word(s, cx, block, columns, words, &mut rows, test)),
+        let mut finish = |block: &mut Block, census: Census| match census.is_below(SPARSE) {
+            true => vectorized!(s, picked_rows(s, cx, block, columns, census, &mut rows, test)),
+            false => vectorized!(s, each_word(s, cx, block, columns, census.busy, &mut rows, test)),
+        };
+        let (census, mut scratch) = (Census::take(cx, block.live), Scratch::<BLOCK_WORDS>::new());
+        let Some(shortcut) = shortcut.filter(|_| !census.is_below(SPARSE)) else { return finish(block, census) };
+        let block = &mut Block { live: scratch.copy_of(block.live), hits: block.hits, ..*block };
+        shortcut(block, census);
+        match Census::take(cx, block.live) {
+            Census { count: 0, .. } => Ok(()),
+            census => finish(block, census),
         }
     })
 }
@@ -83,7 +87,7 @@ fn each_word<'a, S: Simd, const N: usize>(
         for (rows, column) in rows.iter_mut().zip(columns) {
             rows.load(s, cx, column, block.first + 64 * index, block.live[index])?;
         }
-        block.hits[index] = test(rows, block.live[index]);
+        block.hits[index] |= test(rows, block.live[index]);
     }
     Ok(())
 }
@@ -91,15 +95,14 @@ fn each_word<'a, S: Simd, const N: usize>(
 /// The loop of a [`Shortcut`] that goes by whole words. `answer` is given the first row of each and its live rows.
 /// It is no longer asked once it has mostly declined.
 #[inline(always)]
-pub fn answer_words(block: &mut Block, census: Census, mut answer: impl FnMut(usize, u64) -> Option<u64>) -> u64 {
-    let (first, live, hits) = (block.first, &*block.live, &mut *block.hits);
-    let (mut answered, mut declined) = (0u64, 0);
+pub fn answer_words(block: &mut Block, census: Census, mut answer: impl FnMut(usize, u64) -> Option<u64>) {
+    let (first, live, hits) = (block.first, &mut *block.live, &mut *block.hits);
+    let (mut answered, mut declined) = (0, 0);
     for word in Ones(census.busy & low_bits(block.rows / 64)) {
         match answer(first + 64 * word, live[word]) {
-            Some(found) => (hits[word], answered) = (found, answered | 1 << word),
-            None if declined > answered.count_ones() + 2 => break,
+            Some(found) => (hits[word], live[word], answered) = (found, 0, answered + 1),
+            None if declined > answered + 2 => break,
             None => declined += 1,
         }
     }
-    answered
 }

@@ -20,9 +20,9 @@ impl<'a> Rows<'a> {
     /// Takes the `live` rows of the 64 from `first`.
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, s: S, cx: &Call, column: &Column<'a>, first: usize, live: u64) -> Result {
-        self.clear();
-        if let (Values::Strings(strings), None) = (&column.values, &column.codes) {
-            self.place(s, strings, first, (column.rows - first).min(64), live);
+        match (&column.values, &column.codes) {
+            (Values::Strings(strings), None) => self.place(s, strings, first, (column.rows - first).min(64), live),
+            _ => self.clear(),
         }
         match live & !(self.shared_rows | self.inline_rows | self.pointed_rows) {
             0 => Ok(()),
@@ -96,9 +96,10 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    /// Puts the rows that it can in a group. The rest, bad ones among them, are left to `scatter`.
+    /// Takes those of the `live` rows, of `count` from `first`, that it can put in a group. Bad ones are not among them.
     #[inline(always)]
-    fn place<S: Simd>(&mut self, s: S, strings: &Strings<'a>, first: usize, count: usize, live: u64) {
+    pub fn place<S: Simd>(&mut self, s: S, strings: &Strings<'a>, first: usize, count: usize, live: u64) {
+        self.clear();
         let starts = &mut self.quarters[2];
         let buffer = match *strings {
             Strings::Fixed { bytes, width } if width < 1 << 24 => {

@@ -11,8 +11,8 @@ use crate::simd::{Lanes, Ones, gather, lanes};
 
 /// Rows that lie in one buffer, in any order. Only the lanes of `rows` mean anything.
 #[derive(Clone, Copy)]
-pub struct Spans<'r> {
-    pub bytes: &'r [u8],
+pub struct Spans<'r, 'a> {
+    pub bytes: &'a [u8],
     pub starts: &'r Lanes,
     pub rows: u64,
     /// No row starts or ends before one above it does.
@@ -119,19 +119,19 @@ impl<'a> Rows<'a> {
 
     /// Those of `rows` that lie in the shared buffer.
     #[inline(always)]
-    pub fn shared(&self, rows: u64) -> Spans<'_> {
+    pub fn shared(&self, rows: u64) -> Spans<'_, 'a> {
         Spans { bytes: self.shared, starts: &self.quarters[2], rows: rows & self.shared_rows, ascend: self.ascend }
     }
 
     /// Those of `rows` that are inline, as spans of the views.
     #[inline(always)]
-    pub fn inline(&self, rows: u64) -> Spans<'_> {
+    pub fn inline(&self, rows: u64) -> Spans<'_, 'a> {
         Spans { bytes: self.views.views, starts: &INLINE_STARTS, rows: rows & self.inline_rows, ascend: true }
     }
 
     /// Those of `rows` that are behind pointers, as spans with these `starts`, if no byte lies between them.
     #[inline(always)]
-    pub fn pointed<'r>(&'r self, rows: u64, starts: &'r mut Lanes) -> Option<Spans<'r>> {
+    pub fn pointed<'r>(&'r self, rows: u64, starts: &'r mut Lanes) -> Option<Spans<'r, 'a>> {
         let bytes = self.views.joined(self.pointed_rows)?;
         let low_halves = &self.quarters[if cfg!(target_endian = "big") && size_of::<usize>() == 8 { 2 } else { 1 }];
         *starts = lanes!(|row| low_halves[row].wrapping_sub(bytes.as_ptr().addr() as u32));

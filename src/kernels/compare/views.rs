@@ -10,8 +10,8 @@ use crate::simd::{Ones, Simd, rows_where, vectorized};
 const MOST_TIES: u32 = 6;
 
 /// A [`Shortcut`](crate::kernels::strings::Shortcut).
-pub fn equal<S: Simd>(s: S, [a, b]: [&Column; 2], block: &mut Block, census: Census) -> u64 {
-    let (Some(a), Some(b)) = (a.views(), b.views()) else { return 0 };
+pub fn equal<S: Simd>(s: S, [a, b]: [&Column; 2], block: &mut Block, census: Census) {
+    let (Some(a), Some(b)) = (a.views(), b.views()) else { return };
     vectorized!(s, {
         let (mut left_home, mut right_home) = (a.home(0), b.home(0));
         answer_words(

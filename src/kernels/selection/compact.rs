@@ -4,8 +4,8 @@ use super::offsets::{self, Offset};
 use super::{Blocks, count};
 use crate::call::{Call, Result};
 use crate::column::{Bits, Column, Strings, Values, write};
-use crate::kernels::picker::{Census, Picker};
-use crate::simd::{Ones, Simd, dispatch, runs};
+use crate::kernels::picker::Census;
+use crate::simd::{Ones, Simd, dispatch, runs, scalar};
 
 /// What is copied for each row. A dictionary column is just its codes.
 #[derive(Clone, Copy)]
@@ -130,7 +130,7 @@ impl<'a> Compaction<'a> {
             let (mut blocks, mut source) = (self.blocks(), Blocks::new(Some(from), self.column.rows));
             let (mut pending, mut filled) = (0u64, 0);
             while let (Some((_, words)), Some((_, bits))) = (blocks.next(), source.next()) {
-                for (&keep, &bits) in words.iter().zip(bits) {
+                let mut append = |keep: u64, bits: u64| {
                     let (kept, used) = (s.compress_bits(bits, keep), filled % 64);
                     // The word under way is stored every time, so that no branch depends on its being full.
                     pending |= kept << used;
@@ -140,6 +140,11 @@ impl<'a> Compaction<'a> {
                     filled += keep.count_ones() as usize;
                     let is_full = used + keep.count_ones() as usize >= 64;
                     pending = std::hint::select_unpredictable(is_full, kept >> 1 >> (63 - used), pending);
+                };
+                if self.kept < self.column.rows / 64 {
+                    Ones(Census::of(s, words).busy).for_each(|index| append(words[index], bits[index]));
+                } else {
+                    words.iter().zip(bits).for_each(|(&keep, &bits)| append(keep, bits));
                 }
             }
             if filled % 64 != 0 {
@@ -190,15 +195,14 @@ fn compact_block<S: Simd, const WIDTH: usize>(
     words: &[u64],
     to: &mut [[u8; WIDTH]],
 ) -> usize {
-    let (census, mut filled) = (Census::of(words), 0);
+    let (census, mut filled) = (Census::of(s, words), 0);
     // Compressing a word costs about as much as picking this many rows.
-    if census.is_below(WIDTH.max(4) * 48 / S::stride::<u64>().max(32)) {
-        let mut picker = Picker::new(words, census);
-        while let Some(picks) = picker.next() {
-            to[filled..].iter_mut().zip(picks).for_each(|(to, &pick)| *to = from[usize::from(pick)]);
-            filled += picks.len();
-        }
-        return filled;
+    if census.is_below((WIDTH * 112 / S::stride::<u64>().max(32)).max(8)) {
+        return if census.is_below(2) {
+            pick::<WIDTH, 2>(from, words, census, to)
+        } else {
+            pick::<WIDTH, 8>(from, words, census, to)
+        };
     }
     let is_as_cheap_as_copying = S::stride::<u8>() == 64 && WIDTH >= 4;
     for index in Ones(census.busy) {
@@ -212,6 +216,30 @@ fn compact_block<S: Simd, const WIDTH: usize>(
             s.compress::<WIDTH>(from.as_flattened(), keep, to.as_flattened_mut());
         }
         filled += count;
+    }
+    filled
+}
+
+/// Copies `MOST` rows of each word, needed or not, since a branch on each would be mispredicted, and then any more.
+#[inline(always)]
+fn pick<const WIDTH: usize, const MOST: usize>(
+    from: &[[u8; WIDTH]],
+    words: &[u64],
+    census: Census,
+    to: &mut [[u8; WIDTH]],
+) -> usize {
+    let (whole, mut filled) = (from.as_chunks::<64>().0, 0);
+    for index in Ones(census.busy) {
+        let (mut keep, mut slot) = (words[index], filled);
+        filled += keep.count_ones() as usize;
+        if let (Some(from), Some(to)) = (whole.get(index), to.get_mut(slot..slot + MOST)) {
+            for to in to {
+                *to = from[scalar(keep.trailing_zeros() as usize % 64)];
+                keep &= keep.wrapping_sub(1);
+            }
+            slot += MOST;
+        }
+        Ones(keep).zip(slot..).for_each(|(row, slot)| to[slot] = from[64 * index + row]);
     }
     filled
 }

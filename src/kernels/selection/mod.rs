@@ -12,11 +12,12 @@ use crate::column::Bits;
 use crate::simd::low_bits;
 
 /// A mask, a block of words at a time. `None` has every bit set.
+#[repr(C, align(64))]
 struct Blocks<'a> {
+    words: [u64; BLOCK_WORDS],
     mask: Option<Bits<'a>>,
     rows: usize,
     next: usize,
-    words: [u64; BLOCK_WORDS],
 }
 
 impl<'a> Blocks<'a> {

@@ -87,7 +87,7 @@ impl<'a, T: Offset> Source<'a, T> {
     /// Runs are copied whole, and otherwise rows one by one. Fails with the row at fault.
     #[inline(always)]
     fn copy_block<S: Simd>(&self, s: S, first: usize, words: &[u64], to: &mut Sink) -> std::result::Result<(), usize> {
-        let census = Census::of(words);
+        let census = Census::of(s, words);
         let run_count: usize = words.iter().map(|word| (word & !(word << 1)).count_ones() as usize).sum();
         if census.count > 3 * run_count {
             for (&word, first) in words.iter().zip((first..).step_by(64)) {

@@ -99,7 +99,7 @@ impl Equalities {
 pub fn equal_any(cx: &Call, column: &Column, literals: &[Literal], job: &Job) -> Result {
     with_backend!(cx.backend, |s| {
         let shortcut: Shortcut = &|block, census| Heads { literals, is_whole: true }.answer(s, column, block, census);
-        strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
+        strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
             vectorized!(s, {
                 let mut found = 0;
                 for literal in literals {

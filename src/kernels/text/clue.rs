@@ -3,52 +3,46 @@
 use super::finder;
 use super::literal::Literal;
 use crate::call::Call;
-use crate::column::{Column, Strings, Text, Values, read};
+use crate::column::{Column, Strings, Text, Values, ascending, read};
 use crate::kernels::driver::Block;
 use crate::kernels::picker::Census;
-use crate::simd::{Simd, low_bits, vectorized, with_backend};
+use crate::simd::{Simd, vectorized, with_backend};
 
-/// Words of the block in which no row holds `clue`.
-pub fn words_without(cx: &Call, clue: &Literal, column: &Column, block: &Block, census: Census) -> u64 {
-    if clue.is_empty() || column.codes.is_some() || 2 * census.count <= block.rows {
-        return 0;
+/// Clears the words of the block in which no row holds `clue`, which isn't empty.
+pub fn drop_words_without(cx: &Call, clue: &Literal, column: &Column, block: &mut Block, census: Census) {
+    if column.codes.is_some() || 2 * census.count <= block.rows {
+        return;
     }
     // A search for one byte only waits for memory.
     with_backend!(if clue.len() == 1 { cx.sparing() } else { cx.backend }, |s| match column.values {
         Values::Strings(Strings::Offsets32 { offsets, bytes }) => {
-            vectorized!(s, search::<_, i32>(s, clue, block, offsets, bytes))
+            vectorized!(s, search::<_, i32>(s, clue, block, offsets, bytes));
         }
         Values::Strings(Strings::Offsets64 { offsets, bytes }) => {
-            vectorized!(s, search::<_, i64>(s, clue, block, offsets, bytes))
+            vectorized!(s, search::<_, i64>(s, clue, block, offsets, bytes));
         }
-        _ => 0,
-    })
+        _ => {}
+    });
 }
 
 /// This is quicker than looking at rows only while clues are rare, so it stops when they aren't.
 #[inline(always)]
-fn search<S: Simd, T>(s: S, clue: &Literal, block: &Block, offsets: &[u8], bytes: &[u8]) -> u64
+fn search<S: Simd, T>(s: S, clue: &Literal, block: &mut Block, offsets: &[u8], bytes: &[u8])
 where
     T: bytemuck::Pod + Into<i64> + Ord,
 {
-    let (width, words) = (size_of::<T>(), block.live.len());
-    let offsets = &offsets[block.first * width..][..(block.rows + 1) * width];
-    let start_of =
-        |word: usize| usize::try_from(read::<T>(offsets, block.rows.min(64 * word)).into()).unwrap_or(usize::MAX);
-    let (text, mut clueless, mut next) = (Text { padded: bytes, size: start_of(words) }, 0u64, 0);
-    while next < words
-        && next <= 2 * clueless.count_ones() as usize + 1
-        && start_of(next) <= text.size
-        && text.size <= bytes.len()
-    {
+    let (width, words, rows) = (size_of::<T>(), block.live.len(), block.rows);
+    let offsets = &offsets[block.first * width..][..(rows + 1) * width];
+    let start_of = |word: usize| usize::try_from(read::<T>(offsets, rows.min(64 * word)).into()).unwrap_or(usize::MAX);
+    let (text, mut clueless, mut next) = (Text { padded: bytes, size: start_of(words) }, 0, 0);
+    while next < words && next <= 2 * clueless + 1 && start_of(next) <= text.size && text.size <= bytes.len() {
         let found = finder::find(s, clue, text, start_of(next));
         let end = found.and_then(|found| (next..words).find(|&word| start_of(word + 1) > found)).unwrap_or(words);
-        let passed = &offsets[64 * next * width..(block.rows.min(64 * end) + 1) * width];
-        let pairs = passed.chunks_exact(width).zip(passed[width..].chunks_exact(width));
-        if pairs.fold(false, |falls, (start, end)| falls | (read::<T>(end, 0) < read::<T>(start, 0))) {
+        let passed = &offsets[64 * next * width..(rows.min(64 * end) + 1) * width];
+        if ascending::<T>(passed, bytes).is_none() {
             break;
         }
-        (clueless, next) = (clueless | low_bits(end) & !low_bits(next), end + 1);
+        block.live[next..end].fill(0);
+        (clueless, next) = (clueless + end - next, end + 1);
     }
-    clueless
 }

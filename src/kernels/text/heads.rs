@@ -19,12 +19,12 @@ pub struct Heads<'a> {
 }
 
 impl Heads<'_> {
-    /// Answers the whole words whose long rows lie in one buffer, and gives those words.
-    pub fn answer<S: Simd>(self, s: S, column: &Column, block: &mut Block, census: Census) -> u64 {
-        let Some(views) = column.views() else { return 0 };
+    /// Answers the whole words whose long rows lie in one buffer.
+    pub fn answer<S: Simd>(self, s: S, column: &Column, block: &mut Block, census: Census) {
+        let Some(views) = column.views() else { return };
         let suits = |literal: &Literal| literal.is_settled_by(i32::MAX as usize);
         if cfg!(target_endian = "big") || !self.literals.iter().all(suits) {
-            return 0;
+            return;
         }
         vectorized!(s, {
             let (mut home, mut unsure) = (views.home(0), [0; MOST_LITERALS]);

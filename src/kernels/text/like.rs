@@ -6,7 +6,7 @@ use super::literal::Literal;
 use super::matcher::{Bytes, Characters, Matcher};
 use super::search::Searcher;
 use super::syntax::{self, Piece, Syntax};
-use super::{affix, clue};
+use super::{affix, clue, sweep};
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows};
 use crate::kernels::driver::Block;
@@ -96,19 +96,28 @@ impl Like {
     }
 
     /// This pattern's [`Shortcut`](crate::kernels::strings::Shortcut).
-    pub fn shortcut<S: Simd>(&self, s: S, cx: &Call, column: &Column, block: &mut Block, census: Census) -> u64 {
+    pub fn shortcut<S: Simd>(
+        &self,
+        s: S,
+        cx: &Call,
+        searcher: &mut Searcher,
+        column: &Column,
+        block: &mut Block,
+        census: Census,
+    ) {
         let pieces = &self.matcher.pieces[..];
         match (pieces, self.floating[0].map(|index| &pieces[index])) {
-            _ if self.needs_characters || !self.odd_cases.is_empty() => 0,
+            _ if self.needs_characters || !self.odd_cases.is_empty() => {}
             ([Piece::Literal(literal)] | [Piece::Literal(literal), Piece::Any], _) => {
                 let heads = Heads { literals: std::slice::from_ref(literal), is_whole: pieces.len() == 1 };
-                heads.answer(s, column, block, census)
+                heads.answer(s, column, block, census);
             }
             // An anchored literal would rule rows out more cheaply than a search.
             ([Piece::Any, .., Piece::Any], Some(Piece::Literal(rarest))) => {
-                clue::words_without(cx, rarest, column, block, census)
+                clue::drop_words_without(cx, rarest, column, block, census);
+                searcher.has_swept = sweep::sweep(s, searcher, rarest, self.is_simple, column, block);
             }
-            _ => 0,
+            _ => {}
         }
     }
 
@@ -143,7 +152,8 @@ impl Like {
         }
         for (rank, index) in self.floating.iter().map_while(|&index| index).enumerate() {
             // A filter pays only if it spares the matcher enough rows, or many tries at the pieces before it.
-            let is_worthwhile = self.is_simple || live.count_ones() > [4, 24][rank] || self.may_retry && index > 1;
+            let spares_enough = live.count_ones() > [4, 24][rank] && !searcher.has_swept;
+            let is_worthwhile = self.is_simple || spares_enough || self.may_retry && index > 1;
             if let (Piece::Literal(literal), true) = (&pieces[index], is_worthwhile) {
                 live = searcher.search(s, literal, id + 8 * rank, rows, live);
             }
@@ -156,7 +166,7 @@ impl Like {
 
     fn with_odd_cases<S: Simd>(&self, s: S, searcher: &mut Searcher, rows: &Rows, live: u64) -> u64 {
         let (Some(high_byte), 1..) = (&self.high_byte, live) else { return 0 };
-        match searcher.search(s, high_byte, 15, rows, live) {
+        match searcher.search(s, high_byte, 14, rows, live) {
             0 => 0,
             _ => self.odd_cases.iter().fold(0, |found, start| found | searcher.search(s, start, 15, rows, live)),
         }

@@ -166,12 +166,7 @@ impl<'a> Literal<'a> {
 
     #[inline(always)]
     pub fn check(&self) -> Check<'_> {
-        Check {
-            literal: self,
-            ends: self.ends,
-            last: self.len().saturating_sub(8),
-            is_complete: self.is_settled_by(16),
-        }
+        Check { literal: self, ends: self.ends, reach: self.len().max(8), doubt: u64::from(!self.is_settled_by(16)) }
     }
 
     #[inline(never)]
@@ -195,22 +190,37 @@ impl<'a> Literal<'a> {
 pub struct Check<'a> {
     literal: &'a Literal<'a>,
     ends: [Word; 2],
-    /// Where the last eight bytes start.
-    last: usize,
-    is_complete: bool,
+    /// Where the last eight bytes end.
+    reach: usize,
+    /// 1 if a text can agree with both ends and not match, or else 0.
+    doubt: u64,
 }
 
 impl Check<'_> {
     /// Whether `text`, which is at least as long, starts with the literal. Up to 16 bytes, no branch depends on it.
     #[inline(always)]
     pub fn starts(&self, text: &[u8]) -> bool {
+        match self.ends_differ(text, 0) {
+            Some(difference) if difference >= self.doubt => difference == 0,
+            _ => self.literal.starts_in_full(text),
+        }
+    }
+
+    /// Errs toward true for a literal that 16 bytes don't settle, and in the last eight bytes of `text`.
+    #[inline(always)]
+    pub fn may_start(&self, text: &[u8], at: usize) -> bool {
+        self.ends_differ(text, at).unwrap_or(0) == 0
+    }
+
+    /// The bits in which the first and the last eight bytes differ from those at `at`, if there are that many.
+    #[inline(always)]
+    fn ends_differ(&self, text: &[u8], at: usize) -> Option<u64> {
         let differs = |word: Word, bytes: &[u8; 8]| (u64::from_le_bytes(*bytes) ^ word.value) & word.care;
-        let Some((first, last)) = text.get(..self.last + 8).and_then(|text| text.first_chunk().zip(text.last_chunk()))
-        else {
-            return self.literal.starts_in_full(text);
-        };
-        let ends_match = differs(self.ends[0], first) | differs(self.ends[1], last) == 0;
-        if self.is_complete { ends_match } else { ends_match && self.literal.starts_in_full(text) }
+        if at >= (text.len() + 1).saturating_sub(self.reach) {
+            return None;
+        }
+        let own = &text[at..][..self.reach];
+        Some(differs(self.ends[0], own.first_chunk()?) | differs(self.ends[1], own.last_chunk()?))
     }
 }
 

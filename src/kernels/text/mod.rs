@@ -13,10 +13,12 @@ mod heads;
 mod like;
 mod literal;
 mod many;
+mod marks;
 mod matcher;
 mod pattern;
 mod scan;
 mod search;
+mod sweep;
 mod syntax;
 
 pub use affix::Equalities;
@@ -32,6 +34,7 @@ use crate::column::{Column, Type};
 use crate::simd::with_backend;
 use literal::Literal;
 use search::Searcher;
+use std::cell::RefCell;
 
 pub fn check_bytes(cx: &Call, name: &str, ty: Type) -> Result {
     if ty != Type::Bytes && ty != Type::Null {
@@ -44,11 +47,17 @@ pub fn contains(cx: &Call, column: &Column, needle: &[u8], job: &Job) -> Result 
     check_bytes(cx, column.name, column.ty)?;
     let needle = Literal::borrowed(needle).searchable();
     unary::evaluate(cx, column, job, |column, job| {
-        let mut searcher = Searcher::new();
+        let searcher = RefCell::new(Searcher::new());
         with_backend!(cx.backend, |s| {
-            let shortcut: Shortcut = &|block, census| clue::words_without(cx, &needle, column, block, census);
-            strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
-                if needle.is_empty() { live } else { searcher.search(s, &needle, 0, rows, live) }
+            if needle.is_empty() {
+                return strings::evaluate(s, cx, job, [column], &mut |_, live| live);
+            }
+            let shortcut: Shortcut = &|block, census| {
+                clue::drop_words_without(cx, &needle, column, block, census);
+                sweep::sweep(s, &mut searcher.borrow_mut(), &needle, true, column, block);
+            };
+            strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
+                searcher.borrow_mut().search(s, &needle, 0, rows, live)
             })
         })
     })

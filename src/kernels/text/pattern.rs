@@ -10,6 +10,7 @@ use crate::kernels::driver::{Job, drive, null_unless_true};
 use crate::kernels::strings::{self, Shortcut};
 use crate::kernels::unary;
 use crate::simd::with_backend;
+use std::cell::RefCell;
 use std::fmt;
 
 pub const MAX_PATTERN_SIZE: usize = 4 << 20;
@@ -88,16 +89,17 @@ impl Pattern {
 
     fn matches_a_text(&self, cx: &Call, column: &Column, job: &Job) -> Result {
         unary::evaluate(cx, column, job, |column, job| {
-            let mut searcher = Searcher::new();
+            let searcher = RefCell::new(Searcher::new());
             with_backend!(cx.backend, |s| {
-                let shortcut: Shortcut = &|block, census| match (&self.likes[..], &self.automaton) {
-                    ([only], None) => only.shortcut(s, cx, column, block, census),
-                    _ => 0,
+                let shortcut: Shortcut = &|block, census| {
+                    if let ([only], None) = (&self.likes[..], &self.automaton) {
+                        only.shortcut(s, cx, &mut searcher.borrow_mut(), column, block, census);
+                    }
                 };
-                strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
+                strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
                     let mut found = 0;
                     for (id, like) in self.likes.iter().enumerate() {
-                        found |= like.matches(s, &mut searcher, id, rows, live & !found);
+                        found |= like.matches(s, &mut searcher.borrow_mut(), id, rows, live & !found);
                         if found == live {
                             return found;
                         }
