@@ -1,6 +1,6 @@
 //! AVX-512 F, BW, DQ and VL, which every AVX-512 server since Skylake has. Compares give mask registers.
 
-use super::{ByteTest, Class::*, Lane, Lanes, Simd, avx2::Avx2, low_bits, proven, rows_where};
+use super::{ByteTest, Class::*, Lane, Lanes, Simd, avx2::Avx2, low_bits, proven, rows_where, scalar};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 
@@ -57,7 +57,6 @@ macro_rules! join {
         }
     };
 }
-join!(join_8, "kunpckbw", u8, u16);
 join!(join_16, "kunpckwd", u16, u32);
 join!(join_32, "kunpckdq", u32, u64);
 
@@ -205,11 +204,12 @@ impl Simd for Avx512 {
                     join_32(low, join_16(test(128) as u16, test(192) as u16))
                 }
                 _ => {
-                    let mut quarters = [0; 4];
-                    for (index, quarter) in quarters.iter_mut().enumerate() {
-                        *quarter = join_8(test(128 * index) as u8, test(128 * index + 64) as u8);
+                    // Eight masks join sooner in integer registers, which leaves the vector units to the compares.
+                    let mut word = 0;
+                    for index in 0..8 {
+                        word |= (scalar(test(64 * index) as usize) as u64) << (8 * index);
                     }
-                    u64::from(join_16(quarters[0], quarters[1])) | u64::from(join_16(quarters[2], quarters[3])) << 32
+                    word
                 }
             }
         }

@@ -203,11 +203,21 @@ macro_rules! lanes {
 }
 pub(crate) use lanes;
 
-/// The bit of `table` at each index, or 0 past its end.
+/// The bit of `table` at each index, or any bit past its end.
 #[inline(always)]
 pub fn bits_at<S: Simd>(s: S, table: &[u8], indices: &Lanes) -> u64 {
-    let mut bytes = lanes!(|row| indices[row] / 8);
-    gather(table, &mut bytes);
-    let (signs, zero) = (lanes!(|row| bytes[row] << (31 - indices[row] % 8)), s.splat(0u32));
+    let signs = if cfg!(target_endian = "little") && table.len() == 4 * S::PICKS_AMONG && S::PICKS_AMONG > 1 {
+        let mut words = lanes!(|row| indices[row] / 32);
+        for at in (0..256).step_by(S::stride::<u32>()) {
+            let picked = s.pick(table, s.load::<u32>(bytemuck::cast_slice(&words), at));
+            s.store::<u32>(picked, bytemuck::cast_slice_mut(&mut words), at);
+        }
+        lanes!(|row| words[row] << (31 - indices[row] % 32))
+    } else {
+        let mut bytes = lanes!(|row| indices[row] / 8);
+        gather(table, &mut bytes);
+        lanes!(|row| bytes[row] << (31 - indices[row] % 8))
+    };
+    let zero = s.splat(0u32);
     rows_where!(s, |signs| s.lt::<i32>(signs, zero))
 }

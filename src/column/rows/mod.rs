@@ -173,6 +173,15 @@ impl<'a> Rows<'a> {
             return None;
         }
         let skips = lanes!(|row| self.sizes[row].saturating_sub(back));
+        if let (Some((_, [a, b, c])), 0) = (self.views(), shared.rows) {
+            return Some(room.insert(lanes!(|row| {
+                let from = |quarter: u32, bytes: u32| {
+                    let (start, skip) = (32 * quarter, skips[row] << 3);
+                    bytes.unbounded_shr(skip.wrapping_sub(start)) | bytes.unbounded_shl(start.wrapping_sub(skip))
+                };
+                from(0, a[row]) | from(1, b[row]) | from(2, c[row])
+            })));
+        }
         let (most, rest) =
             if shared.rows.count_ones() > inline.rows.count_ones() { (shared, inline) } else { (inline, shared) };
         let tails = room.insert(lanes!(|row| most.starts[row].wrapping_add(skips[row])));

@@ -55,9 +55,17 @@ impl Pair {
                 let invert = s.and(s.fill_sign::<T>(a), s.splat(T::from_raw(u64::MAX >> (65 - 8 * T::BYTES))));
                 s.lt::<T::Signed>(s.xor(a, invert), s.xor(b, invert))
             }),
-            // Unequal, and not both NaN.
-            (FloatOrder::Sql, Relation::Equal) => each_pair!(s, T, operands, !flip, hits, |a, b| {
-                s.but_not(s.either(s.eq::<T>(a, a), s.eq::<T>(b, b)), s.eq::<T>(a, b))
+            // Equal, or both NaN, which few words have on either side.
+            (FloatOrder::Sql, Relation::Equal) => vectorized!(s, with(operands, flip, hits, ()), {
+                each_word!(T::BYTES, operands, flip, hits, |a, b| {
+                    macro_rules! equal {
+                        ($a:expr, $b:expr) => {
+                            pack!(s, T, |at| s.eq::<T>(s.load::<T>($a, at), s.load::<T>($b, at)))
+                        };
+                    }
+                    let (same, nans) = (equal!(a, b), !equal!(a, a));
+                    if nans == 0 { same } else { same | nans & !equal!(b, b) }
+                });
             }),
             // `a` is no NaN, and `b` is greater or a NaN.
             (FloatOrder::Sql, _) => {

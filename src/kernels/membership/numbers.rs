@@ -64,7 +64,8 @@ impl NumberSet {
         } else if span < (256 * count as u128 + (1 << 17)).min(1 << 30) {
             let offsets = members.iter().map(|&bits| ((bits ^ sign) - (least ^ sign)) as u32);
             Method::Bitmap {
-                bitmap: Bitmap::new(cx, span as usize + 1, offsets)?,
+                // One more bit, a clear one, is for what is out of range.
+                bitmap: Bitmap::new(cx, span as usize + 2, offsets)?,
                 least: least as u64,
                 size: span as u32 + 1,
             }

@@ -6,9 +6,9 @@ use crate::simd::{Lanes, Simd, bits_at, lanes};
 pub struct Bitmap(Vec<u8>);
 
 impl Bitmap {
-    /// It has a clear bit at `size`, where callers send what is out of range.
+    /// Of `size` bits. A small one is padded to a size that registers hold.
     pub fn new(cx: &Call, size: usize, members: impl Iterator<Item = u32>) -> Result<Self> {
-        let mut bytes = cx.filled(0, (size / 8 + 1).max(32))?;
+        let mut bytes = cx.filled(0, if size <= 256 { 32 } else { size.div_ceil(8).max(128) })?;
         members.for_each(|member| bytes[member as usize / 8] |= 1 << (member % 8));
         Ok(Self(bytes))
     }

@@ -9,6 +9,9 @@ use crate::kernels::text::Equalities;
 use crate::kernels::{Job, strings};
 use crate::simd::{Ones, Simd, lanes, vectorized, with_backend};
 
+/// A table with fewer bytes of members stays in the cache, and needs only one loop.
+const CACHED: usize = 64 << 10;
+
 pub enum StringSet {
     Few(Equalities),
     Hashed(Table),
@@ -106,6 +109,9 @@ impl Table {
         {
             live &= self.sieve.test(s, &lanes!(|row| digest(rows.sizes[row], heads[row], tails[row])));
         }
+        if self.bytes.len() < CACHED {
+            return select!(rows, live, |_, text| self.is_at(self.slot(hash(text, self.seeds)).place, text));
+        }
         let mut entries = [Entry { hash: 0, place: 0 }; 64];
         select!(rows, live, |row, text| {
             entries[row].hash = hash(text, self.seeds);
@@ -116,20 +122,29 @@ impl Table {
         });
         let mut likely = 0;
         for row in Ones(live) {
-            let [first, second] = self.entries.slots(entries[row]);
-            let slot = std::hint::select_unpredictable(*first == entries[row], first, second);
+            let slot = self.slot(entries[row].hash);
             likely |= u64::from(*slot == entries[row]) << row;
             entries[row].place = slot.place;
             s.prefetch(self.bytes.as_ptr().wrapping_add(slot.place));
         }
-        select!(rows, likely, |row, text| {
-            let member = member_at(&self.bytes, entries[row].place);
-            if text.size > 16 {
-                text.bytes() == member.bytes()
-            } else {
-                (text.size == member.size) & (first_sixteen(text) == first_sixteen(member))
-            }
-        })
+        select!(rows, likely, |row, text| self.is_at(entries[row].place, text))
+    }
+
+    /// The member with this hash, or else any.
+    #[inline(always)]
+    fn slot(&self, hash: u64) -> &Entry {
+        let [first, second] = self.entries.slots(Entry { hash, place: 0 });
+        std::hint::select_unpredictable(first.hash == hash, first, second)
+    }
+
+    #[inline(always)]
+    fn is_at(&self, place: usize, text: Text) -> bool {
+        let member = member_at(&self.bytes, place);
+        if text.size > 16 {
+            text.bytes() == member.bytes()
+        } else {
+            (text.size == member.size) & (first_sixteen(text) == first_sixteen(member))
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The shortcut for views: checking them and testing how they start in one pass, without keeping their parts.
 
 use super::literal::Literal;
-use crate::column::{Column, INLINE};
+use crate::column::{Column, INLINE, Views};
 use crate::kernels::driver::Block;
 use crate::kernels::picker::Census;
 use crate::kernels::strings::answer_words;
@@ -26,18 +26,25 @@ impl Heads<'_> {
         if cfg!(target_endian = "big") || !self.literals.iter().all(suits) {
             return;
         }
+        match self.literals.iter().any(ends_in_second_half) {
+            true => self.answer_with::<S, true>(s, views, block, census),
+            false => self.answer_with::<S, false>(s, views, block, census),
+        }
+    }
+
+    /// `ALL` says whether a literal needs all of an inline view.
+    fn answer_with<S: Simd, const ALL: bool>(self, s: S, views: Views, block: &mut Block, census: Census) {
         vectorized!(s, {
             let (mut home, mut unsure) = (views.home(0), [0; MOST_LITERALS]);
-            let needs_all = self.literals.iter().any(ends_in_second_half);
             answer_words(
                 block,
                 census,
                 #[inline(always)]
                 |first, live| {
                     let (mut quarters, mut found, mut any_unsure) = ([[0; 64]; 4], 0, 0);
-                    let long = home.admit(s, first, live, needs_all, &mut quarters)?;
+                    let long = home.admit(s, first, live, ALL, &mut quarters)?;
                     for (literal, unsure) in self.literals.iter().zip(&mut unsure) {
-                        let likely = live & self.likely(s, literal, &quarters, live & !long);
+                        let likely = live & self.likely(s, literal, &quarters, if ALL { live & !long } else { 0 });
                         *unsure = if literal.len() > 4 { likely & long } else { 0 };
                         (found, any_unsure) = (found | likely & !*unsure, any_unsure | *unsure);
                     }
