@@ -87,7 +87,7 @@ fn each_word<'a, S: Simd, const N: usize>(
         for (rows, column) in rows.iter_mut().zip(columns) {
             rows.load(s, cx, column, block.first + 64 * index, block.live[index])?;
         }
-        block.hits[index] |= test(rows, block.live[index]);
+        block.hits[index] |= block.live[index] & test(rows, block.live[index]);
     }
     Ok(())
 }

@@ -60,6 +60,7 @@ impl Avx2 {
 }
 
 impl Simd for Avx2 {
+    const PICKS_AMONG: usize = 8;
     type Vector = __m256i;
     type Mask = __m256i;
 
@@ -236,6 +237,11 @@ impl Simd for Avx2 {
         };
         let found = pack!(self, u8, |at| self.eq::<u8>(self.or(ends[at / 32], ignore), value));
         found & !(!0 << half) | (found >> half & !(!0 << half)) << (size - half)
+    }
+
+    #[inline(always)]
+    fn pick(self, table: &[u8], indices: __m256i) -> __m256i {
+        proven! { _mm256_permutevar8x32_epi32(self.load::<u32>(table, 0), indices) }
     }
 
     #[inline(always)]

@@ -240,3 +240,31 @@ fn hits_at_the_edges_of_short_and_medium_rows() {
         both_forms(needle).iter().for_each(|form| form.check(dice, &[&column], &call));
     });
 }
+
+/// A scan takes several words at a time, and changes its way with the sizes of rows and how many hits and decoys it meets.
+#[test]
+fn many_words_whose_density_changes() {
+    random(300, |dice| {
+        let needle = dice.pick(&["x", "xq", "jxq", "jxqz", "quixotic", "a very quixotic needle indeed"]);
+        let (longest, bulk) = (dice.pick(&[6, 30, 34, 90, 100, 500, 1100]), &mut dice.fork());
+        let (rows, mut ends, mut text) = (dice.between(130, (300_000 / longest).min(1500)), vec![0], Vec::new());
+        while ends.len() <= rows {
+            let (spacing, decoys) = (dice.pick(&[1, 8, 60, 700, 20_000]), dice.pick(&[1, 2, 50]));
+            for _ in 0..dice.between(1, 500) {
+                ends.push(ends[ends.len() - 1] + bulk.between(0, longest));
+            }
+            while text.len() < ends[ends.len() - 1] {
+                text.resize(text.len() + bulk.between(0, spacing), b'.');
+                text.extend(needle.bytes());
+                let wrong = text.len() - 1 - bulk.below(needle.len());
+                text[wrong] ^= u8::from(bulk.one_in(decoys));
+            }
+        }
+        let values: Vec<_> = ends[..=rows].windows(2).map(|row| Value::text(&text[row[0]..row[1]])).collect();
+        let call = if dice.one_in(2) { Call::draw(dice, rows) } else { Call::plain(rows) };
+        let layout = dice.pick(&Layout::STRINGS);
+        let column = Column::new(dice, Type::Bytes, layout, values, &call.live);
+        let like = Predicate::Match(Pattern::new(BSV_PATTERN_LIKE, format!("%.%{needle}_%").as_bytes(), 0));
+        both_forms(needle.as_bytes()).iter().chain([&like]).for_each(|form| form.check(dice, &[&column], &call));
+    });
+}

@@ -1,7 +1,7 @@
 //! A bit for each position of a text where a literal may start, and three ways to take those bits to rows.
 
 use super::finder::{PREFETCH_DISTANCE, Probes};
-use super::literal::Literal;
+use super::literal::{Check, Literal};
 use crate::column::{Text, read};
 use crate::simd::{Ones, Simd, gather, lanes, low_bits, pack, rows_where, scalar, vectorized};
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -43,6 +43,7 @@ pub struct Marks([u64; LINES + 64]);
 
 /// What [`Marks::hop`] finds.
 pub struct Hops {
+    /// The rows that hold a mark that passed.
     pub rows: u64,
     pub marks: usize,
     pub matches: usize,
@@ -75,7 +76,7 @@ impl Marks {
         }
     }
 
-    /// Tests each mark in `lines`, and sets `distances` to how far into each row the first that `is_match` is.
+    /// Tests each mark in `lines`, and sets `distances` to how far into each row the first to pass any `check` is.
     /// `None` if they are too many.
     #[inline(always)]
     pub fn hop<S: Simd>(
@@ -84,13 +85,13 @@ impl Marks {
         places: &Places,
         lines: Range<usize>,
         distances: &mut [u16; 64],
-        is_match: impl Fn(usize) -> bool,
+        check: Option<(Check, &[u8])>,
     ) -> Option<Hops> {
         let (mut nearest, mut marks, mut matches) = ([u16::MAX; 64], 0, 0);
         macro_rules! visit {
             ($line:expr, $word:expr) => {{
                 let position = 64 * $line + $word.trailing_zeros() as usize;
-                let is_match = is_match(position);
+                let is_match = if let Some((check, text)) = check { check.may_start(text, position) } else { true };
                 // Positions have 15 bits, so the distance to one before a row's start wraps to more than any room.
                 let position = position as u16 | u16::from(is_match).wrapping_sub(1);
                 for (nearest, &start) in nearest.iter_mut().zip(&places.starts) {
@@ -131,21 +132,21 @@ impl Marks {
     /// Those of `rows` that hold a mark, if they are short enough to be answered by vectors alone.
     #[inline(always)]
     pub fn fetch<S: Simd>(&self, s: S, places: &Places, rows: u64) -> Option<u64> {
-        if S::PICKS_AMONG > 1 {
-            if rows & places.roomier(s, 33) == 0 {
-                return self.pick::<S, 2>(s, places, rows);
+        if S::PICKS_AMONG > 1 && rows & places.roomier(s, 33) == 0 {
+            if let Some(found) = self.pick::<S, 2>(s, places, rows) {
+                return Some(found);
             }
-            return if rows & places.roomier(s, 97) == 0 { self.pick::<S, 4>(s, places, rows) } else { None };
+        } else if S::PICKS_AMONG >= 32 && rows & places.roomier(s, 97) == 0 {
+            return self.pick::<S, 4>(s, places, rows);
         }
         if rows & places.roomier(s, 25) != 0 {
             return None;
         }
         // Four bytes of the marks cover such a row, wherever it starts.
-        let Places { starts, room } = places;
-        let mut words = lanes!(|row| u32::from(starts[row]) / 8);
+        let (starts, room) = (lanes!(|row| places.starts[row].into()), lanes!(|row| places.room[row].into()));
+        let mut words = lanes!(|row| starts[row] / 8);
         gather(cast_slice(&self.0), &mut words);
-        let inside =
-            lanes!(|row| (words[row] >> (starts[row] % 8)).unbounded_shl(32u32.wrapping_sub(room[row].into())));
+        let inside = lanes!(|row| (words[row] >> (starts[row] % 8)).unbounded_shl(32u32.wrapping_sub(room[row])));
         Some(rows & !rows_where!(s, |inside| s.eq::<u32>(inside, s.splat(0u32))))
     }
 

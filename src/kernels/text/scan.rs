@@ -13,7 +13,7 @@ use std::ops::Range;
 /// The longest literal for which checking every candidate is linear in the text.
 pub const LONGEST: usize = 64;
 pub const MOST_WORDS: usize = 8;
-/// The most that a stretch holds, less the 64 by which it may start early.
+/// The most bytes of rows in a scan, which may start a line early and end two late.
 pub const MOST_BYTES: usize = 64 * LINES - 192;
 
 /// What a call has learnt about one literal.
@@ -113,7 +113,7 @@ impl Scanner {
             self.marks.set(s, literal, probes, stretch.text, lines);
 
             let (is_exact, words) = (literal.is_settled_by(probes), stretch.words);
-            let is_fetched = is_exact && lines < if S::PICKS_AMONG > 1 { 56 } else { 20 } * words;
+            let is_fetched = is_exact && lines < if S::PICKS_AMONG >= 32 { 56 } else { 20 } * words;
             let mut tally = Tally::default();
             let crowded = if pace.is_dense {
                 low_bits(words)
@@ -122,6 +122,7 @@ impl Scanner {
             };
             self.look_up(s, literal, is_exact, stretch, crowded, &mut tally);
 
+            // Past this many candidates, visiting each costs more than a look at every row.
             let budget = if is_fetched { 3 * words } else { 16 * words + lines / 8 };
             pace.is_dense = tally.matches + tally.wasted > budget || 4 * tally.matches > 3 * stretch.rows;
             pace.stops_early = lines > 2 * stretch.rows && 4 * tally.early > 3 * stretch.rows;
@@ -152,23 +153,10 @@ impl Scanner {
         for (word, places) in self.places[..stretch.words].iter().enumerate() {
             let end = usize::from(stretch.ends[word]);
             let own = first..end.div_ceil(64).min(lines);
+            // A loop for each, so that neither branches on it.
             let hops = match is_exact {
-                true => self.marks.hop(
-                    s,
-                    places,
-                    own,
-                    &mut distances,
-                    #[inline(always)]
-                    |_| true,
-                ),
-                false => self.marks.hop(
-                    s,
-                    places,
-                    own,
-                    &mut distances,
-                    #[inline(always)]
-                    |at| check.may_start(text, at),
-                ),
+                true => self.marks.hop(s, places, own, &mut distances, None),
+                false => self.marks.hop(s, places, own, &mut distances, Some((check, text))),
             };
             if let Some(hops) = hops {
                 let likely = hops.rows & stretch.open[word];
