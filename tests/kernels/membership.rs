@@ -125,3 +125,16 @@ fn a_list_of_nan_alone_is_not_empty() {
     let list = Predicate::In(Rc::new(Set::new(ty, vec![nan.clone()], BSV_FLOAT_IEEE)));
     known(ty, &list, &[], &[(nan, Some(false)), (Value::Null, None)]);
 }
+
+/// Bitmaps of 256 and of 1,024 bits lie in registers, where an index out of range would wrap round.
+#[test]
+fn bitmaps_that_just_fit_registers_or_just_do_not() {
+    let dice = &mut Dice::seeded(9);
+    let rows: Vec<_> = (0..2200).map(|value| Type::I32.wrap(value)).collect();
+    let column = Column::of(dice, Type::I32, Layout::Flat, &rows);
+    for span in (253..258).chain(1021..1026) {
+        let members = (0..12).map(|index| 3 * index).chain([span]).map(|offset| Type::I32.wrap(50 + offset));
+        let set = Set::new(Type::I32, members.collect(), ORDERS[0]);
+        Predicate::In(Rc::new(set)).check(dice, &[&column], &Call::plain(rows.len()));
+    }
+}

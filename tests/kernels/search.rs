@@ -268,3 +268,45 @@ fn many_words_whose_density_changes() {
         both_forms(needle.as_bytes()).iter().chain([&like]).for_each(|form| form.check(dice, &[&column], &call));
     });
 }
+
+/// Vectors fetch one, two or four `u32`s of marks for a row, and these rows just fit each or just don't.
+#[test]
+fn a_hit_at_the_end_of_the_longest_row_that_vectors_fetch() {
+    let dice = &mut Dice::seeded(7);
+    for size in [25, 26, 33, 34, 97, 98] {
+        let row = |row| match row % 16 {
+            0 => format!("{:.>size$}", "x"),
+            _ => "x".repeat(dice.between(0, 3)),
+        };
+        let values: Vec<_> = (0..4096).map(row).map(Value::text).collect();
+        let column = Column::of(dice, Type::Bytes, Layout::Offsets32, &values);
+        Predicate::Contains(Value::text("x")).check(dice, &[&column], &Call::plain(values.len()));
+    }
+}
+
+/// The spans of each word are in order, but start among those of the word before.
+#[test]
+fn words_of_spans_that_overlap() {
+    let (dice, rows) = (&mut Dice::seeded(8), 1024);
+    let text = format!("{:.>997}", "xq").repeat(12);
+    let starts: Vec<_> = (0..rows).map(|row| (row / 64 * 500 + row % 64 * 20) as i32).collect();
+    let sizes = vec![20_i32; rows];
+    let raw = bsv_column {
+        layout: BSV_LAYOUT_SPANS32,
+        length: rows,
+        values: starts.as_ptr().cast(),
+        sizes: sizes.as_ptr().cast(),
+        data: text.as_ptr().cast(),
+        data_size: text.len(),
+        ..blank_column(BSV_TYPE_BYTES)
+    };
+    let truths: Vec<_> = starts.iter().map(|&start| Some(text[start as usize..][..20].contains("xq"))).collect();
+    let call = Call::plain(rows);
+    on_each_backend(|backend| {
+        let form = Predicate::Contains(Value::text("xq"));
+        let kernel = form.kernel(dice);
+        // SAFETY: the spans and their text are alive.
+        let answer = call.run(dice, None, |tail| unsafe { kernel.call(&[raw], tail) }).unwrap();
+        assert_eq!(call.first_wrong(&answer, &truths), None, "{backend}");
+    });
+}
