@@ -10,7 +10,7 @@ from .loop import Loop, measure
 from .trace import AVX512, NEON, Driver, Machine, llvm
 
 NEON_PAIR_TARGET = 0.85
-NUMBER_ROWS, STRING_ROWS = 2048, 256
+NUMBER_ROWS, STRING_ROWS = 2048, 512
 PATTERNS = [("like", "%@%"), ("like", "%x%"), ("like", "%special%"), ("ilike", "%special%")]
 
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -68,5 +69,6 @@ class Driver:
     def trace(self, rows: int, arguments: list[str]) -> list[int]:
         emulator = qemu() if self.machine is NEON else []
         log = output(*emulator, self.program, str(rows), *arguments, backend=self.machine.backend)
-        addresses = [int(at, 16) for at in re.findall(r"\[\w+/(\w+)/", log)]
+        # A `rep` instruction is traced again for each byte.
+        addresses = [int(at, 16) for at, _ in groupby(re.findall(r"\[\w+/(\w+)/", log))]
         return addresses[addresses.index(self.marks["begin"]) : addresses.index(self.marks["end"])]
