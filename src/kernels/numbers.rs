@@ -28,7 +28,10 @@ macro_rules! each_word {
     ($width:expr, $operands:expr, $flip:expr, $hits:expr, |$a:pat_param, $b:pat_param| $word:expr) => {{
         let (size, [a, b], flip): (usize, $crate::kernels::numbers::Operands, u64) = (64 * $width, $operands, $flip);
         for ((hit, $a), $b) in $hits.iter_mut().zip(a.chunks_exact(size)).zip(b.chunks_exact(size)) {
-            *hit = $word ^ flip;
+            let word: u64 = $word;
+            // Flipping it in a mask register would take a vector unit from the compares.
+            $crate::simd::scalar(word as usize);
+            *hit = word ^ flip;
         }
     }};
 }

@@ -28,7 +28,7 @@ pub fn runs(word: u64) -> impl Iterator<Item = std::ops::Range<usize>> {
     Ones(word & !(word << 1)).zip(Ones(word & !(word >> 1))).map(|(first, last)| first..last + 1)
 }
 
-/// Keeps the loop that uses `value` scalar. The compiler would otherwise load through gather instructions, which
+/// Puts `value` in an integer register, and so keeps its loop from being vectorised with gather instructions. Those
 /// are slower than plain loads on Zen, and on Intel CPUs with the microcode against gather data sampling.
 #[inline(always)]
 pub fn scalar(value: usize) -> usize {
