@@ -80,10 +80,11 @@ impl<S: Simd, const N: usize> Probes<S, N> {
             }
             at += 64;
             if end.saturating_sub(at) >= 2 * STRIDE {
-                // Two probes are enough unless they keep stopping for nothing.
+                // A probe is added when fewer keep stopping for nothing.
                 at = match N {
                     1 => skip::<S, 1, IGNORES>(s, literal, text.bytes(), at),
-                    _ if stops < (at - from) / 4096 + 3 => skip::<S, 2, IGNORES>(s, literal, text.bytes(), at),
+                    _ if stops < (at - from) / 16384 + 2 => skip::<S, 2, IGNORES>(s, literal, text.bytes(), at),
+                    _ if stops < (at - from) / 4096 + 5 => skip::<S, 3, IGNORES>(s, literal, text.bytes(), at),
                     _ => skip::<S, 4, IGNORES>(s, literal, text.bytes(), at),
                 };
                 stops += 1;
