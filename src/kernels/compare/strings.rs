@@ -29,12 +29,9 @@ pub fn with_constant(cx: &Call, column: &Column, op: Comparison, constant: &[u8]
 
 pub fn columns(cx: &Call, columns: [&Column; 2], relation: Relation, job: &Job) -> Result {
     with_backend!(cx.backend, |s| {
-        let shortcut: Shortcut = &|block, census| {
-            if relation == Relation::Equal {
-                views::equal(s, columns, block, census)
-            }
-        };
-        strings::evaluate_with_shortcut(s, cx, job, columns, Some(shortcut), &mut |[a, b], live| {
+        let equal: Shortcut = &|block, census| views::equal(s, columns, block, census);
+        let shortcut = (relation == Relation::Equal).then_some(equal);
+        strings::evaluate_with_shortcut(s, cx, job, columns, shortcut, &mut |[a, b], live| {
             vectorized!(s, {
                 if relation != Relation::Equal {
                     return ordered(s, a, b, Ordering::Less, live);

@@ -91,12 +91,10 @@ impl Pattern {
         unary::evaluate(cx, column, job, |column, job| {
             let searcher = RefCell::new(Searcher::new());
             with_backend!(cx.backend, |s| {
-                let shortcut: Shortcut = &|block, census| {
-                    if let ([only], None) = (&self.likes[..], &self.automaton) {
-                        only.shortcut(s, cx, &mut searcher.borrow_mut(), column, block, census);
-                    }
-                };
-                strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
+                let of_the_only: Shortcut =
+                    &|block, census| self.likes[0].shortcut(s, cx, &mut searcher.borrow_mut(), column, block, census);
+                let shortcut = (self.likes.len() == 1 && self.automaton.is_none()).then_some(of_the_only);
+                strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
                     let mut found = 0;
                     for (id, like) in self.likes.iter().enumerate() {
                         found |= like.matches(s, &mut searcher.borrow_mut(), id, rows, live & !found);
