@@ -1,7 +1,7 @@
 //! The rows of a sparse mask, 64 at a time, so that kernels can treat them as a dense word.
 
 use crate::call::Call;
-use crate::simd::{Ones, Simd, dispatch, pack};
+use crate::simd::{Ones, Simd, busy_words, dispatch};
 
 pub struct Picker<'a> {
     words: &'a [u64],
@@ -24,8 +24,8 @@ pub struct Census {
 impl Census {
     #[inline(always)]
     pub fn of<S: Simd>(s: S, words: &[u64]) -> Self {
-        let busy = match words.first_chunk::<64>().map(|words| bytemuck::cast_slice(words)) {
-            Some(words) => !pack!(s, u64, |at| s.eq::<u64>(s.load::<u64>(words, at), s.splat(0u64))),
+        let busy = match words.first_chunk() {
+            Some(words) => busy_words(s, words),
             None => words.iter().enumerate().fold(0, |busy, (index, &word)| busy | u64::from(word != 0) << index),
         };
         Self { busy, count: if busy == 0 { 0 } else { words.iter().map(|word| word.count_ones() as usize).sum() } }

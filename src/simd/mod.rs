@@ -221,3 +221,9 @@ pub fn bits_at<S: Simd>(s: S, table: &[u8], indices: &Lanes) -> u64 {
     let zero = s.splat(0u32);
     rows_where!(s, |signs| s.lt::<i32>(signs, zero))
 }
+
+/// A bit for each of the words that isn't 0.
+#[inline(always)]
+pub fn busy_words<S: Simd>(s: S, words: &[u64; 64]) -> u64 {
+    !pack!(s, u64, |at| s.eq::<u64>(s.load::<u64>(bytemuck::cast_slice(words), at), s.splat(0u64)))
+}

@@ -2,7 +2,7 @@
 
 use super::Blocks;
 use crate::call::{Call, Failed, Result, Status};
-use crate::column::{Column, read, write};
+use crate::column::{Column, ascending, read, write};
 use crate::kernels::picker::{Census, Picker};
 use crate::simd::{Ones, Simd, dispatch, runs};
 use std::marker::PhantomData;
@@ -129,8 +129,8 @@ impl<'a, T: Offset> Source<'a, T> {
         let (width, step) = (size_of::<T>(), 16 * size_of::<T>());
         let from = self.offsets[first * width..].get(..81 * width)?;
         let offsets = to.offsets[(to.rows + 1) * width..].get_mut(..80 * width)?;
-        let falls = (0..64).fold(false, |falls, row| falls | (read::<T>(from, row + 1) < read::<T>(from, row)));
-        let whole = self.place(first..first + 64).filter(|whole| !falls && whole.len() <= to.data.len() - to.size)?;
+        let whole =
+            ascending::<T>(&from[..65 * width], self.bytes).filter(|whole| whole.len() <= to.data.len() - to.size)?;
         let (bytes, data, mut rows, mut size) = (&self.bytes[whole.start..], &mut *to.data, 0, to.size);
         for run in runs(word) {
             let (start, end) = (read::<T>(from, run.start).into(), read::<T>(from, run.end).into());

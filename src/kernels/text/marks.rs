@@ -3,7 +3,7 @@
 use super::finder::{PREFETCH_DISTANCE, Probes};
 use super::literal::{Check, Literal};
 use crate::column::{Text, read};
-use crate::simd::{Ones, Simd, gather, lanes, low_bits, pack, rows_where, scalar, vectorized};
+use crate::simd::{Ones, Simd, busy_words, gather, lanes, low_bits, pack, rows_where, scalar, vectorized};
 use bytemuck::{cast_slice, cast_slice_mut};
 use std::ops::Range;
 
@@ -103,8 +103,7 @@ impl Marks {
         let mut first = lines.start;
         while first < lines.end {
             let words: &[u64; 64] = self.0[first..].first_chunk()?;
-            let idle = pack!(s, u64, |at| s.eq::<u64>(s.load::<u64>(cast_slice(words), at), s.splat(0u64)));
-            let (busy, mut crowded) = (!idle & low_bits(lines.end - first), 0);
+            let (busy, mut crowded) = (busy_words(s, words) & low_bits(lines.end - first), 0);
             marks += busy.count_ones() as usize;
             // A line's other marks get a loop of their own, since a branch on them would be mispredicted.
             for index in Ones(busy) {

@@ -124,8 +124,8 @@ impl Scanner {
 
             // Past this many candidates, visiting each costs more than a look at every row.
             let budget = if is_fetched { 3 * words } else { 16 * words + lines / 8 };
-            pace.is_dense = tally.matches + tally.wasted > budget || 4 * tally.matches > 3 * stretch.rows;
-            pace.stops_early = lines > 2 * stretch.rows && 4 * tally.early > 3 * stretch.rows;
+            pace.is_dense = tally.matches + tally.wasted > budget || is_most(tally.matches, stretch.rows);
+            pace.stops_early = lines > 2 * stretch.rows && is_most(tally.early, stretch.rows);
             pace.words = (2 * pace.words).min(MOST_WORDS);
             if !is_exact && pace.probes < 4 {
                 // With all its bytes probed, a short literal needs no checks at all.
@@ -210,6 +210,11 @@ fn confirmed(check: Check, text: &[u8], places: &Places, distances: &[u16; 64], 
         found |= u64::from(check.starts(&text[usize::from(places.starts[row] + distances[row])..])) << row;
     }
     found
+}
+
+#[inline(always)]
+pub fn is_most(some: usize, all: usize) -> bool {
+    4 * some > 3 * all
 }
 
 /// The candidates of one scan.

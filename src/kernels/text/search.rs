@@ -79,7 +79,7 @@ fn scanner(room: &mut Option<Scanner>) -> &mut Scanner {
 #[inline(never)]
 fn one_by_one<S: Simd>(s: S, literal: &Literal, pace: &mut Pace, rows: &Rows, live: u64) -> u64 {
     let found = find_in_each(s, literal, rows, live, &mut [0; 64], pace.stops_early);
-    pace.stops_early &= 4 * found.early.count_ones() > 3 * live.count_ones();
+    pace.stops_early &= scan::is_most(found.early.count_ones() as usize, live.count_ones() as usize);
     found.all
 }
 
