@@ -60,7 +60,7 @@ struct ArrowArray {
 
 #define BSV_VERSION_MAJOR 0
 
-#define BSV_VERSION_MINOR 1
+#define BSV_VERSION_MINOR 2
 
 #define BSV_VERSION_PATCH 0
 
@@ -129,6 +129,9 @@ struct ArrowArray {
 // Every row is null. It has no buffers and goes with every type.
 #define BSV_TYPE_NULL 271
 
+// For `bsv_node_column`: any column, nested Arrow types too. It allows only `BSV_IS_NULL`.
+#define BSV_TYPE_ANY 272
+
 // `values`: one value a row, `width` bytes for BYTES.
 #define BSV_LAYOUT_FLAT 0
 
@@ -151,6 +154,19 @@ struct ArrowArray {
 // `values`: 16 bytes a row: a uint32 length, then up to 12 bytes inline, or a 4-byte prefix and a
 // pointer (DuckDB, Velox).
 #define BSV_LAYOUT_POINTER_VIEW 518
+
+// `data`, `data_size`: Parquet's RLE and bit-packed runs of `width` bits a value (0 to 32), without the length
+// or the width that may precede them. For U32, as numbers or dictionary codes, and BOOL. In this layout and the
+// next a null row has no stored value, and `offset` counts stored values to pass over.
+#define BSV_LAYOUT_PARQUET_RLE 519
+
+// `data`, `data_size`: Parquet's PLAIN values of BOOL, 32 or 64-bit numbers, or BYTES. `width` is 0, or the bytes
+// of a FIXED_LEN_BYTE_ARRAY: any number for BYTES, and 1 to 16 for big-endian decimals as I128.
+#define BSV_LAYOUT_PARQUET_PLAIN 520
+
+// `values`: `data_size` ascending run ends of type I16, I32 or I64; `dictionary`: a row for each run; `offset`:
+// the first row (Arrow).
+#define BSV_LAYOUT_RUN_ENDS 521
 
 #define BSV_EQ 769
 
@@ -213,6 +229,54 @@ struct ArrowArray {
 
 // `%` is any run of characters and `_` any one, line breaks included.
 #define BSV_PATTERN_LIKE 1797
+
+// A regular expression as RE2 reads it, matched anywhere in the row (DuckDB, Arrow C++, Velox).
+#define BSV_PATTERN_REGEX_RE2 1798
+
+// A regular expression as `java.util.regex.Pattern.find` reads it with no flags (Spark).
+#define BSV_PATTERN_REGEX_JAVA 1799
+
+// Of a date or a naive timestamp, in the proleptic Gregorian calendar. This and the next five give I32.
+#define BSV_FN_YEAR 2305
+
+// 1 to 12.
+#define BSV_FN_MONTH 2306
+
+// Of the month, from 1.
+#define BSV_FN_DAY 2307
+
+// Monday is 1 and Sunday 7.
+#define BSV_FN_DAY_OF_WEEK 2308
+
+#define BSV_FN_HOUR 2309
+
+#define BSV_FN_MINUTE 2310
+
+// In code points, or bytes with `BSV_BINARY`. It gives I64.
+#define BSV_FN_LENGTH 2311
+
+// Checked, with the flags of `bsv_arithmetic`.
+#define BSV_FN_ABS 2312
+
+// Of two integers.
+#define BSV_FN_BIT_AND 2313
+
+// (text, start[, count]) in code points, or bytes with `BSV_BINARY`. `start` is a literal of at least 1, and
+// `count` one of at least 0.
+#define BSV_FN_SUBSTRING 2314
+
+// Removes U+0020, and no other space, from both ends.
+#define BSV_FN_TRIM 2315
+
+#define BSV_FN_LTRIM 2316
+
+#define BSV_FN_RTRIM 2317
+
+// The first argument that isn't null. Here and in `BSV_FN_IF`, an argument is computed only for rows that need it.
+#define BSV_FN_COALESCE 2318
+
+// (condition, then, else). A NULL condition takes the `else`.
+#define BSV_FN_IF 2319
 
 // Add the scale, as 16 bits: `BSV_UNIT_DECIMAL | 2`. Kinds 1 to 0x7ff (<< 16) are the caller's own.
 #define BSV_UNIT_DECIMAL (2049 << 16)

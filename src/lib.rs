@@ -3,8 +3,10 @@
 //! The product is the C ABI of `include/bitsieve.h`, and this crate exports exactly those names.
 //! Imports run one way: `ffi → filter → kernels → column → call → simd`.
 
+mod api;
 mod call;
 mod column;
+mod driver;
 mod ffi;
 mod filter;
 mod kernels;

@@ -7,5 +7,5 @@ use bitsieve_fuzz::support::scenario::arrow;
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     // The format, a NUL, then the choices.
     let end = input.iter().position(|&byte| byte == 0).unwrap_or(input.len());
-    arrow::import(&mut bitsieve_fuzz::dice(input.get(end + 1..).unwrap_or_default()), &input[..end]);
+    arrow::import(&mut bitsieve_fuzz::rng(input.get(end + 1..).unwrap_or_default()), &input[..end]);
 });

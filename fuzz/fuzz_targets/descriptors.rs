@@ -6,17 +6,17 @@ use bitsieve_fuzz::support::scenario::{arithmetic, bad_data, compact, predicates
 use bitsieve_fuzz::support::value::Type;
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
-    let dice = &mut bitsieve_fuzz::dice(tape);
-    let ty = if dice.one_in(2) { Type::Bytes } else { dice.pick(&Type::ALL) };
-    match dice.below(10) {
-        0 => predicates::compare(dice, ty),
-        1 => predicates::between(dice, ty),
-        2 => predicates::is(dice, ty),
-        3 => predicates::membership(dice, ty),
-        4 => compact::compact(dice, ty),
-        5 | 6 if ty == Type::Bytes => text::contains(dice),
-        5 | 6 if ty == Type::Bool => predicates::logic(dice),
-        5 | 6 => arithmetic::arithmetic(dice, ty),
-        _ => bad_data::damaged_row(dice),
+    let rng = &mut bitsieve_fuzz::rng(tape);
+    let ty = if rng.one_in(2) { Type::Bytes } else { rng.pick(&Type::ALL) };
+    match rng.below(10) {
+        0 => predicates::compare(rng, ty),
+        1 => predicates::between(rng, ty),
+        2 => predicates::is(rng, ty),
+        3 => predicates::membership(rng, ty),
+        4 => compact::compact(rng, ty),
+        5 | 6 if ty == Type::Bytes => text::contains(rng),
+        5 | 6 if ty == Type::Bool => predicates::logic(rng),
+        5 | 6 => arithmetic::arithmetic(rng, ty),
+        _ => bad_data::damaged_row(rng),
     }
 });

@@ -4,4 +4,4 @@
 
 use bitsieve_fuzz::support::scenario::filter;
 
-libfuzzer_sys::fuzz_target!(|tape: &[u8]| filter::filter(&mut bitsieve_fuzz::dice(tape)));
+libfuzzer_sys::fuzz_target!(|tape: &[u8]| filter::filter(&mut bitsieve_fuzz::rng(tape)));

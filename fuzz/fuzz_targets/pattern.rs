@@ -9,8 +9,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((tape, texts)) = input.split_at_checked(12) else { return };
     let texts: Vec<_> = texts.split(|&byte| byte == 0x1E).collect();
     match tape[0] % 8 {
-        0 => text::pattern(&mut bitsieve_fuzz::dice(&input[1..])),
-        1 => text::many_patterns(&mut bitsieve_fuzz::dice(&input[1..])),
-        _ => text::arbitrary_pattern(&mut bitsieve_fuzz::dice(&tape[1..]), texts[0], &texts[1..]),
+        0 => text::pattern(&mut bitsieve_fuzz::rng(&input[1..])),
+        1 => text::many_patterns(&mut bitsieve_fuzz::rng(&input[1..])),
+        _ => text::arbitrary_pattern(&mut bitsieve_fuzz::rng(&tape[1..]), texts[0], &texts[1..]),
     }
 });

@@ -3,16 +3,16 @@
 #[path = "../../tests/support/mod.rs"]
 pub mod support;
 
-use support::dice::Dice;
+use support::rng::Rng;
 
-/// Dice that read `tape`. Columns are mostly short, for more executions, and now and then fill a scan
+/// Rng that read `tape`. Columns are mostly short, for more executions, and now and then fill a scan
 /// or pass a block.
-pub fn dice(tape: &[u8]) -> Dice<'_> {
-    let mut dice = Dice::new(tape, 0);
-    dice.max_rows = match dice.below(128) {
+pub fn rng(tape: &[u8]) -> Rng<'_> {
+    let mut rng = Rng::new(tape, 0);
+    rng.max_rows = match rng.below(128) {
         127 => 4500,
         112.. => 700,
         _ => 140,
     };
-    dice
+    rng
 }

@@ -4,6 +4,7 @@
 
 mod bits;
 mod codes;
+mod operand;
 mod output;
 mod rows;
 mod scratch;
@@ -13,12 +14,13 @@ mod views;
 
 pub use bits::Bits;
 pub use codes::Codes;
+pub use operand::{Cursor, Operand};
 pub use output::Output;
 pub(crate) use rows::select;
 pub use rows::{Rows, Spans};
 pub use scratch::{Few, Scratch};
 pub use strings::{Strings, Text, ascending};
-pub use types::{Kind, Type};
+pub use types::{DataType, Type};
 pub use views::{Buffers, INLINE, Views, joined};
 
 use crate::call::{Call, Result};
@@ -87,13 +89,13 @@ pub struct Column<'a> {
 
 impl<'a> Column<'a> {
     #[inline(always)]
-    pub fn new(name: &'static str, (ty, unit): Kind, rows: usize, values: Values<'a>) -> Self {
+    pub fn new(name: &'static str, DataType { ty, unit }: DataType, rows: usize, values: Values<'a>) -> Self {
         Self { name, ty, unit, rows, validity: None, values, codes: None }
     }
 
     #[inline(always)]
-    pub fn kind(&self) -> Kind {
-        (self.ty, self.unit)
+    pub fn data_type(&self) -> DataType {
+        DataType { ty: self.ty, unit: self.unit }
     }
 
     #[inline(always)]

@@ -21,8 +21,23 @@ pub enum Type {
     Null,
 }
 
-/// A type and its unit.
-pub type Kind = (Type, u32);
+/// A type with its unit: 0 for raw values, or a `BSV_UNIT_` constant with its parameter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DataType {
+    pub ty: Type,
+    pub unit: u32,
+}
+
+impl DataType {
+    /// The unit of a filter's value while it depends on a batch that has not come. No caller can give it, since it
+    /// has a parameter and no kind. Checks let it pass, and are made again with the batch's units.
+    pub const UNIT_FROM_BATCH: u32 = 1;
+
+    #[inline(always)]
+    pub const fn raw(ty: Type) -> Self {
+        Self { ty, unit: 0 }
+    }
+}
 
 impl Type {
     /// The bytes of a number; 0 for the other types.

@@ -5,7 +5,7 @@
 use super::{constants::*, types::*};
 use crate::call::{Call, Result, fail};
 use crate::column::{Bits, Output};
-use crate::kernels::Job;
+use crate::driver::Job;
 use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::slice;
@@ -118,9 +118,13 @@ pub(super) unsafe fn selection<'a>(cx: &Call, selection: *const bsv_mask, rows: 
 
 /// The parameters that end every column kernel, but for the error.
 #[derive(Clone, Copy)]
-pub(super) struct Ending(pub u32, pub *const bsv_mask, pub *const bsv_output);
+pub(super) struct KernelArguments {
+    pub flags: u32,
+    pub selection: *const bsv_mask,
+    pub out: *const bsv_output,
+}
 
-impl Ending {
+impl KernelArguments {
     #[inline(always)]
     pub(super) unsafe fn predicate<'a>(self, cx: &Call, rows: usize) -> Result<Job<'a>> {
         // SAFETY: by the contract.
@@ -147,7 +151,7 @@ impl Ending {
     #[inline(always)]
     unsafe fn output<'a>(self, cx: &Call, rows: usize) -> Result<&'a bsv_output> {
         // SAFETY: by the contract.
-        let out = unsafe { required(cx, "out", self.2) }?;
+        let out = unsafe { required(cx, "out", self.out) }?;
         if out.capacity < rows {
             fail!(cx, Argument, "out.capacity is {}, but there are {} rows", out.capacity, { rows });
         }
@@ -161,10 +165,10 @@ impl Ending {
     unsafe fn job<'a>(self, cx: &Call, rows: usize, out: Output<'a>) -> Result<Job<'a>> {
         Ok(Job {
             rows,
-            negate: self.0 & BSV_NEGATE != 0,
-            keep_unselected: self.0 & BSV_KEEP_UNSELECTED != 0,
+            negate: self.flags & BSV_NEGATE != 0,
+            keep_unselected: self.flags & BSV_KEEP_UNSELECTED != 0,
             // SAFETY: by the contract.
-            selection: unsafe { selection(cx, self.1, rows) }?,
+            selection: unsafe { selection(cx, self.selection, rows) }?,
             out,
         })
     }

@@ -1,12 +1,12 @@
 //! `bsv_compare`, with a short way for the commonest call: a correct comparison of flat or constant numbers, with no
 //! selection. A call of 64 rows is nearly all checks, so these stay in registers and name no fault.
 
-use super::arguments::Ending;
+use super::arguments::KernelArguments;
 use super::boundary::{attempt, enter};
 use super::{constants::*, descriptor, options, types::*};
 use crate::column::Output;
+use crate::driver::{Job, numbers};
 use crate::kernels::compare::{self, FloatOrder, Pair, Threshold, units_clash};
-use crate::kernels::{Job, numbers};
 use crate::simd;
 
 /// `lhs op rhs`, for `BSV_EQ`, `_NE`, `_LT`, `_LE`, `_GT`, `_GE`, `_DISTINCT` and `_NOT_DISTINCT`, on any type
@@ -47,7 +47,14 @@ unsafe extern "C" fn compare_any(
         enter(error, |cx| {
             let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, options::PREDICATE)?);
             descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
-                compare::compare(cx, lhs, op, rhs, order, &Ending(flags, selection, out).predicate(cx, lhs.rows)?)
+                compare::compare(
+                    cx,
+                    lhs,
+                    op,
+                    rhs,
+                    order,
+                    &KernelArguments { flags, selection, out }.predicate(cx, lhs.rows)?,
+                )
             })
         })
     }
@@ -126,7 +133,7 @@ unsafe fn try_to_compare<const TYPE: u32>(
     };
     let order = FloatOrder::of(ty, order)?;
     let rows = Some(lhs.length).filter(|&rows| rows <= out.capacity)?;
-    let backend = if rows <= 256 { simd::sparing() } else { simd::chosen() }?;
+    let backend = if rows <= 256 { simd::without_downclocking() } else { simd::chosen() }?;
     // SAFETY: by the contract, and the output has the capacity.
     unsafe {
         let width = ty.width();

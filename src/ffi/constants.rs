@@ -1,7 +1,7 @@
 //! The public constants. Each family has a range of its own, so one given in another's place fails.
 
 pub const BSV_VERSION_MAJOR: u32 = 0;
-pub const BSV_VERSION_MINOR: u32 = 1;
+pub const BSV_VERSION_MINOR: u32 = 2;
 pub const BSV_VERSION_PATCH: u32 = 0;
 /// The version of this header; `bsv_version` gives that of the library.
 pub const BSV_VERSION_NUMBER: u32 = BSV_VERSION_MAJOR * 10000 + BSV_VERSION_MINOR * 100 + BSV_VERSION_PATCH;
@@ -43,6 +43,8 @@ pub const BSV_TYPE_F64: u32 = 0x10d;
 pub const BSV_TYPE_BYTES: u32 = 0x10e;
 /// Every row is null. It has no buffers and goes with every type.
 pub const BSV_TYPE_NULL: u32 = 0x10f;
+/// For `bsv_node_column`: any column, nested Arrow types too. It allows only `BSV_IS_NULL`.
+pub const BSV_TYPE_ANY: u32 = 0x110;
 
 /// `values`: one value a row, `width` bytes for BYTES.
 pub const BSV_LAYOUT_FLAT: u32 = 0;
@@ -60,6 +62,16 @@ pub const BSV_LAYOUT_ARROW_VIEW: u32 = 0x205;
 /// `values`: 16 bytes a row: a uint32 length, then up to 12 bytes inline, or a 4-byte prefix and a
 /// pointer (DuckDB, Velox).
 pub const BSV_LAYOUT_POINTER_VIEW: u32 = 0x206;
+/// `data`, `data_size`: Parquet's RLE and bit-packed runs of `width` bits a value (0 to 32), without the length
+/// or the width that may precede them. For U32, as numbers or dictionary codes, and BOOL. In this layout and the
+/// next a null row has no stored value, and `offset` counts stored values to pass over.
+pub const BSV_LAYOUT_PARQUET_RLE: u32 = 0x207;
+/// `data`, `data_size`: Parquet's PLAIN values of BOOL, 32 or 64-bit numbers, or BYTES. `width` is 0, or the bytes
+/// of a FIXED_LEN_BYTE_ARRAY: any number for BYTES, and 1 to 16 for big-endian decimals as I128.
+pub const BSV_LAYOUT_PARQUET_PLAIN: u32 = 0x208;
+/// `values`: `data_size` ascending run ends of type I16, I32 or I64; `dictionary`: a row for each run; `offset`:
+/// the first row (Arrow).
+pub const BSV_LAYOUT_RUN_ENDS: u32 = 0x209;
 
 pub const BSV_EQ: u32 = 0x301;
 pub const BSV_NE: u32 = 0x302;
@@ -100,6 +112,38 @@ pub const BSV_PATTERN_SUFFIX: u32 = 0x703;
 pub const BSV_PATTERN_EXACT: u32 = 0x704;
 /// `%` is any run of characters and `_` any one, line breaks included.
 pub const BSV_PATTERN_LIKE: u32 = 0x705;
+/// A regular expression as RE2 reads it, matched anywhere in the row (DuckDB, Arrow C++, Velox).
+pub const BSV_PATTERN_REGEX_RE2: u32 = 0x706;
+/// A regular expression as `java.util.regex.Pattern.find` reads it with no flags (Spark).
+pub const BSV_PATTERN_REGEX_JAVA: u32 = 0x707;
+
+/// Of a date or a naive timestamp, in the proleptic Gregorian calendar. This and the next five give I32.
+pub const BSV_FN_YEAR: u32 = 0x901;
+/// 1 to 12.
+pub const BSV_FN_MONTH: u32 = 0x902;
+/// Of the month, from 1.
+pub const BSV_FN_DAY: u32 = 0x903;
+/// Monday is 1 and Sunday 7.
+pub const BSV_FN_DAY_OF_WEEK: u32 = 0x904;
+pub const BSV_FN_HOUR: u32 = 0x905;
+pub const BSV_FN_MINUTE: u32 = 0x906;
+/// In code points, or bytes with `BSV_BINARY`. It gives I64.
+pub const BSV_FN_LENGTH: u32 = 0x907;
+/// Checked, with the flags of `bsv_arithmetic`.
+pub const BSV_FN_ABS: u32 = 0x908;
+/// Of two integers.
+pub const BSV_FN_BIT_AND: u32 = 0x909;
+/// (text, start[, count]) in code points, or bytes with `BSV_BINARY`. `start` is a literal of at least 1, and
+/// `count` one of at least 0.
+pub const BSV_FN_SUBSTRING: u32 = 0x90a;
+/// Removes U+0020, and no other space, from both ends.
+pub const BSV_FN_TRIM: u32 = 0x90b;
+pub const BSV_FN_LTRIM: u32 = 0x90c;
+pub const BSV_FN_RTRIM: u32 = 0x90d;
+/// The first argument that isn't null. Here and in `BSV_FN_IF`, an argument is computed only for rows that need it.
+pub const BSV_FN_COALESCE: u32 = 0x90e;
+/// (condition, then, else). A NULL condition takes the `else`.
+pub const BSV_FN_IF: u32 = 0x90f;
 
 /// Add the scale, as 16 bits: `BSV_UNIT_DECIMAL | 2`. Kinds 1 to 0x7ff (<< 16) are the caller's own.
 pub const BSV_UNIT_DECIMAL: u32 = 0x801 << 16;

@@ -5,7 +5,7 @@
 use super::arguments::{bytes, items, mask, required};
 use super::{constants::*, options, types::*};
 use crate::call::{Call, Result, fail};
-use crate::column::{Bits, Buffers, Codes, Column, Flat, Strings, Type, Values, Views};
+use crate::column::{Bits, Buffers, Codes, Column, DataType, Flat, Strings, Type, Values, Views};
 use crate::kernels::compare::units_clash;
 
 /// The one operand of a call.
@@ -62,10 +62,13 @@ pub(super) unsafe fn column<'a>(cx: &Call, name: &'static str, raw: &bsv_column,
     unsafe {
         if let Some(ty) = options::value_type(raw.r#type) {
             if let Some(Flat { numbers, validity }) = flat(raw, ty.width(), rows) {
-                return Ok(Column { validity, ..Column::new(name, (ty, raw.unit), rows, Values::Numbers(numbers)) });
+                return Ok(Column {
+                    validity,
+                    ..Column::new(name, DataType { ty, unit: raw.unit }, rows, Values::Numbers(numbers))
+                });
             }
             if let (1.., Some(number)) = (rows, number(raw, ty.width())) {
-                return Ok(Column::new(name, (ty, raw.unit), rows, Values::Constant(number)));
+                return Ok(Column::new(name, DataType { ty, unit: raw.unit }, rows, Values::Constant(number)));
             }
         }
         match raw.dictionary.as_ref() {

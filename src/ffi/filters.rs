@@ -1,6 +1,6 @@
 //! Compiling and running a filter.
 
-use super::arguments::{Ending, Slot, items, required};
+use super::arguments::{KernelArguments, Slot, items, required};
 use super::boundary::{enter, guard};
 use super::builder::{bsv_builder, bsv_node};
 use super::options::{self, PREDICATE};
@@ -38,7 +38,7 @@ pub unsafe extern "C" fn bsv_filter_new(
             if let Some(report) = builder.error {
                 return Err(cx.repeat(report));
             }
-            out.set(Box::into_raw(Box::new(bsv_filter(Filter::new(cx, &builder.tree, root)?))));
+            out.set(Box::into_raw(cx.boxed(bsv_filter(Filter::new(cx, &builder.tree, root)?))?));
             Ok(())
         })
     }
@@ -63,7 +63,8 @@ pub unsafe extern "C" fn bsv_filter_run(
     unsafe {
         enter(error, |cx| {
             options::only(cx, flags, PREDICATE)?;
-            let (filter, job) = (required(cx, "filter", filter)?, Ending(flags, selection, out).predicate(cx, rows)?);
+            let (filter, job) =
+                (required(cx, "filter", filter)?, KernelArguments { flags, selection, out }.predicate(cx, rows)?);
             items(cx, ("columns", ""), columns.cast(), (0, count), size_of::<bsv_column>())?;
             let column = |index| {
                 if index >= count {
@@ -97,7 +98,7 @@ pub unsafe extern "C" fn bsv_filter_run_arrow(
                 raw.dictionary = dictionary.as_ref().map_or(std::ptr::null(), |dictionary| dictionary);
                 descriptor::column(cx, "column", &raw, batch.rows())
             };
-            filter.0.run(cx, &column, &Ending(flags, selection, out).predicate(cx, batch.rows())?)
+            filter.0.run(cx, &column, &KernelArguments { flags, selection, out }.predicate(cx, batch.rows())?)
         })
     }
 }

@@ -1,18 +1,21 @@
 //! Substring search and compiled patterns.
 
-use super::arguments::{Ending, Slot, bytes, required};
+use super::arguments::{KernelArguments, Slot, bytes, required};
 use super::boundary::{enter, first_use};
 use super::options::{self, PREDICATE};
 use super::{constants::*, descriptor, types::*};
-use crate::kernels::text::{self, Pattern};
+use crate::call::{Call, Result, Shared};
+use crate::kernels::{
+    pattern::{self, Pattern},
+    text,
+};
 use crate::simd::{self, Backend};
 use std::ffi::c_void;
-use std::sync::Arc;
 
-const _: () = assert!(BSV_MAX_PATTERN_SIZE == text::MAX_PATTERN_SIZE);
+const _: () = assert!(BSV_MAX_PATTERN_SIZE == pattern::MAX_PATTERN_SIZE);
 
 /// A compiled pattern.
-pub struct bsv_pattern(pub(super) Arc<Pattern>);
+pub struct bsv_pattern(pub(super) Shared<Pattern>);
 
 /// Whether one string contains `byte`. False if `bytes` is NULL.
 // Nothing here can panic. `C-unwind` drops the guard against that, which would keep this from being a tail call.
@@ -26,7 +29,7 @@ pub unsafe extern "C-unwind" fn bsv_contains_byte(bytes: *const c_void, size: us
     if let Some(found) = text::short_contains_byte(bytes, byte) {
         return found;
     }
-    match simd::sparing() {
+    match simd::without_downclocking() {
         Some(backend) => text::contains_byte(backend, bytes, byte),
         None => contains_byte_at_first_use(bytes, byte),
     }
@@ -57,7 +60,12 @@ pub unsafe extern "C" fn bsv_contains(
             options::order(cx, flags, PREDICATE)?;
             let (strings, needle) =
                 (descriptor::single(cx, "strings", strings)?, bytes(cx, ("needle", ""), needle, size)?);
-            text::contains(cx, &strings, needle, &Ending(flags, selection, out).predicate(cx, strings.rows)?)
+            text::contains(
+                cx,
+                &strings,
+                needle,
+                &KernelArguments { flags, selection, out }.predicate(cx, strings.rows)?,
+            )
         })
     }
 }
@@ -79,8 +87,8 @@ pub unsafe extern "C" fn bsv_pattern_new(
     unsafe {
         enter(error, |cx| {
             let (syntax, out) = (options::syntax(cx, kind, escape, flags)?, Slot::new(cx, "out", out)?);
-            text::check_pattern_size(cx, "text", size)?;
-            out.set(hand_over(Pattern::new(cx, bytes(cx, ("text", ""), text, size)?, syntax)?));
+            pattern::check_pattern_size(cx, "text", size)?;
+            out.set(hand_over(cx, Pattern::new(cx, bytes(cx, ("text", ""), text, size)?, syntax)?)?);
             Ok(())
         })
     }
@@ -101,7 +109,7 @@ pub unsafe extern "C" fn bsv_pattern_any_new(
     unsafe {
         enter(error, |cx| {
             let (syntax, out) = (options::syntax(cx, kind, escape, flags)?, Slot::new(cx, "out", out)?);
-            out.set(hand_over(Pattern::any(cx, &descriptor::single(cx, "texts", texts)?, syntax)?));
+            out.set(hand_over(cx, Pattern::any(cx, &descriptor::single(cx, "texts", texts)?, syntax)?)?);
             Ok(())
         })
     }
@@ -123,7 +131,7 @@ pub unsafe extern "C" fn bsv_match(
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
             let (strings, pattern) = (descriptor::single(cx, "strings", strings)?, required(cx, "pattern", pattern)?);
-            pattern.0.matches(cx, &strings, &Ending(flags, selection, out).predicate(cx, strings.rows)?)
+            pattern.0.matches(cx, &strings, &KernelArguments { flags, selection, out }.predicate(cx, strings.rows)?)
         })
     }
 }
@@ -137,6 +145,6 @@ pub unsafe extern "C" fn bsv_pattern_free(pattern: *mut bsv_pattern) {
     }
 }
 
-fn hand_over(pattern: Pattern) -> *mut bsv_pattern {
-    Box::into_raw(Box::new(bsv_pattern(Arc::new(pattern))))
+fn hand_over(cx: &Call, pattern: Pattern) -> Result<*mut bsv_pattern> {
+    cx.boxed(bsv_pattern(Shared::new(cx, pattern)?)).map(Box::into_raw)
 }

@@ -1,6 +1,6 @@
 //! Ranges, tests of one column, logic and arithmetic.
 
-use super::arguments::{Ending, required};
+use super::arguments::{KernelArguments, required};
 use super::boundary::enter;
 use super::options::{self, ARITHMETIC, BOUNDS, PREDICATE};
 use super::{constants::*, descriptor, types::*};
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn bsv_between(
             let values = descriptor::column(cx, "values", values, rows)?;
             let low = descriptor::column(cx, "low", low, rows)?;
             let high = descriptor::column(cx, "high", high, rows)?;
-            let job = Ending(flags, selection, out).predicate(cx, rows)?;
+            let job = KernelArguments { flags, selection, out }.predicate(cx, rows)?;
             compare::between(cx, &values, [&low, &high], options::strictness(flags), order, &job)
         })
     }
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn bsv_is(
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
             let (property, values) = (options::property(cx, test)?, descriptor::single(cx, "values", values)?);
-            logic::is(cx, &values, property, &Ending(flags, selection, out).predicate(cx, values.rows)?)
+            logic::is(cx, &values, property, &KernelArguments { flags, selection, out }.predicate(cx, values.rows)?)
         })
     }
 }
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn bsv_logic(
             options::order(cx, flags, PREDICATE)?;
             let op = options::connective(cx, op)?;
             descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
-                logic::connect(cx, lhs, op, rhs, &Ending(flags, selection, out).predicate(cx, lhs.rows)?)
+                logic::connect(cx, lhs, op, rhs, &KernelArguments { flags, selection, out }.predicate(cx, lhs.rows)?)
             })
         })
     }
@@ -91,7 +91,11 @@ pub unsafe extern "C" fn bsv_not(
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
             let values = descriptor::single(cx, "values", values)?;
-            logic::truth(cx, &values, &Ending(flags, selection, out).predicate(cx, values.rows)?.negated(true))
+            logic::truth(
+                cx,
+                &values,
+                &KernelArguments { flags, selection, out }.predicate(cx, values.rows)?.negated(true),
+            )
         })
     }
 }
@@ -116,8 +120,8 @@ pub unsafe extern "C" fn bsv_arithmetic(
             options::order(cx, flags, BSV_KEEP_UNSELECTED | ARITHMETIC)?;
             let rules = options::arithmetic(cx, op, flags)?;
             descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
-                let width = arithmetic::result_type(cx, lhs.kind(), rhs.kind())?.width();
-                let (job, numbers) = Ending(flags, selection, out).arithmetic(cx, lhs.rows, width)?;
+                let width = arithmetic::result_type(cx, lhs.data_type(), rhs.data_type())?.width();
+                let (job, numbers) = KernelArguments { flags, selection, out }.arithmetic(cx, lhs.rows, width)?;
                 arithmetic::compute(cx, lhs, rules, rhs, &job, numbers)
             })
         })

@@ -1,14 +1,14 @@
 //! `IN` lists.
 
-use super::arguments::{Ending, Slot, required};
+use super::arguments::{KernelArguments, Slot, required};
 use super::boundary::enter;
 use super::options::{self, PREDICATE};
 use super::{descriptor, types::*};
+use crate::call::Shared;
 use crate::kernels::membership::Set;
-use std::sync::Arc;
 
 /// A compiled `IN` list.
-pub struct bsv_set(pub(super) Arc<Set>);
+pub struct bsv_set(pub(super) Shared<Set>);
 
 /// Copies the rows of `members`, of any type and layout, into a set whose memory is proportional to them.
 /// Floats need a `BSV_FLOAT_` flag. On failure `*out` is left as it was.
@@ -24,7 +24,7 @@ pub unsafe extern "C" fn bsv_set_new(
         enter(error, |cx| {
             let (order, out) = (options::order(cx, flags, 0)?, Slot::new(cx, "out", out)?);
             let set = Set::new(cx, &descriptor::single(cx, "members", members)?, order)?;
-            out.set(Box::into_raw(Box::new(bsv_set(Arc::new(set)))));
+            out.set(Box::into_raw(cx.boxed(bsv_set(Shared::new(cx, set)?))?));
             Ok(())
         })
     }
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn bsv_in(
         enter(error, |cx| {
             let (values, set) = (descriptor::single(cx, "values", values)?, &required(cx, "set", set)?.0);
             set.check_order(cx, options::order(cx, flags, PREDICATE)?)?;
-            set.contains(cx, &values, &Ending(flags, selection, out).predicate(cx, values.rows)?)
+            set.contains(cx, &values, &KernelArguments { flags, selection, out }.predicate(cx, values.rows)?)
         })
     }
 }

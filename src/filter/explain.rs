@@ -6,7 +6,7 @@ use super::plan::{Instruction, Leaf};
 use super::tree::{Check, Shape};
 use crate::column::{Type, raw_bits, read};
 use crate::kernels::logic::Property;
-use crate::kernels::text::Quoted;
+use crate::kernels::pattern::Quoted;
 use std::fmt::{Display, Formatter, Result, from_fn};
 
 /// Deeper lines are indented no further, so that the text stays linear in the plan.
@@ -86,8 +86,8 @@ impl Filter {
                 write!(f, " BETWEEN {}{} AND {high}{}", next()?, note(strictness.low), note(strictness.high))
             }
             Check::Is(property) => write!(f, " IS {}", name(*property)),
-            Check::Match(pattern) => write!(f, " {pattern}"),
-            Check::In(set) => write!(f, " {set}"),
+            Check::Match(pattern) => write!(f, " {}", **pattern),
+            Check::In(set) => write!(f, " {}", **set),
         }?;
         writeln!(f)
     }

@@ -6,7 +6,8 @@ use super::tree::{Check, NodeId, Shape};
 use super::{Batch, Filter, slot_of};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Few, Type};
-use crate::kernels::{Job, compare, logic, numbers};
+use crate::driver::{Job, numbers};
+use crate::kernels::{compare, logic};
 
 /// Room for the columns that are checked once a call. Any more are checked at each use.
 pub type Cache<'a> = Few<Column<'a>, 12>;

@@ -6,9 +6,10 @@ use super::inputs::Inputs;
 use super::plan::{Leaf, Operand, Plan};
 use super::tree::{Check, NodeId, Shape};
 use crate::call::{Call, Result};
-use crate::column::{Bits, Column, Kind, Type, Values};
-use crate::kernels::numbers::is_too_dense_to_skip;
-use crate::kernels::{arithmetic, nested};
+use crate::column::{Bits, Column, DataType, Type, Values};
+use crate::driver::nested;
+use crate::driver::numbers::is_too_dense_to_skip;
+use crate::kernels::arithmetic;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 pub struct Workspace<'w, 'a> {
@@ -60,7 +61,7 @@ impl Workspace<'_, '_> {
         let (masks, arena) = self.arena.split_at_mut(3 * words);
         let (valid, spare) = masks.split_at_mut(2 * words);
         let (left_valid, right_valid) = valid.split_at_mut(words);
-        let kinds = [(Type::Null, 0); MAX_OPERANDS + 1];
+        let kinds = [DataType::raw(Type::Null); MAX_OPERANDS + 1];
         let mut registers = Registers { inputs, plan: self.plan, first, rows, arena, kinds, spare };
         let [Some(left), right] = &leaf.operands else { unreachable!("a predicate has an operand") };
 
@@ -100,7 +101,7 @@ struct Registers<'w, 'a> {
     first: usize,
     rows: usize,
     arena: &'w mut [u64],
-    kinds: [Kind; MAX_OPERANDS + 1],
+    kinds: [DataType; MAX_OPERANDS + 1],
     spare: &'w mut [u64],
 }
 
@@ -120,12 +121,12 @@ impl<'a> Registers<'_, 'a> {
             Source::Register(register) => register,
         };
         let kind = self.kinds[register];
-        let numbers = &cast_slice(&arena[(register - base) * self.stride()..])[..self.rows * kind.0.width()];
+        let numbers = &cast_slice(&arena[(register - base) * self.stride()..])[..self.rows * kind.ty.width()];
         Ok(Column::new(
             "result",
             kind,
             self.rows,
-            if kind.0 == Type::Null { Values::Null } else { Values::Numbers(numbers) },
+            if kind.ty == Type::Null { Values::Null } else { Values::Numbers(numbers) },
         ))
     }
 
@@ -162,8 +163,10 @@ impl<'a> Registers<'_, 'a> {
             arithmetic::compute(cx, &lhs, rules, &rhs, job, cast_slice_mut(out))
         })?;
         live.copy_from_slice(spare);
-        self.kinds[register] =
-            (arithmetic::result_type(cx, lhs.kind(), rhs.kind())?, rules.result_unit(lhs.unit, rhs.unit));
+        self.kinds[register] = DataType {
+            ty: arithmetic::result_type(cx, lhs.data_type(), rhs.data_type())?,
+            unit: rules.result_unit(lhs.unit, rhs.unit),
+        };
         (self.arena, self.spare) = (arena, spare);
         Ok(())
     }

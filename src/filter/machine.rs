@@ -10,7 +10,7 @@ use super::plan::{Instruction, Plan};
 use super::{Batch, Filter, MAX_DEPTH, MAX_OPERANDS};
 use crate::call::{Call, Result};
 use crate::column::Scratch;
-use crate::kernels::{BLOCK_WORDS, Job, drive};
+use crate::driver::{BLOCK_WORDS, Job, drive};
 use crate::simd::dispatch;
 
 /// 33 KiB of stack: enough for one word of rows at both limits at once. A deep tree or long arithmetic makes do

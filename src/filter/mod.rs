@@ -15,7 +15,7 @@ pub use tree::{Check, NodeId, Tree};
 
 use crate::call::{Call, Result};
 use crate::column::{Column, Type};
-use crate::kernels::Job;
+use crate::driver::Job;
 use plan::Plan;
 
 pub const MAX_NODES: usize = 1 << 20;

@@ -2,8 +2,8 @@
 
 use super::terms::Predicate;
 use super::tree::{Check, NodeId, Shape, Tree};
+use crate::driver::numbers::NumberTest;
 use crate::kernels::compare::{FloatOrder, Interval, Pair, Threshold};
-use crate::kernels::numbers::NumberTest;
 
 enum Test {
     Threshold(Threshold),

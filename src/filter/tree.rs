@@ -1,16 +1,16 @@
 //! The tree as the caller built it. Each node is checked as it is added, and refers only to earlier ones.
 
 use super::MAX_NODES;
+use crate::call::Shared;
 use crate::call::{Call, Result, fail};
-use crate::column::{Column, Kind, Type, Values};
+use crate::column::{Column, DataType, Type, Values};
 use crate::kernels::arithmetic::{self, Rules};
 use crate::kernels::compare::{self, Comparison, FloatOrder, Strictness};
 use crate::kernels::logic::Property;
 use crate::kernels::membership::Set;
-use crate::kernels::text::{self, Pattern};
+use crate::kernels::{pattern::Pattern, text};
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// Counted from 1.
 pub type NodeId = u32;
@@ -22,8 +22,8 @@ pub enum Check {
     Compare(Comparison, Option<FloatOrder>),
     Between(Strictness, Option<FloatOrder>),
     Is(Property),
-    Match(Arc<Pattern>),
-    In(Arc<Set>),
+    Match(Shared<Pattern>),
+    In(Shared<Set>),
 }
 
 #[derive(Clone)]
@@ -50,7 +50,7 @@ pub enum Shape {
 pub struct Node {
     pub shape: Shape,
     /// `None` for a condition. Only a literal's unit is known before a batch comes.
-    pub kind: Option<Kind>,
+    pub kind: Option<DataType>,
     /// The nodes under it and itself, a shared one at each use.
     size: usize,
     /// Roughly the time that a row takes, in eighths of a cycle.
@@ -82,7 +82,7 @@ impl Tree {
 
     /// An operand's type.
     pub fn ty(&self, id: NodeId) -> Type {
-        self.node(id).kind.map_or(Type::Bool, |kind| kind.0)
+        self.node(id).kind.map_or(Type::Bool, |kind| kind.ty)
     }
 
     /// A literal as a column.
@@ -99,8 +99,8 @@ impl Tree {
     /// The units of its literals and sets.
     pub fn units(&self) -> impl Iterator<Item = u32> {
         self.nodes.iter().filter_map(|node| match &node.shape {
-            Shape::Predicate { check: Check::In(set), .. } => Some(set.kind.1),
-            _ => node.kind.map(|(_, unit)| unit),
+            Shape::Predicate { check: Check::In(set), .. } => Some(set.data_type.unit),
+            _ => node.kind.map(|k| k.unit),
         })
     }
 
@@ -110,15 +110,19 @@ impl Tree {
 
     pub fn column(&mut self, cx: &Call, index: usize, ty: Type) -> Result<NodeId> {
         let cost = if ty == Type::Bytes { 24 } else { ty.width() };
-        self.add(cx, Node { column: Some(index), cost, ..Node::new(Shape::Column(index), Some((ty, 0))) }, &[])
+        self.add(
+            cx,
+            Node { column: Some(index), cost, ..Node::new(Shape::Column(index), Some(DataType::raw(ty))) },
+            &[],
+        )
     }
 
     pub fn literal(&mut self, cx: &Call, constant: &Column) -> Result<NodeId> {
-        self.value(cx, constant.kind(), constant.get(cx, 0)?)
+        self.value(cx, constant.data_type(), constant.get(cx, 0)?)
     }
 
     pub fn string(&mut self, cx: &Call, bytes: &[u8]) -> Result<NodeId> {
-        self.value(cx, (Type::Bytes, 0), Some(bytes))
+        self.value(cx, DataType::raw(Type::Bytes), Some(bytes))
     }
 
     pub fn integer(&mut self, cx: &Call, ty: Type, value: i64) -> Result<NodeId> {
@@ -132,20 +136,20 @@ impl Tree {
         let (bytes, width) = (wide.to_ne_bytes(), ty.width().max(1));
         self.value(
             cx,
-            (ty, 0),
+            DataType::raw(ty),
             Some(if cfg!(target_endian = "little") { &bytes[..width] } else { &bytes[16 - width..] }),
         )
     }
 
     pub fn float(&mut self, cx: &Call, ty: Type, value: f64) -> Result<NodeId> {
         match ty {
-            Type::F32 => self.value(cx, (ty, 0), Some(&(value as f32).to_ne_bytes())),
-            Type::F64 => self.value(cx, (ty, 0), Some(&value.to_ne_bytes())),
+            Type::F32 => self.value(cx, DataType::raw(ty), Some(&(value as f32).to_ne_bytes())),
+            Type::F64 => self.value(cx, DataType::raw(ty), Some(&value.to_ne_bytes())),
             _ => fail!(cx, Type, "type is {ty}, not F32 or F64"),
         }
     }
 
-    fn value(&mut self, cx: &Call, kind: Kind, value: Option<&[u8]>) -> Result<NodeId> {
+    fn value(&mut self, cx: &Call, kind: DataType, value: Option<&[u8]>) -> Result<NodeId> {
         let start = self.bytes.len();
         cx.extend(&mut self.bytes, value.unwrap_or_default())?;
         self.add(cx, Node::new(Shape::Literal(value.map(|_| start..self.bytes.len())), Some(kind)), &[])
@@ -155,7 +159,7 @@ impl Tree {
         let (a, b) = (self.operand(cx, "lhs", lhs)?, self.operand(cx, "rhs", rhs)?);
         let ty = arithmetic::result_type(cx, a, b)
             .map_err(|failed| cx.within(failed, format_args!("{}", self.describe(&[lhs, rhs]))))?;
-        let node = Node::new(Shape::Arithmetic(lhs, rules, rhs), Some((ty, 0)));
+        let node = Node::new(Shape::Arithmetic(lhs, rules, rhs), Some(DataType::raw(ty)));
         self.add(
             cx,
             Node { cost: 2 * ty.width(), can_fail: rules.has_faults(ty) && !rules.null_on_error, ..node },
@@ -164,13 +168,13 @@ impl Tree {
     }
 
     pub fn predicate(&mut self, cx: &Call, check: Check, named: &[(&str, NodeId)], negate: bool) -> Result<NodeId> {
-        let (mut operands, mut kinds) = ([0; 3], [(Type::Null, 0); 3]);
+        let (mut operands, mut kinds) = ([0; 3], [DataType::raw(Type::Null); 3]);
         for (index, &(name, id)) in named.iter().enumerate() {
             (operands[index], kinds[index]) = (id, self.operand(cx, name, id)?);
         }
         let used = &operands[..named.len()];
         let pair = |a: usize, b: usize, order| compare::check(cx, [named[a].0, named[b].0], kinds[a], kinds[b], order);
-        let (name, ty) = (named[0].0, kinds[0].0);
+        let (name, ty) = (named[0].0, kinds[0].ty);
         let cost = match &check {
             Check::Truth => Ok(0),
             Check::Compare(_, order) => pair(0, 1, *order).map(|_| 0),
@@ -180,7 +184,7 @@ impl Tree {
             Check::Is(property) => property.check(cx, name, ty).map(|()| 0),
             Check::Match(pattern) => text::check_bytes(cx, name, ty).map(|()| pattern.cost()),
             Check::In(set) => {
-                compare::check(cx, [name, "set"], kinds[0], set.kind, Some(FloatOrder::Total)).map(|_| set.cost())
+                compare::check(cx, [name, "set"], kinds[0], set.data_type, Some(FloatOrder::Total)).map(|_| set.cost())
             }
         };
         let cost = 8 * cost.map_err(|failed| cx.within(failed, format_args!("{}", self.describe(used))))?;
@@ -224,7 +228,7 @@ impl Tree {
         Ok(self.node(id))
     }
 
-    fn operand(&self, cx: &Call, name: &str, id: NodeId) -> Result<Kind> {
+    fn operand(&self, cx: &Call, name: &str, id: NodeId) -> Result<DataType> {
         let Some(kind) = self.known(cx, name, id)?.kind else {
             fail!(cx, Type, "{name}: {} is a condition, not a column, a literal or arithmetic", self.describe(&[id]))
         };
@@ -233,8 +237,8 @@ impl Tree {
 
     pub fn condition(&self, cx: &Call, name: &str, id: NodeId) -> Result {
         match self.known(cx, name, id)?.kind {
-            None | Some((Type::Bool | Type::Null, _)) => Ok(()),
-            Some((ty, _)) => fail!(cx, Type, "{name}: {} has type {ty}, not BOOL", self.describe(&[id])),
+            None | Some(DataType { ty: Type::Bool | Type::Null, .. }) => Ok(()),
+            Some(DataType { ty, .. }) => fail!(cx, Type, "{name}: {} has type {ty}, not BOOL", self.describe(&[id])),
         }
     }
 
@@ -250,7 +254,7 @@ impl Tree {
 }
 
 impl Node {
-    fn new(shape: Shape, kind: Option<Kind>) -> Self {
+    fn new(shape: Shape, kind: Option<DataType>) -> Self {
         Self { shape, kind, size: 1, cost: 0, can_fail: false, column: None }
     }
 

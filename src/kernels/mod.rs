@@ -1,21 +1,12 @@
-//! The kernels, one folder a family, over the shared machinery in this folder's files:
-//!
-//! - `driver` walks blocks and applies selection, validity, negation and the tail, or lets a test work `in_place`;
-//! - `numbers` and `strings` feed a kernel's test 64 rows at a time, from any layout;
-//! - `unary` answers for constants and small dictionaries without visiting rows.
+//! The kernels, one folder a family. Each takes columns that have random access.
 
 pub mod arithmetic;
 pub mod compare;
+pub mod functions;
 pub mod logic;
 pub mod membership;
-pub mod numbers;
+pub mod mixed;
+pub mod pattern;
+pub mod regex;
 pub mod selection;
 pub mod text;
-
-mod driver;
-mod in_place;
-mod picker;
-mod strings;
-mod unary;
-
-pub use driver::{BLOCK_WORDS, Job, drive, nested};

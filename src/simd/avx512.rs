@@ -1,6 +1,6 @@
 //! AVX-512 F, BW, DQ and VL, which every AVX-512 server since Skylake has. Compares give mask registers.
 
-use super::{ByteTest, Class::*, Lane, Lanes, Simd, avx2::Avx2, low_bits, proven, rows_where, scalar};
+use super::{ByteTest, Class::*, Lane, Lanes, Simd, avx2::Avx2, low_bits, prevent_vectorization, proven, rows_where};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 
@@ -15,7 +15,7 @@ impl Avx512 {
     }
 
     /// AVX2, on the CPUs from before VBMI2: any 512-bit instruction lowers their clock, by up to a quarter.
-    pub(super) fn sparing(self) -> Option<Avx2> {
+    pub(super) fn without_downclocking(self) -> Option<Avx2> {
         (!is_x86_feature_detected!("avx512vbmi2")).then_some(self.0)
     }
 
@@ -207,7 +207,7 @@ impl Simd for Avx512 {
                     // Eight masks join sooner in integer registers, which leaves the vector units to the compares.
                     let mut word = 0;
                     for index in 0..8 {
-                        word |= (scalar(test(64 * index) as usize) as u64) << (8 * index);
+                        word |= (prevent_vectorization(test(64 * index) as usize) as u64) << (8 * index);
                     }
                     word
                 }

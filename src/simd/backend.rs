@@ -11,6 +11,14 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 /// The back ends of every architecture, best first.
 pub const NAMES: [&CStr; 4] = [c"avx512", c"avx2", c"neon", c"portable"];
 
+/// While `BSV_BUILD_ONLY` names an x86 or the portable back end, the build has no other, and takes a third as long.
+pub const fn is_built(index: u8) -> bool {
+    match option_env!("BSV_BUILD_ONLY") {
+        Some(name) => matches!((name.as_bytes(), index), (b"avx512", 0) | (b"avx2", 1) | (b"portable", 3) | (b"", _)),
+        None => true,
+    }
+}
+
 /// The discriminant is the index in [`NAMES`].
 #[derive(Clone, Copy)]
 #[repr(u8)]
@@ -29,12 +37,30 @@ macro_rules! with_backend {
     ($backend:expr, |$s:ident| $body:expr) => {
         match $backend {
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Backend::Avx512($s) => $body,
+            $crate::simd::Backend::Avx512($s) => {
+                if const { $crate::simd::is_built(0) } {
+                    $body
+                } else {
+                    unreachable!()
+                }
+            }
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Backend::Avx2($s) => $body,
+            $crate::simd::Backend::Avx2($s) => {
+                if const { $crate::simd::is_built(1) } {
+                    $body
+                } else {
+                    unreachable!()
+                }
+            }
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             $crate::simd::Backend::Neon($s) => $body,
-            $crate::simd::Backend::Portable($s) => $body,
+            $crate::simd::Backend::Portable($s) => {
+                if const { $crate::simd::is_built(3) } {
+                    $body
+                } else {
+                    unreachable!()
+                }
+            }
         }
     };
 }
@@ -50,7 +76,7 @@ pub(crate) use dispatch;
 
 impl Backend {
     pub fn portable() -> Self {
-        Self::Portable(Portable)
+        if is_built(3) { Self::Portable(Portable) } else { Self::available().next().expect("a back end") }
     }
 
     /// Those that this CPU runs, best first.
@@ -62,15 +88,15 @@ impl Backend {
             Avx2::detect().map(Self::Avx2),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Neon::detect().map(Self::Neon),
-            Some(Self::portable()),
+            Some(Self::Portable(Portable)),
         ];
-        detected.into_iter().flatten()
+        detected.into_iter().flatten().filter(|backend| is_built(backend.index()))
     }
 
-    fn sparing(self) -> Self {
+    fn without_downclocking(self) -> Self {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(wide) => wide.sparing().map_or(self, Self::Avx2),
+            Self::Avx512(wide) => wide.without_downclocking().map_or(self, Self::Avx2),
             _ => self,
         }
     }
@@ -91,7 +117,7 @@ impl Backend {
 
 const UNCHOSEN: u8 = u8::MAX;
 static CHOSEN: AtomicU8 = AtomicU8::new(UNCHOSEN);
-static SPARING: AtomicU8 = AtomicU8::new(UNCHOSEN);
+static WITHOUT_DOWNCLOCKING: AtomicU8 = AtomicU8::new(UNCHOSEN);
 
 #[inline(always)]
 fn read(choice: &AtomicU8) -> Option<Backend> {
@@ -108,24 +134,24 @@ pub fn chosen() -> Option<Backend> {
 /// The back end for work that gains too little from the widest vectors to be worth a lower clock. One that was
 /// asked for by name does that too.
 #[inline(always)]
-pub fn sparing() -> Option<Backend> {
-    read(&SPARING)
+pub fn without_downclocking() -> Option<Backend> {
+    read(&WITHOUT_DOWNCLOCKING)
 }
 
 /// Settles on the back end that the environment requests, or else the best. `None` if the request is bad.
 pub fn choose() -> Option<Backend> {
-    let (backend, sparing) = match requested() {
+    let (backend, without_downclocking) = match requested() {
         Some(name) => Backend::named(name).map(|named| (named, named))?,
-        None => Backend::available().next().map(|best| (best, best.sparing()))?,
+        None => Backend::available().next().map(|best| (best, best.without_downclocking()))?,
     };
-    for (choice, backend) in [(&SPARING, sparing), (&CHOSEN, backend)] {
+    for (choice, backend) in [(&WITHOUT_DOWNCLOCKING, without_downclocking), (&CHOSEN, backend)] {
         let _another_thread_was_first = choice.compare_exchange(UNCHOSEN, backend.index(), Relaxed, Relaxed);
     }
     chosen()
 }
 
 pub fn switch_to(backend: Backend) {
-    SPARING.store(backend.index(), Relaxed);
+    WITHOUT_DOWNCLOCKING.store(backend.index(), Relaxed);
     CHOSEN.store(backend.index(), Relaxed);
 }
 

@@ -15,11 +15,11 @@ mod neon;
 mod portable;
 mod scalar;
 
-pub use backend::{Backend, NAMES, choose, chosen, requested, sparing, switch_to};
+pub use backend::{Backend, NAMES, choose, chosen, is_built, requested, switch_to, without_downclocking};
 pub(crate) use backend::{dispatch, with_backend};
 pub use lane::{Class, Lane};
 pub use portable::has_byte;
-pub use scalar::{Ones, gather, low_bits, runs, scalar};
+pub use scalar::{Ones, gather, low_bits, prevent_vectorization, runs};
 
 /// One number for each of 64 rows.
 pub type Lanes = [u32; 64];
@@ -224,6 +224,6 @@ pub fn bits_at<S: Simd>(s: S, table: &[u8], indices: &Lanes) -> u64 {
 
 /// A bit for each of the words that isn't 0.
 #[inline(always)]
-pub fn busy_words<S: Simd>(s: S, words: &[u64; 64]) -> u64 {
+pub fn nonzero_words<S: Simd>(s: S, words: &[u64; 64]) -> u64 {
     !pack!(s, u64, |at| s.eq::<u64>(s.load::<u64>(bytemuck::cast_slice(words), at), s.splat(0u64)))
 }

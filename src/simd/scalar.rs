@@ -31,7 +31,7 @@ pub fn runs(word: u64) -> impl Iterator<Item = std::ops::Range<usize>> {
 /// Puts `value` in an integer register, and so keeps its loop from being vectorised with gather instructions. Those
 /// are slower than plain loads on Zen, and on Intel CPUs with the microcode against gather data sampling.
 #[inline(always)]
-pub fn scalar(value: usize) -> usize {
+pub fn prevent_vectorization(value: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: there is no instruction.
     unsafe {

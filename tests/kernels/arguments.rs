@@ -11,8 +11,8 @@ use crate::support::abi::{Handle, Outcome, Tail, attempt, blank_column, refused_
 use crate::support::backend::{available, on_each_backend};
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::dice::Dice;
 use crate::support::predicate::{Pattern, Predicate, Set};
+use crate::support::rng::Rng;
 use crate::support::value::{Type, Value};
 
 const ROWS: usize = 70;
@@ -22,16 +22,16 @@ const ARGUMENT: bsv_status = BSV_ERROR_ARGUMENT;
 fn column(ty: Type, shape: impl Into<Shape>) -> Column {
     let text = |row| Value::text(format!("the text of row {row:2}"));
     let values = if ty == Type::Bytes { (0..ROWS).map(text).collect() } else { ints(ty, 1..=ROWS as i128) };
-    Column::of(&mut Dice::seeded(0), ty, shape, &values)
+    Column::of(&mut Rng::seeded(0), ty, shape, &values)
 }
 
 /// Calls `kernel` on an output of [`ROWS`] rows.
 fn run(kernel: impl FnOnce(Tail) -> bsv_status) -> Outcome {
-    Call::plain(ROWS).run(&mut Dice::seeded(0), None, kernel).map(drop)
+    Call::plain(ROWS).run(&mut Rng::seeded(0), None, kernel).map(drop)
 }
 
 fn call(predicate: &Predicate, columns: &[bsv_column]) -> Outcome {
-    let kernel = predicate.kernel(&mut Dice::seeded(0));
+    let kernel = predicate.kernel(&mut Rng::seeded(0));
     // SAFETY: the descriptors are sound, or wrong in a way that the library checks.
     run(|tail| unsafe { kernel.call(columns, tail) })
 }
@@ -120,7 +120,7 @@ fn a_bad_field_of_a_string_layout() {
 #[test]
 fn a_bad_ending() {
     for (predicate, ty, _) in predicates() {
-        let (good, kernel) = (column(ty, Layout::Flat), predicate.kernel(&mut Dice::seeded(0)));
+        let (good, kernel) = (column(ty, Layout::Flat), predicate.kernel(&mut Rng::seeded(0)));
         let far = bsv_mask { words: good.raw.values, offset: usize::MAX };
         // SAFETY: each argument is sound, or wrong in a way that the library checks.
         unsafe {
@@ -150,7 +150,7 @@ fn a_constant_of_another_family() {
         refused_naming(call(&Predicate::Logic(op), &[flags.raw; 2]), ARGUMENT, &["op"]);
         refused_naming(call(&Predicate::Is(op), &[flags.raw]), ARGUMENT, &["test"]);
         refused_naming(calculate(&numbers.raw, op, &numbers.raw, 0, true), ARGUMENT, &["op"]);
-        refused_naming(Pattern::new(op, "a", 0).compile(&mut Dice::seeded(0)), ARGUMENT, &["kind"]);
+        refused_naming(Pattern::new(op, "a", 0).compile(&mut Rng::seeded(0)), ARGUMENT, &["kind"]);
     }
 }
 
@@ -190,7 +190,7 @@ fn floats_need_an_order() {
         refused_naming(set, ARGUMENT, &["order"]);
 
         let kernel = Predicate::In(Rc::new(Set::new(Type::F32, ints(Type::F32, 0..3), BSV_FLOAT_SQL)))
-            .kernel(&mut Dice::seeded(0));
+            .kernel(&mut Rng::seeded(0));
         // SAFETY: the column is alive.
         let with = |flags| run(|tail| unsafe { kernel.call(&[floats.raw], Tail { flags, ..tail }) });
         with(BSV_FLOAT_SQL).unwrap();
@@ -250,14 +250,14 @@ fn constants_alone_must_agree_in_length() {
 
 #[test]
 fn arithmetic_needs_validity_if_a_row_can_be_null() {
-    let dice = &mut Dice::seeded(0);
+    let rng = &mut Rng::seeded(0);
     let plain = column(Type::I32, Layout::Flat);
     let plain = bsv_column { validity: bsv_mask::default(), ..plain.raw };
     calculate(&plain, BSV_DIVIDE, &plain, 0, false).unwrap();
     refused_naming(calculate(&plain, BSV_DIVIDE, &plain, BSV_NULL_ON_ERROR, false), ARGUMENT, &["validity"]);
     refused_naming(calculate(&plain, BSV_ADD, &plain, BSV_NEGATE, true), ARGUMENT, &["flags"]);
     for shape in Shape::all(Type::I32).into_iter().chain([Layout::Untyped.into()]) {
-        let nulls = Column::of(dice, Type::I32, shape, &vec![Value::Null; ROWS]);
+        let nulls = Column::of(rng, Type::I32, shape, &vec![Value::Null; ROWS]);
         refused_naming(calculate(&plain, BSV_ADD, &nulls.raw, 0, false), ARGUMENT, &["validity"]);
         refused_naming(calculate(&nulls.raw, BSV_ADD, &plain, 0, false), ARGUMENT, &["validity"]);
     }
@@ -265,12 +265,12 @@ fn arithmetic_needs_validity_if_a_row_can_be_null() {
 
 #[test]
 fn bad_pattern_options() {
-    let (dice, good) = (&mut Dice::seeded(0), Pattern::new(BSV_PATTERN_LIKE, "a", 0));
+    let (rng, good) = (&mut Rng::seeded(0), Pattern::new(BSV_PATTERN_LIKE, "a", 0));
     for flags in [BSV_CASE_ASCII | BSV_CASE_FOLD, BSV_NEGATE] {
-        refused_naming(Pattern { flags, ..good.clone() }.compile(dice), ARGUMENT, &["flags"]);
+        refused_naming(Pattern { flags, ..good.clone() }.compile(rng), ARGUMENT, &["flags"]);
     }
     for escape in [0xD800, 0x11_0000] {
-        refused_naming(Pattern { escape, ..good.clone() }.compile(dice), ARGUMENT, &["escape"]);
+        refused_naming(Pattern { escape, ..good.clone() }.compile(rng), ARGUMENT, &["escape"]);
     }
     let numbers = column(Type::I32, Layout::Flat);
     // SAFETY: the column is alive.

@@ -8,7 +8,7 @@ use crate::cases::{ints, random};
 use crate::support::abi::{attempt, refused, refused_naming};
 use crate::support::arrow::{Exported, Imported, PLAIN_FORMATS};
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::dice::Dice;
+use crate::support::rng::Rng;
 use crate::support::scenario::arrow::import;
 use crate::support::value::{Type, Value};
 
@@ -32,25 +32,25 @@ fn supported() -> Vec<&'static str> {
 
 #[test]
 fn random_arrays_of_every_format() {
-    random(1000, |dice| {
-        let format = dice.pick(&supported());
-        import(dice, format.as_bytes());
+    random(1000, |rng| {
+        let format = rng.pick(&supported());
+        import(rng, format.as_bytes());
     });
 }
 
 #[test]
 fn formats_with_one_byte_changed() {
-    random(1500, |dice| {
-        let mut format = dice.pick(&supported()).as_bytes().to_vec();
-        let at = dice.between(0, format.len());
-        let end = format.len().min(at + dice.below(2));
+    random(1500, |rng| {
+        let mut format = rng.pick(&supported()).as_bytes().to_vec();
+        let at = rng.between(0, format.len());
+        let end = format.len().min(at + rng.below(2));
         format.splice(
             at..end,
-            dice.pick(&[&b""[..], b":", b",", b"-", b"9", b"99999", b"s", b"t", b"u", b"D", b" ", b"\xFF"])
+            rng.pick(&[&b""[..], b":", b",", b"-", b"9", b"99999", b"s", b"t", b"u", b"D", b" ", b"\xFF"])
                 .iter()
                 .copied(),
         );
-        import(dice, &format);
+        import(rng, &format);
     });
 }
 
@@ -88,8 +88,8 @@ fn an_empty_array_may_have_null_buffers() {
 
 #[test]
 fn a_malformed_array_is_refused() {
-    let dice = &mut Dice::seeded(1);
-    let column = Column::of(dice, Type::Bytes, Layout::Offsets32, &[Value::text("a"), Value::Null]);
+    let rng = &mut Rng::seeded(1);
+    let column = Column::of(rng, Type::Bytes, Layout::Offsets32, &[Value::text("a"), Value::Null]);
     type Spoil = fn(&mut Exported);
     let faults: [(Spoil, &str); 10] = [
         (|it| it.schema.release = None, "released"),
@@ -104,11 +104,11 @@ fn a_malformed_array_is_refused() {
         (|it| (it.buffers[0], it.array.null_count) = (ptr::null(), 1), "null_count"),
     ];
     for (spoil, word) in faults {
-        let mut exported = Exported::new(dice, &column, b"u");
+        let mut exported = Exported::new(rng, &column, b"u");
         spoil(&mut exported);
         refused_naming(exported.import(None), BSV_ERROR_ARGUMENT, &[word]);
     }
-    let good = Exported::new(dice, &column, b"u");
+    let good = Exported::new(rng, &column, b"u");
     // SAFETY: each pointer is NULL or alive.
     unsafe {
         refused_naming(Imported::new(ptr::null(), &*good.array, None), BSV_ERROR_ARGUMENT, &["schema"]);
@@ -118,10 +118,10 @@ fn a_malformed_array_is_refused() {
 
 #[test]
 fn a_dictionary_needs_storage_and_integer_codes() {
-    let dice = &mut Dice::seeded(2);
+    let rng = &mut Rng::seeded(2);
     let column =
-        Column::of(dice, Type::I64, Shape { layout: Layout::Flat, codes: Some(Type::I32) }, &ints(Type::I64, 0..3));
-    let mut exported = Exported::new(dice, &column, b"l");
+        Column::of(rng, Type::I64, Shape { layout: Layout::Flat, codes: Some(Type::I32) }, &ints(Type::I64, 0..3));
+    let mut exported = Exported::new(rng, &column, b"l");
     // SAFETY: the structs are alive.
     let outcome = attempt(|error| unsafe {
         bsv_column_from_arrow(&*exported.schema, &*exported.array, &mut bsv_column::default(), ptr::null_mut(), error)
@@ -133,9 +133,9 @@ fn a_dictionary_needs_storage_and_integer_codes() {
 
 #[test]
 fn a_malformed_batch_is_refused() {
-    let dice = &mut Dice::seeded(3);
-    let column = Column::of(dice, Type::I32, Layout::Flat, &ints(Type::I32, 0..10));
-    let mut batch = |offset, rows| Exported::batch(vec![Exported::new(dice, &column, b"i")], offset, rows);
+    let rng = &mut Rng::seeded(3);
+    let column = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, 0..10));
+    let mut batch = |offset, rows| Exported::batch(vec![Exported::new(rng, &column, b"i")], offset, rows);
     refused_naming(batch(0, 10).import(Some(1)), BSV_ERROR_ARGUMENT, &["index"]);
     refused_naming(batch(0, 10).import(Some(usize::MAX)), BSV_ERROR_ARGUMENT, &["index"]);
     refused_naming(batch(1, 10).import(Some(0)), BSV_ERROR_ARGUMENT, &["length"]);
@@ -150,5 +150,5 @@ fn a_malformed_batch_is_refused() {
             (!supported).then_some(BSV_ERROR_UNSUPPORTED)
         );
     }
-    refused_naming(Exported::new(dice, &column, b"i").import(Some(0)), BSV_ERROR_TYPE, &["struct"]);
+    refused_naming(Exported::new(rng, &column, b"i").import(Some(0)), BSV_ERROR_TYPE, &["struct"]);
 }

@@ -10,8 +10,8 @@ use crate::support::abi::{blank_column, refused};
 use crate::support::backend::on_each_backend;
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::dice::Dice;
 use crate::support::predicate::Predicate;
+use crate::support::rng::Rng;
 use crate::support::scenario::bad_data::damaged_row;
 use crate::support::value::{Type, Value};
 
@@ -23,7 +23,7 @@ fn random_damage() {
 /// These predicates cannot answer without following the damaged row, so they must refuse it.
 #[test]
 fn a_row_that_is_needed_is_named() {
-    let dice = &mut Dice::seeded(1);
+    let rng = &mut Rng::seeded(1);
     let text = Value::text("a row too long to be inline");
     let shapes = [
         (Layout::Offsets32.into(), "offset"),
@@ -44,16 +44,16 @@ fn a_row_that_is_needed_is_named() {
     for (shape, noun) in shapes {
         for (rows, row) in sample([(1, 0), (70, 0), (70, 63), (70, 64), (70, 69), (4200, 4095), (4200, 4096)]) {
             for predicate in &predicates {
-                let mut column = Column::of(dice, Type::Bytes, shape, &vec![text.clone(); rows]);
-                while !column.damage(dice, row) {
-                    column = Column::of(dice, Type::Bytes, shape, &column.values);
+                let mut column = Column::of(rng, Type::Bytes, shape, &vec![text.clone(); rows]);
+                while !column.damage(rng, row) {
+                    column = Column::of(rng, Type::Bytes, shape, &column.values);
                 }
-                let constant = Column::constant(dice, Type::Bytes, &text, rows);
+                let constant = Column::constant(rng, Type::Bytes, &text, rows);
                 on_each_backend(|backend| {
-                    let kernel = predicate.kernel(dice);
+                    let kernel = predicate.kernel(rng);
                     // SAFETY: the columns are alive, and the damage is of the kinds that the library checks.
                     let outcome = Call::plain(rows)
-                        .run(dice, None, |tail| unsafe { kernel.call(&[column.raw, constant.raw], tail) });
+                        .run(rng, None, |tail| unsafe { kernel.call(&[column.raw, constant.raw], tail) });
                     assert!(outcome.is_err(), "{backend}: {predicate:?} passed over row {row} of {column:?}");
                     let failure = refused(outcome, BSV_ERROR_DATA);
                     assert!(
@@ -68,19 +68,19 @@ fn a_row_that_is_needed_is_named() {
 
 #[test]
 fn the_first_of_several_is_named() {
-    random(300, |dice| {
-        let rows = dice.rows() + 10;
-        let layout = dice.pick(&Layout::STRINGS[..4]);
-        let mut column = Column::of(dice, Type::Bytes, layout, &vec![Value::text("a row too long to be inline"); rows]);
-        let first = dice.below(rows - 5);
-        for row in [dice.between(first + 2, rows - 1), first] {
-            assert!(column.damage(dice, row));
+    random(300, |rng| {
+        let rows = rng.rows() + 10;
+        let layout = rng.pick(&Layout::STRINGS[..4]);
+        let mut column = Column::of(rng, Type::Bytes, layout, &vec![Value::text("a row too long to be inline"); rows]);
+        let first = rng.below(rows - 5);
+        for row in [rng.between(first + 2, rows - 1), first] {
+            assert!(column.damage(rng, row));
         }
-        let predicate = Predicate::Contains(Value::text(dice.pick(&["x", "row", "absent"])));
+        let predicate = Predicate::Contains(Value::text(rng.pick(&["x", "row", "absent"])));
         on_each_backend(|backend| {
-            let kernel = predicate.kernel(dice);
+            let kernel = predicate.kernel(rng);
             // SAFETY: the column is alive, and the damage is of the kinds that the library checks.
-            let outcome = Call::plain(rows).run(dice, None, |tail| unsafe { kernel.call(&[column.raw], tail) });
+            let outcome = Call::plain(rows).run(rng, None, |tail| unsafe { kernel.call(&[column.raw], tail) });
             assert_eq!(refused(outcome, BSV_ERROR_DATA).row, Some(first), "{backend}: {column:?}");
         });
     });
@@ -89,8 +89,8 @@ fn the_first_of_several_is_named() {
 /// One bad offset spoils two rows of the high bound. The low bound decides the first, so the second is named.
 #[test]
 fn a_bound_is_not_followed_where_the_row_is_decided() {
-    let dice = &mut Dice::seeded(5);
-    let mut column = |rows: [&str; 2]| Column::of(dice, Type::Bytes, Layout::Offsets32, &rows.map(Value::text));
+    let rng = &mut Rng::seeded(5);
+    let mut column = |rows: [&str; 2]| Column::of(rng, Type::Bytes, Layout::Offsets32, &rows.map(Value::text));
     let (values, low) = (column(["a", "c"]), column(["b", "b"]));
     let (offsets, bytes) = ([0, i32::MAX, 2], b"zz");
     let high = bsv_column {
@@ -102,16 +102,16 @@ fn a_bound_is_not_followed_where_the_row_is_decided() {
         ..blank_column(BSV_TYPE_BYTES)
     };
     on_each_backend(|_| {
-        let kernel = Predicate::Between { flags: 0 }.kernel(dice);
+        let kernel = Predicate::Between { flags: 0 }.kernel(rng);
         // SAFETY: the columns are alive, and the library checks offsets.
-        let outcome = Call::plain(2).run(dice, None, |tail| unsafe { kernel.call(&[values.raw, low.raw, high], tail) });
+        let outcome = Call::plain(2).run(rng, None, |tail| unsafe { kernel.call(&[values.raw, low.raw, high], tail) });
         assert_eq!(refused(outcome, BSV_ERROR_DATA).row, Some(1));
     });
 }
 
 #[test]
 fn a_view_into_a_buffer_that_is_not_there() {
-    let (dice, text) = (&mut Dice::seeded(2), b"a row too long to be inline");
+    let (rng, text) = (&mut Rng::seeded(2), b"a row too long to be inline");
     let view = [text.len() as u32, u32::from_ne_bytes(*b"a ro"), 0, 0];
     let (predicate, views) = (Predicate::Contains(Value::text("x")), [[0; 4], view]);
     let pointers = bsv_column {
@@ -130,9 +130,9 @@ fn a_view_into_a_buffer_that_is_not_there() {
     let (real, none) = (text.as_ptr(), ptr::null());
     for column in [pointers, arrow(&none, &100), arrow(&real, &-1), bsv_column { data_size: 0, ..arrow(&real, &100) }] {
         on_each_backend(|backend| {
-            let kernel = predicate.kernel(dice);
+            let kernel = predicate.kernel(rng);
             // SAFETY: the views are alive, and the damage is of the kinds that the library checks.
-            let outcome = Call::plain(2).run(dice, None, |tail| unsafe { kernel.call(&[column], tail) });
+            let outcome = Call::plain(2).run(rng, None, |tail| unsafe { kernel.call(&[column], tail) });
             assert_eq!(refused(outcome, BSV_ERROR_DATA).row, Some(1), "{backend}");
         });
     }
@@ -140,22 +140,22 @@ fn a_view_into_a_buffer_that_is_not_there() {
 
 #[test]
 fn a_bad_entry_is_blamed_on_the_first_row_that_uses_it() {
-    random(200, |dice| {
-        let (rows, count) = (dice.rows() + 1, dice.pick(&[3, 50, 500]));
-        let (layout, bad) = (dice.pick(&[Layout::Spans, Layout::ArrowView]), dice.below(count));
+    random(200, |rng| {
+        let (rows, count) = (rng.rows() + 1, rng.pick(&[3, 50, 500]));
+        let (layout, bad) = (rng.pick(&[Layout::Spans, Layout::ArrowView]), rng.below(count));
         let mut entries =
-            Column::of(dice, Type::Bytes, layout, &vec![Value::text("a row too long to be inline"); count]);
-        assert!(entries.damage(dice, bad));
-        let mut bulk = dice.fork();
+            Column::of(rng, Type::Bytes, layout, &vec![Value::text("a row too long to be inline"); count]);
+        assert!(entries.damage(rng, bad));
+        let mut bulk = rng.fork();
         let numbers: Vec<_> = (0..rows).map(|_| bulk.below(count)).collect();
         let codes =
-            Column::of(dice, Type::I32, Layout::Flat, &ints(Type::I32, numbers.iter().map(|&code| code as i128)));
-        let (column, call) = (bsv_column { dictionary: &entries.raw, ..codes.raw }, Call::draw(dice, rows));
+            Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, numbers.iter().map(|&code| code as i128)));
+        let (column, call) = (bsv_column { dictionary: &entries.raw, ..codes.raw }, Call::draw(rng, rows));
         let first = (0..rows).find(|&row| call.live[row] && numbers[row] == bad);
         on_each_backend(|backend| {
-            let kernel = Predicate::Contains(Value::text("x")).kernel(dice);
+            let kernel = Predicate::Contains(Value::text("x")).kernel(rng);
             // SAFETY: the columns are alive, and the damage is of the kinds that the library checks.
-            match call.run(dice, None, |tail| unsafe { kernel.call(&[column], tail) }) {
+            match call.run(rng, None, |tail| unsafe { kernel.call(&[column], tail) }) {
                 Ok(answer) => {
                     assert_eq!((first, call.first_wrong(&answer, &vec![Some(false); rows])), (None, None), "{backend}")
                 }
@@ -168,19 +168,19 @@ fn a_bad_entry_is_blamed_on_the_first_row_that_uses_it() {
 /// Sizes alone would answer for every row here.
 #[test]
 fn a_bad_view_is_named_though_no_row_ties() {
-    let dice = &mut Dice::seeded(7);
+    let rng = &mut Rng::seeded(7);
     let [short, long] = ["a row too long to be inline", "another row too long to be inline"].map(Value::text);
     for (row, place) in sample([0, 63, 64, 191].into_iter().flat_map(|row| [(row, 0), (row, 1)])) {
         let mut columns =
-            [&short, &long].map(|text| Column::of(dice, Type::Bytes, Layout::ArrowView, &vec![text.clone(); 192]));
-        while !columns[place].damage(dice, row) {
-            columns[place] = Column::of(dice, Type::Bytes, Layout::ArrowView, &columns[place].values);
+            [&short, &long].map(|text| Column::of(rng, Type::Bytes, Layout::ArrowView, &vec![text.clone(); 192]));
+        while !columns[place].damage(rng, row) {
+            columns[place] = Column::of(rng, Type::Bytes, Layout::ArrowView, &columns[place].values);
         }
         on_each_backend(|backend| {
-            let kernel = Predicate::Compare { op: BSV_EQ, flags: 0 }.kernel(dice);
+            let kernel = Predicate::Compare { op: BSV_EQ, flags: 0 }.kernel(rng);
             let raw = columns.each_ref().map(|column| column.raw);
             // SAFETY: the columns are alive, and the damage is of the kinds that the library checks.
-            let outcome = Call::plain(192).run(dice, None, |tail| unsafe { kernel.call(&raw, tail) });
+            let outcome = Call::plain(192).run(rng, None, |tail| unsafe { kernel.call(&raw, tail) });
             assert_eq!(refused(outcome, BSV_ERROR_DATA).row, Some(row), "{backend}");
         });
     }

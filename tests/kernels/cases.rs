@@ -10,8 +10,8 @@ use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRunner};
 use crate::support::backend::announce;
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::dice::Dice;
 use crate::support::predicate::Predicate;
+use crate::support::rng::Rng;
 use crate::support::value::{Truth, Type, Value};
 
 fn setting(name: &str, default: usize) -> usize {
@@ -28,7 +28,7 @@ pub fn scaled(count: usize) -> usize {
 pub fn sample<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items: Vec<_> = items.into_iter().map(Some).collect();
     let mut picks: Vec<_> = (0..items.len()).collect();
-    Dice::seeded(items.len() as u64).shuffle(&mut picks);
+    Rng::seeded(items.len() as u64).shuffle(&mut picks);
     picks.truncate(scaled(items.len()));
     picks.sort_unstable();
     picks.into_iter().filter_map(|index| items[index].take()).collect()
@@ -67,7 +67,7 @@ fn install_handlers() {
 }
 
 /// Runs `scenario` on `count` tapes, and shrinks the first that fails.
-pub fn random<F: Fn(&mut Dice)>(count: usize, scenario: F) {
+pub fn random<F: Fn(&mut Rng)>(count: usize, scenario: F) {
     static HANDLERS: Once = Once::new();
     HANDLERS.call_once(install_handlers);
     let name = std::any::type_name::<F>();
@@ -84,7 +84,7 @@ pub fn random<F: Fn(&mut Dice)>(count: usize, scenario: F) {
     let tapes = (prop::collection::vec(any::<u8>(), 64), any::<u64>().no_shrink());
     let outcome = TestRunner::new(config).run(&tapes, |(tape, seed)| {
         CASE.set(Some((name, CASE.get().map_or(0, |(_, number)| number + 1))));
-        scenario(&mut Dice::new(&tape, seed));
+        scenario(&mut Rng::new(&tape, seed));
         Ok(())
     });
     CASE.set(None);
@@ -94,10 +94,10 @@ pub fn random<F: Fn(&mut Dice)>(count: usize, scenario: F) {
 }
 
 /// As [`random`], with a type drawn from `types` for each case.
-pub fn random_typed<F: Fn(&mut Dice, Type)>(count: usize, types: &[Type], scenario: F) {
-    random(count, |dice| {
-        let ty = dice.pick(types);
-        scenario(dice, ty);
+pub fn random_typed<F: Fn(&mut Rng, Type)>(count: usize, types: &[Type], scenario: F) {
+    random(count, |rng| {
+        let ty = rng.pick(types);
+        scenario(rng, ty);
     });
 }
 
@@ -111,24 +111,24 @@ pub fn known(ty: Type, predicate: &Predicate, constants: &[Value], rows: &[(Valu
         let operands: Vec<_> = [value].into_iter().chain(constants).collect();
         assert_eq!(judge(&operands), *truth, "the oracle, on {predicate:?} of {operands:?}");
     }
-    let dice = &mut Dice::seeded(rows.len() as u64);
+    let rng = &mut Rng::seeded(rows.len() as u64);
     for shape in Shape::all(ty) {
         // Constants hold one value and fixed-width strings one length, so they take a row at a time.
         let alone = shape.layout == Layout::Constant || shape.layout == Layout::Flat && ty == Type::Bytes;
         for group in sample(rows.chunks(if alone { 1 } else { rows.len() })) {
             for count in [group.len(), group.len() + 135] {
                 let (values, truths): (Vec<_>, Vec<_>) = group.iter().cycle().take(count).cloned().unzip();
-                let mut columns = vec![Column::of(dice, ty, shape, &values)];
+                let mut columns = vec![Column::of(rng, ty, shape, &values)];
                 if columns[0].values != values {
                     assert!(shape.layout == Layout::Flat, "only a string too wide is changed");
                     continue;
                 }
                 for constant in constants {
-                    let layout = if dice.one_in(2) { Layout::Constant } else { Layout::general(dice, ty) };
-                    columns.push(Column::of(dice, ty, layout, &vec![constant.clone(); count]));
+                    let layout = if rng.one_in(2) { Layout::Constant } else { Layout::general(rng, ty) };
+                    columns.push(Column::of(rng, ty, layout, &vec![constant.clone(); count]));
                 }
-                for call in [Call::plain(count), Call::draw(dice, count)] {
-                    predicate.check_against(dice, &columns.iter().collect::<Vec<_>>(), &call, &truths);
+                for call in [Call::plain(count), Call::draw(rng, count)] {
+                    predicate.check_against(rng, &columns.iter().collect::<Vec<_>>(), &call, &truths);
                 }
             }
         }

@@ -6,9 +6,9 @@ use crate::cases::{ints, lengths, random_typed, sample};
 use crate::support::abi::attempt_kernel;
 use crate::support::column::read::read;
 use crate::support::column::{Column, Layout};
-use crate::support::dice::Dice;
 use crate::support::generate::{Pool, with_nulls};
 use crate::support::memory::Mask;
+use crate::support::rng::Rng;
 use crate::support::scenario::compact::{check, compact, room};
 use crate::support::value::{Type, Value};
 
@@ -24,13 +24,13 @@ fn random_strings() {
 
 #[test]
 fn every_length() {
-    let dice = &mut Dice::seeded(1);
+    let rng = &mut Rng::seeded(1);
     for ty in [Type::Bool, Type::U8, Type::U16, Type::U32, Type::U64, Type::U128, Type::Bytes] {
         for rows in lengths() {
-            let (live, layout) = (dice.bits(rows), Layout::general(dice, ty));
-            let values = Pool::draw(dice, ty).rows(dice, rows);
-            let column = Column::new(dice, ty, layout, values, &live);
-            check(dice, &column, &live);
+            let (live, layout) = (rng.bits(rows), Layout::general(rng, ty));
+            let values = Pool::draw(rng, ty).rows(rng, rows);
+            let column = Column::new(rng, ty, layout, values, &live);
+            check(rng, &column, &live);
         }
     }
 }
@@ -38,25 +38,24 @@ fn every_length() {
 /// Vector compaction looks up a shuffle for each group of selection bits.
 #[test]
 fn every_selection_byte() {
-    let dice = &mut Dice::seeded(2);
+    let rng = &mut Rng::seeded(2);
     for ty in [Type::U8, Type::U16, Type::U32, Type::U64, Type::U128] {
         for shift in sample(0..8) {
             let live: Vec<_> = (0..2048 + 512).map(|row| (row / 8 + shift) >> (row % 8) & 1 == 1).collect();
-            let values =
-                with_nulls(dice, ints(ty, (0..live.len() as i128).map(|row| row * 0x0101_0101_0101_0101_0101)));
-            let column = Column::of(dice, ty, Layout::Flat, &values);
-            check(dice, &column, &live);
+            let values = with_nulls(rng, ints(ty, (0..live.len() as i128).map(|row| row * 0x0101_0101_0101_0101_0101)));
+            let column = Column::of(rng, ty, Layout::Flat, &values);
+            check(rng, &column, &live);
         }
     }
 }
 
 #[test]
 fn the_result_may_replace_the_source() {
-    let dice = &mut Dice::seeded(3);
+    let rng = &mut Rng::seeded(3);
     let texts = ["one", "two", "three"].map(Value::text);
     for layout in Layout::STRINGS {
-        let (column, mask) = (Column::of(dice, Type::Bytes, layout, &texts), Mask::new(dice, &[true, false, true]));
-        let (_buffers, out) = room(dice, &column, 2, 8);
+        let (column, mask) = (Column::of(rng, Type::Bytes, layout, &texts), Mask::new(rng, &[true, false, true]));
+        let (_buffers, out) = room(rng, &column, 2, 8);
         let mut raw = column.raw;
         let both = &raw mut raw;
         // SAFETY: the column, the mask and the buffers are alive.

@@ -6,10 +6,10 @@ use crate::cases::{known, lengths, random, random_typed, sample};
 use crate::support::call::Call;
 use crate::support::column::Column;
 use crate::support::column::Layout::{self, Constant, Flat};
-use crate::support::dice::Dice;
 use crate::support::generate::{Pool, edges};
 use crate::support::oracle::{COMPARISONS, ORDERS};
 use crate::support::predicate::Predicate;
+use crate::support::rng::Rng;
 use crate::support::scenario::predicates;
 use crate::support::value::{Type, Value};
 
@@ -35,14 +35,14 @@ fn random_is() {
 
 #[test]
 fn every_length_of_every_type() {
-    let dice = &mut Dice::seeded(1);
+    let rng = &mut Rng::seeded(1);
     for ty in Type::ALL {
         for rows in lengths() {
-            let (pool, layout) = (Pool::draw(dice, ty), Layout::general(dice, ty));
-            let (compare, between) = (pool.compare(dice), pool.between(dice));
-            predicates::check(dice, &pool, &compare, &[layout.into(), layout.into()], rows);
-            predicates::check(dice, &pool, &compare, &[layout.into(), Constant.into()], rows);
-            predicates::check(dice, &pool, &between, &[layout.into(), Constant.into(), Constant.into()], rows);
+            let (pool, layout) = (Pool::draw(rng, ty), Layout::general(rng, ty));
+            let (compare, between) = (pool.compare(rng), pool.between(rng));
+            predicates::check(rng, &pool, &compare, &[layout.into(), layout.into()], rows);
+            predicates::check(rng, &pool, &compare, &[layout.into(), Constant.into()], rows);
+            predicates::check(rng, &pool, &between, &[layout.into(), Constant.into(), Constant.into()], rows);
         }
     }
 }
@@ -53,21 +53,21 @@ fn orders(ty: Type) -> &'static [u32] {
 
 #[test]
 fn every_pair_of_extremes() {
-    let dice = &mut Dice::seeded(2);
+    let rng = &mut Rng::seeded(2);
     for ty in Type::NUMBERS {
         let edges = edges(ty);
         let rows = edges.len() * edges.len();
-        let fast = Column::of(dice, ty, Flat, &edges.iter().cycle().take(rows).cloned().collect::<Vec<_>>());
+        let fast = Column::of(rng, ty, Flat, &edges.iter().cycle().take(rows).cloned().collect::<Vec<_>>());
         let slow =
-            Column::of(dice, ty, Flat, &(0..rows).map(|row| edges[row / edges.len()].clone()).collect::<Vec<_>>());
+            Column::of(rng, ty, Flat, &(0..rows).map(|row| edges[row / edges.len()].clone()).collect::<Vec<_>>());
         let call = Call::plain(rows);
         for (op, &flags) in COMPARISONS.into_iter().flat_map(|op| orders(ty).iter().map(move |order| (op, order))) {
             let predicate = Predicate::Compare { op, flags };
-            predicate.check(dice, &[&fast, &slow], &call);
+            predicate.check(rng, &[&fast, &slow], &call);
             for edge in sample(&edges) {
-                let constant = Column::constant(dice, ty, edge, rows);
-                predicate.check(dice, &[&fast, &constant], &call);
-                predicate.check(dice, &[&constant, &fast], &call);
+                let constant = Column::constant(rng, ty, edge, rows);
+                predicate.check(rng, &[&fast, &constant], &call);
+                predicate.check(rng, &[&constant, &fast], &call);
             }
         }
     }
@@ -75,16 +75,16 @@ fn every_pair_of_extremes() {
 
 #[test]
 fn between_every_pair_of_extremes() {
-    let dice = &mut Dice::seeded(3);
+    let rng = &mut Rng::seeded(3);
     for ty in Type::NUMBERS {
         let edges = edges(ty);
-        let values = Column::of(dice, ty, Flat, &edges.iter().cycle().take(90).cloned().collect::<Vec<_>>());
+        let values = Column::of(rng, ty, Flat, &edges.iter().cycle().take(90).cloned().collect::<Vec<_>>());
         let bounds: Vec<_> =
-            edges.iter().chain([&Value::Null]).map(|edge| Column::constant(dice, ty, edge, 90)).collect();
+            edges.iter().chain([&Value::Null]).map(|edge| Column::constant(rng, ty, edge, 90)).collect();
         for (low, high) in sample(bounds.iter().flat_map(|low| bounds.iter().map(move |high| (low, high)))) {
             for order in orders(ty) {
-                let flags = order | dice.flag(BSV_LOW_EXCLUSIVE) | dice.flag(BSV_HIGH_EXCLUSIVE);
-                Predicate::Between { flags }.check(dice, &[&values, low, high], &Call::plain(90));
+                let flags = order | rng.flag(BSV_LOW_EXCLUSIVE) | rng.flag(BSV_HIGH_EXCLUSIVE);
+                Predicate::Between { flags }.check(rng, &[&values, low, high], &Call::plain(90));
             }
         }
     }
@@ -99,7 +99,7 @@ fn between_with_a_null_bound_can_be_false() {
 
 #[test]
 fn strings_that_differ_at_each_position() {
-    let dice = &mut Dice::seeded(4);
+    let rng = &mut Rng::seeded(4);
     for size in sample((0..=34).chain([63, 64, 65, 129])) {
         let model = vec![0x7F_u8; size];
         let changed = |(at, byte)| [&model[..at], &[byte], model.get(at + 1..).unwrap_or(&[])].concat();
@@ -107,11 +107,11 @@ fn strings_that_differ_at_each_position() {
         let values: Vec<_> = changes.chain((0..=size).map(|end| model[..end].to_vec())).map(Value::text).collect();
         let call = Call::plain(values.len());
         for layout in Layout::STRINGS {
-            let column = Column::of(dice, Type::Bytes, layout, &values);
-            for other in [Constant, layout, dice.pick(&Layout::STRINGS)] {
-                let other = Column::of(dice, Type::Bytes, other, &vec![Value::text(&model); values.len()]);
+            let column = Column::of(rng, Type::Bytes, layout, &values);
+            for other in [Constant, layout, rng.pick(&Layout::STRINGS)] {
+                let other = Column::of(rng, Type::Bytes, other, &vec![Value::text(&model); values.len()]);
                 for op in [BSV_EQ, BSV_LT, BSV_GT] {
-                    Predicate::Compare { op, flags: 0 }.check(dice, &[&column, &other], &call);
+                    Predicate::Compare { op, flags: 0 }.check(rng, &[&column, &other], &call);
                 }
             }
         }
@@ -122,27 +122,27 @@ fn strings_that_differ_at_each_position() {
 #[test]
 fn long_columns_at_any_address() {
     let types = [Type::I32, Type::U64, Type::F32, Type::F64, Type::I128];
-    random_typed(120, &types, |dice, ty| {
-        let (pool, rows) = (Pool::draw(dice, ty), dice.pick(&[8192, 8256]) + dice.up_to(&[0, 63]));
-        let (predicate, layouts) = match dice.below(3) {
-            0 => (pool.compare(dice), &[Flat, Flat][..]),
-            1 => (pool.compare(dice), &[Flat, Constant][..]),
-            _ => (pool.between(dice), &[Flat, Constant, Constant][..]),
+    random_typed(120, &types, |rng, ty| {
+        let (pool, rows) = (Pool::draw(rng, ty), rng.pick(&[8192, 8256]) + rng.up_to(&[0, 63]));
+        let (predicate, layouts) = match rng.below(3) {
+            0 => (pool.compare(rng), &[Flat, Flat][..]),
+            1 => (pool.compare(rng), &[Flat, Constant][..]),
+            _ => (pool.between(rng), &[Flat, Constant, Constant][..]),
         };
         let column = |&layout: &Layout| {
-            let values = pool.rows(dice, rows);
-            Column::of(dice, ty, layout, &values)
+            let values = pool.rows(rng, rows);
+            Column::of(rng, ty, layout, &values)
         };
         let columns: Vec<_> = layouts.iter().map(column).collect();
-        predicate.check(dice, &columns.iter().collect::<Vec<_>>(), &Call::plain(rows));
+        predicate.check(rng, &columns.iter().collect::<Vec<_>>(), &Call::plain(rows));
     });
 }
 
 /// Two columns of views in which a few rows of each word are equal, or differ only after their prefix.
 #[test]
 fn views_that_seldom_tie() {
-    random(200, |dice| {
-        let (rows, longest, bulk) = (dice.between(64, 400), dice.pick(&[3, 5, 12, 13, 30]), &mut dice.fork());
+    random(200, |rng| {
+        let (rows, longest, bulk) = (rng.between(64, 400), rng.pick(&[3, 5, 12, 13, 30]), &mut rng.fork());
         let (mut left, mut right) = (Vec::new(), Vec::new());
         for _ in 0..rows {
             let row: Vec<_> = (0..bulk.between(0, longest)).map(|_| bulk.pick(b"abc")).collect();
@@ -155,11 +155,11 @@ fn views_that_seldom_tie() {
             left.push(Value::text(row));
             right.push(Value::text(other));
         }
-        let call = Call::draw(dice, rows);
+        let call = Call::draw(rng, rows);
         let [left, right] = [left, right].map(|values| {
-            let layout = dice.pick(&[Layout::ArrowView, Layout::PointerView]);
-            Column::new(dice, Type::Bytes, layout, values, &call.live)
+            let layout = rng.pick(&[Layout::ArrowView, Layout::PointerView]);
+            Column::new(rng, Type::Bytes, layout, values, &call.live)
         });
-        Predicate::Compare { op: dice.pick(&[BSV_EQ, BSV_NE]), flags: 0 }.check(dice, &[&left, &right], &call);
+        Predicate::Compare { op: rng.pick(&[BSV_EQ, BSV_NE]), flags: 0 }.check(rng, &[&left, &right], &call);
     });
 }

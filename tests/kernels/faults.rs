@@ -10,10 +10,10 @@ use crate::support::abi::{attempt_kernel, blank_column};
 use crate::support::backend::on_each_backend;
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::dice::Dice;
 use crate::support::memory::{Pages, pack};
 use crate::support::oracle::{self, ORDERS};
 use crate::support::predicate::{Predicate, Set};
+use crate::support::rng::Rng;
 use crate::support::scenario::arithmetic;
 use crate::support::value::{Truth, Type, Value};
 
@@ -22,24 +22,24 @@ const F: Truth = Some(false);
 
 /// Checks `predicate` on descriptors that the test wrote itself.
 fn check_raw(predicate: &Predicate, columns: &[bsv_column], truths: &[Truth]) {
-    let (dice, call) = (&mut Dice::seeded(0), Call::plain(truths.len()));
+    let (rng, call) = (&mut Rng::seeded(0), Call::plain(truths.len()));
     on_each_backend(|backend| {
-        let kernel = predicate.kernel(dice);
+        let kernel = predicate.kernel(rng);
         // SAFETY: the caller holds the buffers.
-        let answer = call.run(dice, None, |tail| unsafe { kernel.call(columns, tail) }).unwrap();
+        let answer = call.run(rng, None, |tail| unsafe { kernel.call(columns, tail) }).unwrap();
         assert_eq!(call.first_wrong(&answer, truths), None, "{backend}: {predicate:?}");
     });
 }
 
 #[test]
 fn a_bit_offset_taken_for_a_byte_offset_or_two_offsets_swapped() {
-    let dice = &mut Dice::seeded(1);
+    let rng = &mut Rng::seeded(1);
     let truths = [None, T, F, None, T].repeat(30);
     let bits = |test: fn(&Truth) -> bool| truths.iter().map(test).collect::<Vec<_>>();
     let shifts = [0, 1, 6, 7, 8, 63, 64];
     for (shift, validity_shift) in sample(shifts.into_iter().flat_map(|a| shifts.map(|b| (a, b)))) {
-        let values = pack(dice, &bits(|truth| *truth == T), shift, 32);
-        let words = pack(dice, &bits(Truth::is_some), validity_shift, 32);
+        let values = pack(rng, &bits(|truth| *truth == T), shift, 32);
+        let words = pack(rng, &bits(Truth::is_some), validity_shift, 32);
         let validity = bsv_mask { words: words.as_ptr().cast(), offset: validity_shift + 1 };
         let column = bsv_column {
             length: 4,
@@ -93,16 +93,16 @@ fn a_large_list_forgets_its_null() {
 
 #[test]
 fn an_overflow_raised_from_a_null_slot() {
-    let (dice, ty) = (&mut Dice::seeded(2), Type::I64);
+    let (rng, ty) = (&mut Rng::seeded(2), Type::I64);
     for rows in [1, 64, 150] {
         let least = [i64::MIN; 150];
-        let zero = Column::constant(dice, ty, &ty.of_int(0), rows);
+        let zero = Column::constant(rng, ty, &ty.of_int(0), rows);
         for shape in Shape::all(ty) {
-            let mut column = Column::of(dice, ty, shape, &vec![Value::Null; rows]);
+            let mut column = Column::of(rng, ty, shape, &vec![Value::Null; rows]);
             if shape.codes.is_none() {
                 (column.raw.values, column.raw.offset) = (least.as_ptr().cast(), 0);
             }
-            arithmetic::check(dice, &zero, BSV_SUBTRACT, &column, 0, &Call::plain(rows));
+            arithmetic::check(rng, &zero, BSV_SUBTRACT, &column, 0, &Call::plain(rows));
         }
     }
 }

@@ -8,10 +8,10 @@ use crate::cases::{ints, random};
 use crate::support::abi::{Handle, Outcome, Tail, refused, refused_naming};
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::dice::Dice;
 use crate::support::generate::with_nulls;
 use crate::support::memory::Buffer;
 use crate::support::predicate::Predicate;
+use crate::support::rng::Rng;
 use crate::support::scenario::filter::{check, filter};
 use crate::support::tree::{Builder, Operand, Tree, explain};
 use crate::support::value::{Truth, Type, Value};
@@ -19,7 +19,7 @@ use crate::support::value::{Truth, Type, Value};
 /// The three-valued answer of `filter` for each row.
 pub fn run(filter: &Handle<bsv_filter>, columns: &[bsv_column], rows: usize) -> Outcome<Vec<Truth>> {
     // SAFETY: the filter and the columns are alive.
-    let answer = Call::plain(rows).run(&mut Dice::seeded(0), None, |Tail { flags, selection, out, error }| unsafe {
+    let answer = Call::plain(rows).run(&mut Rng::seeded(0), None, |Tail { flags, selection, out, error }| unsafe {
         bsv_filter_run(filter.raw, columns.as_ptr(), columns.len(), rows, flags, selection, out, error)
     })?;
     Ok((0..rows).map(|row| answer.truth(row)).collect())
@@ -42,11 +42,11 @@ fn division() -> Rc<Tree> {
 
 #[test]
 fn a_guard_protects_a_division_however_costly_it_is() {
-    let (dice, rows) = (&mut Dice::seeded(1), 9000);
+    let (rng, rows) = (&mut Rng::seeded(1), 9000);
     let names: Vec<_> = (0..rows).map(|row| Value::text(if row % 20 == 0 { "a zero" } else { "a number" })).collect();
     let table = [
-        Column::of(dice, Type::I32, Layout::Flat, &ints(Type::I32, (0..rows).map(|row| row % 20))),
-        Column::of(dice, Type::Bytes, Layout::Offsets32, &names),
+        Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, (0..rows).map(|row| row % 20))),
+        Column::of(rng, Type::Bytes, Layout::Offsets32, &names),
     ];
     let cheap = against(Operand::Column(0), BSV_EQ, 0);
     let costly = Tree::test(Type::Bytes, crate::patterns::like("%Z_RO%", BSV_CASE_FOLD), vec![Operand::Column(1)]);
@@ -54,7 +54,7 @@ fn a_guard_protects_a_division_however_costly_it_is() {
         let not_zero = Rc::new(Tree::Not(is_zero.clone()));
         for tree in [Tree::Or(vec![is_zero, division()]), Tree::And(vec![not_zero, division()])] {
             for three_valued in [false, true] {
-                check(dice, &tree, &table, &Call { three_valued, ..Call::plain(rows as usize) });
+                check(rng, &tree, &table, &Call { three_valued, ..Call::plain(rows as usize) });
             }
         }
     }
@@ -62,27 +62,27 @@ fn a_guard_protects_a_division_however_costly_it_is() {
 
 #[test]
 fn an_error_in_a_later_block_names_its_row_in_the_batch() {
-    let dice = &mut Dice::seeded(2);
-    let divisors = Column::of(dice, Type::I32, Layout::Flat, &ints(Type::I32, (0..9000).map(|row| row - 8500)));
-    let failure = refused(run(&division().compile(dice).unwrap(), &[divisors.raw], 9000), BSV_ERROR_DIVIDE_BY_ZERO);
+    let rng = &mut Rng::seeded(2);
+    let divisors = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, (0..9000).map(|row| row - 8500)));
+    let failure = refused(run(&division().compile(rng).unwrap(), &[divisors.raw], 9000), BSV_ERROR_DIVIDE_BY_ZERO);
     assert_eq!(failure.row, Some(8500));
 
-    let mut strings = Column::of(dice, Type::Bytes, Layout::Spans, &vec![Value::text("abc"); 9000]);
-    assert!(strings.damage(dice, 8500));
+    let mut strings = Column::of(rng, Type::Bytes, Layout::Spans, &vec![Value::text("abc"); 9000]);
+    assert!(strings.damage(rng, 8500));
     let search = Tree::test(Type::Bytes, crate::patterns::like("%b%", 0), vec![Operand::Column(0)]);
-    assert_eq!(refused(run(&search.compile(dice).unwrap(), &[strings.raw], 9000), BSV_ERROR_DATA).row, Some(8500));
+    assert_eq!(refused(run(&search.compile(rng).unwrap(), &[strings.raw], 9000), BSV_ERROR_DATA).row, Some(8500));
 }
 
 #[test]
 fn a_batch_that_does_not_fit_is_refused_with_its_column() {
-    let (dice, builder) = (&mut Dice::seeded(3), Builder::default());
-    let mut cents = Column::constant(dice, Type::I32, &Type::I32.of_int(5), 1);
+    let (rng, builder) = (&mut Rng::seeded(3), Builder::default());
+    let mut cents = Column::constant(rng, Type::I32, &Type::I32.of_int(5), 1);
     cents.set_unit(BSV_UNIT_DECIMAL | 2);
     let test = builder.compare(builder.column(2, Type::I32), BSV_LT, builder.literal(&cents));
     // No row reaches the test, but the batch is checked all the same.
     let guard = builder.compare(builder.column(0, Type::I32), BSV_LT, builder.int(Type::I32, 0));
     let filter = builder.compile(builder.and(&[guard, test])).unwrap();
-    let good = Column::of(dice, Type::I32, Layout::Flat, &ints(Type::I32, 0..9));
+    let good = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, 0..9));
     let with = |raw| run(&filter, &[good.raw, bsv_column::default(), raw], 9);
     assert_eq!(with(bsv_column { unit: BSV_UNIT_DECIMAL | 2, ..good.raw }), Ok(vec![Some(false); 9]));
     refused_naming(with(bsv_column { r#type: BSV_TYPE_U32, ..good.raw }), BSV_ERROR_TYPE, &["node", "column 2"]);
@@ -135,7 +135,7 @@ fn the_plan_runs_cheap_tests_first_and_fuses_bounds() {
     let search = Tree::test(Type::Bytes, crate::patterns::like("%a_b%", 0), vec![Operand::Column(7)]);
     let tree =
         Tree::And(vec![search, against(Operand::Column(3), BSV_GE, 1234), against(Operand::Column(3), BSV_LT, 5678)]);
-    let plan = explain(&tree.compile(&mut Dice::seeded(4)).unwrap());
+    let plan = explain(&tree.compile(&mut Rng::seeded(4)).unwrap());
     let line =
         |word| plan.lines().position(|line| line.contains(word)).unwrap_or_else(|| panic!("no {word} in\n{plan}"));
     assert!(line("1234") == line("5678") && line("1234") < line("a_b"), "{plan}");
@@ -150,7 +150,7 @@ fn a_plan_shows_the_outermost_and_only_if_it_joins_terms() {
         (Tree::And(vec![test(0), Rc::new(Tree::Or(vec![test(1), test(2)]))]), "AND OR"),
     ];
     for (tree, expected) in cases {
-        let plan = explain(&tree.compile(&mut Dice::seeded(6)).unwrap());
+        let plan = explain(&tree.compile(&mut Rng::seeded(6)).unwrap());
         let groups: Vec<_> = plan.lines().map(str::trim).filter(|line| matches!(*line, "AND" | "OR")).collect();
         assert_eq!(groups.join(" "), expected, "{plan}");
     }
@@ -158,11 +158,11 @@ fn a_plan_shows_the_outermost_and_only_if_it_joins_terms() {
 
 #[test]
 fn a_plan_is_cut_as_snprintf_would() {
-    let dice = &mut Dice::seeded(5);
-    let filter = division().compile(dice).unwrap();
+    let rng = &mut Rng::seeded(5);
+    let filter = division().compile(rng).unwrap();
     let plan = explain(&filter);
     for capacity in 1..plan.len() + 2 {
-        let text = Buffer::garbage(dice, capacity);
+        let text = Buffer::garbage(rng, capacity);
         // SAFETY: the filter is alive, and the buffer holds `capacity` bytes.
         assert_eq!(unsafe { bsv_filter_explain(filter.raw, text.pointer().cast(), capacity) }, plan.len());
         assert_eq!(text.read(), [&plan.as_bytes()[..capacity - 1], &[0]].concat());
@@ -172,27 +172,27 @@ fn a_plan_is_cut_as_snprintf_would() {
 /// The filter keeps the first dozen descriptors, and reads the others at each use.
 #[test]
 fn forty_columns() {
-    random(10, |dice| {
-        let rows = dice.pick(&[300, 4500]);
+    random(10, |rng| {
+        let rows = rng.pick(&[300, 4500]);
         let column = |_| {
-            let (shape, mut bulk) = (Shape::draw(dice, Type::I32), dice.fork());
-            let values = with_nulls(dice, ints(Type::I32, (0..rows).map(|_| bulk.below(30) as i128)));
-            Column::of(dice, Type::I32, shape, &values)
+            let (shape, mut bulk) = (Shape::draw(rng, Type::I32), rng.fork());
+            let values = with_nulls(rng, ints(Type::I32, (0..rows).map(|_| bulk.below(30) as i128)));
+            Column::of(rng, Type::I32, shape, &values)
         };
         let table: Vec<_> = (0..40).map(column).collect();
         let mut terms: Vec<_> =
             (0..40).map(|index| against(Operand::Column(index), BSV_EQ, index as i128 % 30)).collect();
-        dice.shuffle(&mut terms);
-        let call = Call::draw(dice, rows);
-        check(dice, &Tree::Or(terms.split_off(10)), &table, &call);
+        rng.shuffle(&mut terms);
+        let call = Call::draw(rng, rows);
+        check(rng, &Tree::Or(terms.split_off(10)), &table, &call);
     });
 }
 
 #[test]
 fn a_sum_keeps_its_unit_and_a_product_loses_it() {
-    let dice = &mut Dice::seeded(6);
+    let rng = &mut Rng::seeded(6);
     let [cents, mills] = [2, 3].map(|scale| {
-        let mut column = Column::of(dice, Type::I32, Layout::Flat, &ints(Type::I32, 0..3));
+        let mut column = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, 0..3));
         column.set_unit(BSV_UNIT_DECIMAL | scale);
         column
     });

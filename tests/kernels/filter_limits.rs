@@ -8,8 +8,8 @@ use crate::stack::on_small_stack;
 use crate::support::abi::refused;
 use crate::support::backend::on_each_backend;
 use crate::support::column::{Column, Layout};
-use crate::support::dice::Dice;
 use crate::support::oracle::{and, not, or};
+use crate::support::rng::Rng;
 use crate::support::tree::{Builder, explain};
 use crate::support::value::{Truth, Type, Value};
 
@@ -23,7 +23,7 @@ fn against(builder: &Builder, op: u32, number: i64) -> bsv_node {
 /// Runs `root` on a column that holds its row numbers, and then a null.
 fn check(builder: &Builder, root: bsv_node, expected: impl Fn(Option<i64>) -> Truth) {
     let values = [ints(TY, 0..ROWS.into()), vec![Value::Null]].concat();
-    let column = Column::of(&mut Dice::seeded(0), TY, Layout::Flat, &values);
+    let column = Column::of(&mut Rng::seeded(0), TY, Layout::Flat, &values);
     let expected: Vec<_> = (0..ROWS).map(Some).chain([None]).map(expected).collect();
     let filter = builder.compile(root).unwrap();
     assert!(!explain(&filter).is_empty());
@@ -138,7 +138,7 @@ fn the_deepest_tree_with_the_most_operands() {
         let wrap =
             |inner, level| if level % 2 == 0 { builder.and(&[always, inner]) } else { builder.or(&[never, inner]) };
         let filter = builder.compile((0..BSV_MAX_FILTER_DEPTH).fold(test, wrap)).unwrap();
-        let numbers = Column::of(&mut Dice::seeded(0), ty, Layout::Flat, &ints(ty, 0..200));
+        let numbers = Column::of(&mut Rng::seeded(0), ty, Layout::Flat, &ints(ty, 0..200));
         let expected: Vec<_> = (0..200).map(|number| Some(number < 70)).collect();
         on_each_backend(|backend| assert_eq!(run(&filter, &[numbers.raw], 200).unwrap(), expected, "{backend}"));
     });

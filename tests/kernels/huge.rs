@@ -8,9 +8,9 @@ use crate::patterns::like;
 use crate::support::abi::{attempt, blank_column, refused};
 use crate::support::backend::{on_best_backend, on_each_backend};
 use crate::support::call::Call;
-use crate::support::dice::Dice;
 use crate::support::memory::{Pages, bit, mask_size};
 use crate::support::predicate::Predicate;
+use crate::support::rng::Rng;
 use crate::support::tree::Builder;
 use crate::support::value::{Type, Value};
 
@@ -84,10 +84,10 @@ fn more_than_four_gib_of_strings() {
         bytes.bytes_mut()[at..at + 6].copy_from_slice(b"needle");
     }
     let check = |predicate: &Predicate, column: bsv_column, hits: &[usize]| {
-        let (dice, call) = (&mut Dice::seeded(0), Call::plain(column.length));
-        let kernel = predicate.kernel(dice);
+        let (rng, call) = (&mut Rng::seeded(0), Call::plain(column.length));
+        let kernel = predicate.kernel(rng);
         // SAFETY: the column's buffers are alive.
-        let answer = call.run(dice, None, |tail| unsafe { kernel.call(&[column], tail) }).unwrap();
+        let answer = call.run(rng, None, |tail| unsafe { kernel.call(&[column], tail) }).unwrap();
         assert_eq!(
             call.first_wrong(&answer, &(0..column.length).map(|row| Some(hits.contains(&row))).collect::<Vec<_>>()),
             None
@@ -154,10 +154,10 @@ fn one_word_of_very_wide_rows() {
         bsv_column { width: width as u32, length: rows, values: bytes.start.cast(), ..blank_column(BSV_TYPE_BYTES) };
     let expected: Vec<_> = (0..rows).map(|row| Some(row == 32)).collect();
     on_each_backend(|backend| {
-        let (dice, call) = (&mut Dice::seeded(0), Call::plain(rows));
-        let kernel = like("needle%", 0).kernel(dice);
+        let (rng, call) = (&mut Rng::seeded(0), Call::plain(rows));
+        let kernel = like("needle%", 0).kernel(rng);
         // SAFETY: the column's buffer is alive.
-        let answer = call.run(dice, None, |tail| unsafe { kernel.call(&[column], tail) }).unwrap();
+        let answer = call.run(rng, None, |tail| unsafe { kernel.call(&[column], tail) }).unwrap();
         assert_eq!(call.first_wrong(&answer, &expected), None, "{backend}");
     });
 }

@@ -6,9 +6,9 @@ use crate::cases::{known, lengths, random};
 use crate::support::backend::on_each_backend;
 use crate::support::call::{Call, Selection};
 use crate::support::column::{Column, Layout};
-use crate::support::dice::Dice;
 use crate::support::generate::Pool;
 use crate::support::predicate::Predicate;
+use crate::support::rng::Rng;
 use crate::support::scenario::predicates;
 use crate::support::value::{Truth, Type, Value};
 
@@ -26,11 +26,11 @@ fn random_logic() {
 
 #[test]
 fn every_length() {
-    let dice = &mut Dice::seeded(1);
+    let rng = &mut Rng::seeded(1);
     for rows in lengths() {
-        let op = dice.pick(&[BSV_AND, BSV_OR, BSV_XOR]);
-        predicates::check(dice, &booleans(), &Predicate::Logic(op), &[Layout::Flat.into(); 2], rows);
-        predicates::check(dice, &booleans(), &Predicate::Not, &[Layout::Flat.into()], rows);
+        let op = rng.pick(&[BSV_AND, BSV_OR, BSV_XOR]);
+        predicates::check(rng, &booleans(), &Predicate::Logic(op), &[Layout::Flat.into(); 2], rows);
+        predicates::check(rng, &booleans(), &Predicate::Not, &[Layout::Flat.into()], rows);
     }
 }
 
@@ -51,32 +51,32 @@ fn truth_tables() {
 
 #[test]
 fn an_operand_may_be_the_output() {
-    random(600, |dice| {
-        let rows = dice.rows();
-        let mut call = Call::draw(dice, rows);
-        let own = if call.selection == Selection::InPlace { call.live.clone() } else { dice.bits(rows) };
+    random(600, |rng| {
+        let rows = rng.rows();
+        let mut call = Call::draw(rng, rows);
+        let own = if call.selection == Selection::InPlace { call.live.clone() } else { rng.bits(rows) };
         call.three_valued = false;
-        let (pool, side) = (booleans(), dice.below(2));
-        let (predicate, arity) = match dice.below(5) {
+        let (pool, side) = (booleans(), rng.below(2));
+        let (predicate, arity) = match rng.below(5) {
             0 => (Predicate::Not, 1),
-            1 => (Predicate::Is(dice.pick(&[BSV_IS_TRUE, BSV_IS_FALSE])), 1),
-            2 => (pool.compare(dice), 2),
-            _ => (Predicate::Logic(dice.pick(&[BSV_AND, BSV_OR, BSV_XOR])), 2),
+            1 => (Predicate::Is(rng.pick(&[BSV_IS_TRUE, BSV_IS_FALSE])), 1),
+            2 => (pool.compare(rng), 2),
+            _ => (Predicate::Logic(rng.pick(&[BSV_AND, BSV_OR, BSV_XOR])), 2),
         };
         let (own_values, other_values): (Vec<_>, _) =
-            (own.iter().map(|&on| Value::of_truth(Some(on))).collect(), pool.rows(dice, rows));
+            (own.iter().map(|&on| Value::of_truth(Some(on))).collect(), pool.rows(rng, rows));
         let mut columns = vec![
-            Column::of(dice, Type::Bool, Layout::Flat, &own_values),
-            Column::of(dice, Type::Bool, Layout::Flat, &other_values),
+            Column::of(rng, Type::Bool, Layout::Flat, &own_values),
+            Column::of(rng, Type::Bool, Layout::Flat, &other_values),
         ];
         columns.truncate(arity);
         columns.rotate_left(side % arity);
         let truths = predicate.truths(Type::Bool, &columns.iter().map(|column| &column.values[..]).collect::<Vec<_>>());
         on_each_backend(|backend| {
-            let kernel = predicate.kernel(dice);
+            let kernel = predicate.kernel(rng);
             let mut raw: Vec<_> = columns.iter().map(|column| column.raw).collect();
             // SAFETY: the columns and the output are alive.
-            let answer = call.run(dice, Some(&own), |tail| unsafe {
+            let answer = call.run(rng, Some(&own), |tail| unsafe {
                 (raw[side % arity].values, raw[side % arity].offset) = ((*tail.out).values, 0);
                 kernel.call(&raw, tail)
             });

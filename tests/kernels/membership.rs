@@ -7,11 +7,11 @@ use bitsieve::*;
 use crate::cases::{known, random, random_typed, sample, scaled};
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::dice::Dice;
 use crate::support::generate::text::mutate;
 use crate::support::generate::{Pool, edges};
 use crate::support::oracle::ORDERS;
 use crate::support::predicate::{Predicate, Set};
+use crate::support::rng::Rng;
 use crate::support::scenario::predicates;
 use crate::support::value::{Type, Value};
 
@@ -21,9 +21,9 @@ fn random_lists() {
 }
 
 /// `count` numbers from `first`, at most `stride` apart: a range, a bitmap or a hash table by the stride.
-fn spaced(dice: &mut Dice, ty: Type, first: u128, stride: u128, count: usize) -> Vec<Value> {
-    let jitter = if dice.one_in(2) { stride } else { 1 };
-    let mut bulk = dice.fork();
+fn spaced(rng: &mut Rng, ty: Type, first: u128, stride: u128, count: usize) -> Vec<Value> {
+    let jitter = if rng.one_in(2) { stride } else { 1 };
+    let mut bulk = rng.fork();
     let mut members: Vec<_> = (0..count as u128)
         .map(|index| ty.wrap(first.wrapping_add(index.wrapping_mul(stride)).wrapping_add(bulk.wide() % jitter)))
         .collect();
@@ -32,8 +32,8 @@ fn spaced(dice: &mut Dice, ty: Type, first: u128, stride: u128, count: usize) ->
 }
 
 /// Members, their neighbours, and numbers that equal a member in all but one bit.
-fn probes(dice: &mut Dice, ty: Type, members: &[Value], count: usize) -> Pool {
-    let bulk = &mut dice.fork();
+fn probes(rng: &mut Rng, ty: Type, members: &[Value], count: usize) -> Pool {
+    let bulk = &mut rng.fork();
     let mut values = if ty == Type::Bytes { vec![Value::text("")] } else { edges(ty) };
     values.extend((0..count).map(|_| match (bulk.pick(members), bulk.below(5)) {
         (Value::Bits(bits), 0) => ty.wrap(bits.wrapping_add(1)),
@@ -45,35 +45,35 @@ fn probes(dice: &mut Dice, ty: Type, members: &[Value], count: usize) -> Pool {
     Pool { ty, values }
 }
 
-fn check_random_rows(dice: &mut Dice, ty: Type, mut members: Vec<Value>) {
-    let rows = dice.rows();
-    let (pool, shape, order) = (probes(dice, ty, &members, rows), Shape::draw(dice, ty), dice.pick(&ORDERS));
-    if dice.one_in(6) {
+fn check_random_rows(rng: &mut Rng, ty: Type, mut members: Vec<Value>) {
+    let rows = rng.rows();
+    let (pool, shape, order) = (probes(rng, ty, &members, rows), Shape::draw(rng, ty), rng.pick(&ORDERS));
+    if rng.one_in(6) {
         members.push(Value::Null);
     }
-    predicates::check(dice, &pool, &Predicate::In(Rc::new(Set::new(ty, members, order))), &[shape], rows);
+    predicates::check(rng, &pool, &Predicate::In(Rc::new(Set::new(ty, members, order))), &[shape], rows);
 }
 
 #[test]
 fn ranges_bitmaps_and_tables() {
-    random_typed(1500, &Type::NUMBERS, |dice, ty| {
-        let count = 1 + dice.up_to(&[4, 10, 20, 40, 300, 3000]);
-        let stride = dice.pick(&[1, 1, 2, 7, 60, 500, 1 << 16, 1 << 32, 1 << 64, u128::MAX / 77]);
+    random_typed(1500, &Type::NUMBERS, |rng, ty| {
+        let count = 1 + rng.up_to(&[4, 10, 20, 40, 300, 3000]);
+        let stride = rng.pick(&[1, 1, 2, 7, 60, 500, 1 << 16, 1 << 32, 1 << 64, u128::MAX / 77]);
         // Ranges start at, end at, or straddle an extreme.
         let span = stride.wrapping_mul(count as u128 - 1);
-        let first = dice.pick(&edges(ty)).bits().expect("a number").wrapping_sub(dice.pick(&[0, span, span / 2]));
-        let members = spaced(dice, ty, first, stride, count);
-        check_random_rows(dice, ty, members);
+        let first = rng.pick(&edges(ty)).bits().expect("a number").wrapping_sub(rng.pick(&[0, span, span / 2]));
+        let members = spaced(rng, ty, first, stride, count);
+        check_random_rows(rng, ty, members);
     });
 }
 
 #[test]
 fn strings_that_share_their_ends() {
-    random(500, |dice| {
-        let count = 1 + dice.up_to(&[4, 10, 40, 1000]);
-        let [head, tail] = [0; 2].map(|_| "x".repeat(dice.up_to(&[0, 4, 12, 40])));
+    random(500, |rng| {
+        let count = 1 + rng.up_to(&[4, 10, 40, 1000]);
+        let [head, tail] = [0; 2].map(|_| "x".repeat(rng.up_to(&[0, 4, 12, 40])));
         check_random_rows(
-            dice,
+            rng,
             Type::Bytes,
             (0..count).map(|index| Value::text(format!("{head}{index}{tail}"))).collect(),
         );
@@ -82,30 +82,29 @@ fn strings_that_share_their_ends() {
 
 #[test]
 fn a_million_members() {
-    let (dice, count) = (&mut Dice::seeded(1), scaled(1_000_000).min(1_000_000));
+    let (rng, count) = (&mut Rng::seeded(1), scaled(1_000_000).min(1_000_000));
     for (ty, stride) in [(Type::I32, 3), (Type::I64, 1 << 32), (Type::Bytes, 0)] {
         let members = match ty {
             Type::Bytes => (0..count).map(|index| Value::text(format!("customer#{index}"))).collect(),
-            _ => spaced(dice, ty, 1_000_000_u128.wrapping_neg(), stride, count),
+            _ => spaced(rng, ty, 1_000_000_u128.wrapping_neg(), stride, count),
         };
-        let (values, layout) = (probes(dice, ty, &members, count / 20).values, Layout::general(dice, ty));
-        let column = Column::of(dice, ty, layout, &values);
-        Predicate::In(Rc::new(Set::new(ty, members, 0))).check(dice, &[&column], &Call::plain(values.len()));
+        let (values, layout) = (probes(rng, ty, &members, count / 20).values, Layout::general(rng, ty));
+        let column = Column::of(rng, ty, layout, &values);
+        Predicate::In(Rc::new(Set::new(ty, members, 0))).check(rng, &[&column], &Call::plain(values.len()));
     }
 }
 
 #[test]
 fn float_members_follow_the_order() {
-    let dice = &mut Dice::seeded(2);
+    let rng = &mut Rng::seeded(2);
     for ty in [Type::F32, Type::F64] {
-        let column =
-            Column::of(dice, ty, Layout::Flat, &edges(ty).iter().cycle().take(90).cloned().collect::<Vec<_>>());
+        let column = Column::of(rng, ty, Layout::Flat, &edges(ty).iter().cycle().take(90).cloned().collect::<Vec<_>>());
         for (member, others) in
             sample(edges(ty).into_iter().flat_map(|member| [0, 3, 200].map(|others| (member.clone(), others))))
         {
             let members: Vec<_> = (0..others).map(|other| ty.of_int(other + 2)).chain([member]).collect();
             for order in ORDERS {
-                Predicate::In(Rc::new(Set::new(ty, members.clone(), order))).check(dice, &[&column], &Call::plain(90));
+                Predicate::In(Rc::new(Set::new(ty, members.clone(), order))).check(rng, &[&column], &Call::plain(90));
             }
         }
     }
@@ -129,12 +128,12 @@ fn a_list_of_nan_alone_is_not_empty() {
 /// Bitmaps of 256 and of 1,024 bits lie in registers, where an index out of range would wrap round.
 #[test]
 fn bitmaps_that_just_fit_registers_or_just_do_not() {
-    let dice = &mut Dice::seeded(9);
+    let rng = &mut Rng::seeded(9);
     let rows: Vec<_> = (0..2200).map(|value| Type::I32.wrap(value)).collect();
-    let column = Column::of(dice, Type::I32, Layout::Flat, &rows);
+    let column = Column::of(rng, Type::I32, Layout::Flat, &rows);
     for span in (253..258).chain(1021..1026) {
         let members = (0..12).map(|index| 3 * index).chain([span]).map(|offset| Type::I32.wrap(50 + offset));
         let set = Set::new(Type::I32, members.collect(), ORDERS[0]);
-        Predicate::In(Rc::new(set)).check(dice, &[&column], &Call::plain(rows.len()));
+        Predicate::In(Rc::new(set)).check(rng, &[&column], &Call::plain(rows.len()));
     }
 }

@@ -6,9 +6,9 @@ use crate::cases::{known, known_text, random, sample, scaled};
 use crate::support::abi::refused;
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout};
-use crate::support::dice::Dice;
 use crate::support::oracle::pattern::{CASES, fold};
 use crate::support::predicate::{Pattern, Predicate};
+use crate::support::rng::Rng;
 use crate::support::scenario::text;
 use crate::support::value::{Type, Value};
 
@@ -44,10 +44,10 @@ fn random_texts_as_patterns() {
         b"\0",
         b"%",
     ];
-    random(4000, |dice| {
+    random(4000, |rng| {
         let texts: Vec<Vec<u8>> =
-            (0..12).map(|_| (0..dice.below(7)).flat_map(|_| dice.pick(&PIECES)).copied().collect()).collect();
-        text::arbitrary_pattern(dice, &texts[0], &texts.iter().map(|text| &text[..]).collect::<Vec<_>>());
+            (0..12).map(|_| (0..rng.below(7)).flat_map(|_| rng.pick(&PIECES)).copied().collect()).collect();
+        text::arbitrary_pattern(rng, &texts[0], &texts.iter().map(|text| &text[..]).collect::<Vec<_>>());
     });
 }
 
@@ -61,13 +61,13 @@ fn words(pieces: &[&str], longest: u32) -> Vec<String> {
 
 #[test]
 fn every_short_pattern_on_every_short_row() {
-    let dice = &mut Dice::seeded(1);
+    let rng = &mut Rng::seeded(1);
     let values: Vec<_> = words(&["k", "é", "\u{212A}"], 4).into_iter().map(Value::text).collect();
-    let columns = Layout::STRINGS.map(|layout| Column::of(dice, Type::Bytes, layout, &values));
+    let columns = Layout::STRINGS.map(|layout| Column::of(rng, Type::Bytes, layout, &values));
     for text in sample(words(&["k", "é", "%", "_"], 5)) {
-        for flags in [0, BSV_BINARY | dice.pick(&CASES), dice.pick(&CASES[1..])] {
-            let column = &columns[dice.below(columns.len())];
-            like(&text, flags).check(dice, &[column], &Call::plain(values.len()));
+        for flags in [0, BSV_BINARY | rng.pick(&CASES), rng.pick(&CASES[1..])] {
+            let column = &columns[rng.below(columns.len())];
+            like(&text, flags).check(rng, &[column], &Call::plain(values.len()));
         }
     }
 }
@@ -93,7 +93,7 @@ fn the_table_of_case_rules() {
 
 #[test]
 fn every_cased_character_finds_its_kin() {
-    let dice = &mut Dice::seeded(2);
+    let rng = &mut Rng::seeded(2);
     let has_case = |letter: &char| !letter.to_lowercase().eq([*letter]) || !letter.to_uppercase().eq([*letter]);
     let mut letters: Vec<_> = sample('\0'..'\u{1F000}').into_iter().filter(has_case).collect();
     if char::UNICODE_VERSION.0 > 17 {
@@ -109,9 +109,9 @@ fn every_cased_character_finds_its_kin() {
     for (index, letter) in letters.iter().enumerate() {
         let window = &letters[index.saturating_sub(8)..letters.len().min(index + 9)];
         let values: Vec<_> = window.iter().map(|letter| Value::text(format!("0123456789{letter}0123456789"))).collect();
-        let column = Column::of(dice, Type::Bytes, Layout::Offsets32, &values);
+        let column = Column::of(rng, Type::Bytes, Layout::Offsets32, &values);
         for flags in [BSV_CASE_FOLD, BSV_CASE_LOWER] {
-            like(format!("%{letter}%"), flags).check(dice, &[&column], &Call::plain(values.len()));
+            like(format!("%{letter}%"), flags).check(rng, &[&column], &Call::plain(values.len()));
         }
     }
 }
@@ -142,57 +142,57 @@ fn an_underscore_is_a_character_or_a_byte() {
 
 #[test]
 fn a_malformed_pattern_is_refused_with_its_position() {
-    let dice = &mut Dice::seeded(3);
+    let rng = &mut Rng::seeded(3);
     let padding = "é".repeat(20);
     for (text, flags) in [(&b"\\"[..], 0), (b"\\xyz", BSV_STRICT_ESCAPE), (b"\xFFxyz", BSV_BINARY | BSV_CASE_FOLD)] {
         let pattern = Pattern::new(BSV_PATTERN_LIKE, [padding.as_bytes(), text].concat(), flags);
-        let failure = refused(pattern.compile(dice), BSV_ERROR_PATTERN);
+        let failure = refused(pattern.compile(rng), BSV_ERROR_PATTERN);
         assert!(failure.message.contains("40"), "{failure:?}");
     }
     let texts = ["a%", "b%", "c\\"].map(Value::text).to_vec();
     let list = Pattern { texts, ..Pattern::new(BSV_PATTERN_LIKE, "", 0) };
-    assert_eq!(refused(list.compile(dice), BSV_ERROR_PATTERN).row, Some(2));
+    assert_eq!(refused(list.compile(rng), BSV_ERROR_PATTERN).row, Some(2));
 }
 
 #[test]
 fn the_size_limit_is_exact_and_counts_all_texts() {
-    let (dice, limit) = (&mut Dice::seeded(4), BSV_MAX_PATTERN_SIZE);
+    let (rng, limit) = (&mut Rng::seeded(4), BSV_MAX_PATTERN_SIZE);
     assert!(limit >= 1 << 20);
     let text = vec![b'a'; limit + 1];
-    refused(Pattern::new(BSV_PATTERN_LIKE, &text, 0).compile(dice), BSV_ERROR_LIMIT);
+    refused(Pattern::new(BSV_PATTERN_LIKE, &text, 0).compile(rng), BSV_ERROR_LIMIT);
     let texts = [&text[..limit / 2], &text[limit / 2..]].map(Value::text).to_vec();
-    refused(Pattern { texts, ..Pattern::new(BSV_PATTERN_CONTAINS, "", 0) }.compile(dice), BSV_ERROR_LIMIT);
+    refused(Pattern { texts, ..Pattern::new(BSV_PATTERN_CONTAINS, "", 0) }.compile(rng), BSV_ERROR_LIMIT);
 
     let size = scaled(limit).min(limit);
-    let column = Column::of(dice, Type::Bytes, Layout::Offsets32, &[&text[..size], &text[..size - 1]].map(Value::text));
+    let column = Column::of(rng, Type::Bytes, Layout::Offsets32, &[&text[..size], &text[..size - 1]].map(Value::text));
     let longest = Predicate::Match(Pattern::new(BSV_PATTERN_CONTAINS, &text[..size], 0));
-    longest.check_against(dice, &[&column], &Call::plain(2), &[Some(true), Some(false)]);
+    longest.check_against(rng, &[&column], &Call::plain(2), &[Some(true), Some(false)]);
 }
 
 /// A matcher that backtracked or recursed would never finish these.
 #[test]
 fn thousands_of_wildcards() {
-    let dice = &mut Dice::seeded(5);
+    let rng = &mut Rng::seeded(5);
     let values = ["a".repeat(4000) + "b", "a".repeat(4000), "a".repeat(999) + "b"].map(Value::text);
-    let column = Column::of(dice, Type::Bytes, Layout::Offsets32, &values);
+    let column = Column::of(rng, Type::Bytes, Layout::Offsets32, &values);
     for (piece, flags) in [("%a", 0), ("%a_", 0), ("%_", BSV_BINARY), ("%A", BSV_CASE_FOLD)] {
         let truths = [Some(true), Some(false), Some(false)];
-        like(piece.repeat(1000) + "%b%", flags).check_against(dice, &[&column], &Call::plain(3), &truths);
+        like(piece.repeat(1000) + "%b%", flags).check_against(rng, &[&column], &Call::plain(3), &truths);
     }
 }
 
 #[test]
 fn thousands_of_needles() {
-    let dice = &mut Dice::seeded(6);
+    let rng = &mut Rng::seeded(6);
     let count = scaled(5000);
     let values: Vec<_> = (0..600).map(|row| Value::text(format!("see <Item {}>", row * count / 100))).collect();
     let truths: Vec<_> =
         (0..600).map(|row| row * count / 100).map(|item| Some(item % 3 == 0 && item / 3 < count)).collect();
     let texts: Vec<_> = (0..count).map(|index| Value::text(format!("<Item {}>", index * 3))).collect();
     for (layout, flags) in Layout::STRINGS.into_iter().zip(CASES) {
-        let column = Column::of(dice, Type::Bytes, layout, &values);
+        let column = Column::of(rng, Type::Bytes, layout, &values);
         let pattern = Pattern { texts: texts.clone(), ..Pattern::new(BSV_PATTERN_CONTAINS, "", flags) };
-        Predicate::Match(pattern).check_against(dice, &[&column], &Call::plain(600), &truths);
+        Predicate::Match(pattern).check_against(rng, &[&column], &Call::plain(600), &truths);
     }
 }
 

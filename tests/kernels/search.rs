@@ -7,9 +7,9 @@ use crate::support::abi::blank_column;
 use crate::support::backend::on_each_backend;
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout};
-use crate::support::dice::Dice;
 use crate::support::memory::{Buffer, Pages, page_size};
 use crate::support::predicate::{Pattern, Predicate};
+use crate::support::rng::Rng;
 use crate::support::scenario::text;
 use crate::support::value::{Type, Value};
 
@@ -20,12 +20,12 @@ fn random_needles() {
 
 #[test]
 fn one_byte_at_every_position() {
-    let dice = &mut Dice::seeded(1);
+    let rng = &mut Rng::seeded(1);
     for size in lengths().into_iter().filter(|&size| size < 5000) {
-        let byte = dice.pick(&[0, 1, b'x', 0x7F, 0x80, 0xBE, 0xFF]);
+        let byte = rng.pick(&[0, 1, b'x', 0x7F, 0x80, 0xBE, 0xFF]);
         // These neighbours fool the inexact forms of the zero-byte test.
-        let others: Vec<_> = (0..size).map(|_| byte ^ dice.pick(&[1, 0x80, 0x81, 0xFF])).collect();
-        let mut text = Buffer::new(dice, &others);
+        let others: Vec<_> = (0..size).map(|_| byte ^ rng.pick(&[1, 0x80, 0x81, 0xFF])).collect();
+        let mut text = Buffer::new(rng, &others);
         // SAFETY: the buffer holds `size` bytes.
         let found = |text: &Buffer| unsafe { bsv_contains_byte(text.pointer(), size, byte) };
         on_each_backend(|backend| {
@@ -50,7 +50,7 @@ fn both_forms(needle: &[u8]) -> [Predicate; 2] {
 
 #[test]
 fn every_needle_length_with_each_byte_wrong() {
-    let dice = &mut Dice::seeded(2);
+    let rng = &mut Rng::seeded(2);
     for size in sample((1..=70).chain([127, 128, 129, 300])) {
         let needle: Vec<_> = (0..size).map(|at| b'a' + (at * 7 % 26) as u8).collect();
         let mut values = Vec::new();
@@ -61,8 +61,8 @@ fn every_needle_length_with_each_byte_wrong() {
             values.extend([[&padding[..], &wrong].concat(), [&padding[..], &needle].concat()].map(Value::text));
         }
         for layout in Layout::STRINGS {
-            let column = Column::of(dice, Type::Bytes, layout, &values);
-            both_forms(&needle).iter().for_each(|form| form.check(dice, &[&column], &Call::plain(values.len())));
+            let column = Column::of(rng, Type::Bytes, layout, &values);
+            both_forms(&needle).iter().for_each(|form| form.check(rng, &[&column], &Call::plain(values.len())));
         }
     }
 }
@@ -70,7 +70,7 @@ fn every_needle_length_with_each_byte_wrong() {
 /// Whole words of views, on both sides of the four bytes that a long view holds and the twelve of an inline one.
 #[test]
 fn views_that_start_alike() {
-    let (dice, letters) = (&mut Dice::seeded(4), b"abcdefghijklmnopqrstuvwxyz");
+    let (rng, letters) = (&mut Rng::seeded(4), b"abcdefghijklmnopqrstuvwxyz");
     let mut values = Vec::new();
     for size in 0..=20 {
         for wrong in 0..=size {
@@ -78,16 +78,16 @@ fn views_that_start_alike() {
             values.extend([Value::text(row), Value::text(&letters[..size])]);
         }
     }
-    dice.shuffle(&mut values);
+    rng.shuffle(&mut values);
     for size in sample(0..=19) {
         for (layout, kind) in [Layout::ArrowView, Layout::PointerView]
             .into_iter()
             .flat_map(|layout| [(layout, BSV_PATTERN_PREFIX), (layout, BSV_PATTERN_EXACT)])
         {
             for (text, flags) in [(letters.to_vec(), 0), (letters.to_ascii_uppercase(), BSV_CASE_ASCII)] {
-                let column = Column::of(dice, Type::Bytes, layout, &values);
+                let column = Column::of(rng, Type::Bytes, layout, &values);
                 let predicate = Predicate::Match(Pattern::new(kind, &text[..size], flags));
-                predicate.check(dice, &[&column], &Call::plain(values.len()));
+                predicate.check(rng, &[&column], &Call::plain(values.len()));
             }
         }
     }
@@ -95,17 +95,17 @@ fn views_that_start_alike() {
 
 #[test]
 fn one_hit_at_every_position_of_a_buffer() {
-    let dice = &mut Dice::seeded(3);
+    let rng = &mut Rng::seeded(3);
     let places =
         (0..140).chain([1024, 2048, 4096, 8192, 16_384, 32_768].into_iter().flat_map(|edge| edge - 6..edge + 2));
     for at in sample(places) {
         for needle in [&b"x"[..], b"xy", b"vwxyz"] {
-            let mut text = vec![b'.'; at + needle.len() + dice.up_to(&[0, 100])];
+            let mut text = vec![b'.'; at + needle.len() + rng.up_to(&[0, 100])];
             text[at..at + needle.len()].copy_from_slice(needle);
-            let values: Vec<_> = text.chunks(dice.pick(&[13, 40, 100, 5000])).map(Value::text).collect();
-            let layout = dice.pick(&Layout::STRINGS);
-            let column = Column::of(dice, Type::Bytes, layout, &values);
-            both_forms(needle).iter().for_each(|form| form.check(dice, &[&column], &Call::plain(values.len())));
+            let values: Vec<_> = text.chunks(rng.pick(&[13, 40, 100, 5000])).map(Value::text).collect();
+            let layout = rng.pick(&Layout::STRINGS);
+            let column = Column::of(rng, Type::Bytes, layout, &values);
+            both_forms(needle).iter().for_each(|form| form.check(rng, &[&column], &Call::plain(values.len())));
         }
     }
 }
@@ -113,7 +113,7 @@ fn one_hit_at_every_position_of_a_buffer() {
 /// Every position is a candidate, which drives a search into its linear-time fallback.
 #[test]
 fn periodic_text() {
-    let dice = &mut Dice::seeded(4);
+    let rng = &mut Rng::seeded(4);
     for (before, after) in sample([(1, 1), (0, 9), (9, 0), (8, 8), (20, 21), (100, 100), (3, 300)]) {
         let needle = ["a".repeat(before), "a".repeat(after)].join("b");
         let decoy = ["a".repeat(before + after), "a".repeat(after.saturating_sub(1))].join("b");
@@ -124,9 +124,9 @@ fn periodic_text() {
         let values: Vec<_> = (0..30).map(row).collect();
         let truths = both_forms(needle.as_bytes())[0].truths(Type::Bytes, &[&values]);
         for layout in Layout::STRINGS {
-            let column = Column::of(dice, Type::Bytes, layout, &values);
+            let column = Column::of(rng, Type::Bytes, layout, &values);
             for form in both_forms(needle.as_bytes()) {
-                form.check_against(dice, &[&column], &Call::plain(values.len()), &truths);
+                form.check_against(rng, &[&column], &Call::plain(values.len()), &truths);
             }
         }
     }
@@ -158,12 +158,12 @@ fn pointer_views_in_order_with_a_hole_between() {
         ..blank_column(BSV_TYPE_BYTES)
     };
     let truths: Vec<_> = (0..length).map(|row| Some(row == length - 1)).collect();
-    let (dice, call) = (&mut Dice::seeded(5), Call::plain(length));
+    let (rng, call) = (&mut Rng::seeded(5), Call::plain(length));
     for form in both_forms(b"end") {
         on_each_backend(|backend| {
-            let kernel = form.kernel(dice);
+            let kernel = form.kernel(rng);
             // SAFETY: the views and their strings are alive.
-            let answer = call.run(dice, None, |tail| unsafe { kernel.call(&[raw], tail) }).unwrap();
+            let answer = call.run(rng, None, |tail| unsafe { kernel.call(&[raw], tail) }).unwrap();
             assert_eq!(call.first_wrong(&answer, &truths), None, "{backend}");
         });
     }
@@ -172,16 +172,16 @@ fn pointer_views_in_order_with_a_hole_between() {
 /// Where hits are rare the search skips: whole words of rows, and long stretches of one row.
 #[test]
 fn a_few_hits_among_many_rows_or_in_long_ones() {
-    random(500, |dice| {
-        let needle = dice.pick(&["x", "xq", "jxq", "a quixotic needle"]);
-        let (rows, longest) = dice.pick(&[(700, 3), (700, 20), (4500, 6), (4, 6000), (4, 30_000)]);
-        let bulk = &mut dice.fork();
+    random(500, |rng| {
+        let needle = rng.pick(&["x", "xq", "jxq", "a quixotic needle"]);
+        let (rows, longest) = rng.pick(&[(700, 3), (700, 20), (4500, 6), (4, 6000), (4, 30_000)]);
+        let bulk = &mut rng.fork();
         let mut ends: Vec<_> =
             (0..rows).scan(0, |end, _| Some(*end + bulk.up_to(&[longest])).inspect(|&next| *end = next)).collect();
         ends.insert(0, 0);
         let mut text = vec![b'.'; ends[rows] + needle.len()];
         // Decoys pass most probes. Hits lie anywhere, or at the edge of a row that starts or ends a word.
-        for is_decoy in [vec![true; dice.up_to(&[0, 5, 60])], vec![false; dice.between(1, 4)]].concat() {
+        for is_decoy in [vec![true; rng.up_to(&[0, 5, 60])], vec![false; rng.between(1, 4)]].concat() {
             let edge = ends[if rows > 64 { bulk.between(0, rows / 64) * 64 } else { bulk.between(0, rows) }];
             let at = if bulk.one_in(2) {
                 bulk.between(0, ends[rows])
@@ -193,12 +193,12 @@ fn a_few_hits_among_many_rows_or_in_long_ones() {
         }
         let values: Vec<_> = ends.windows(2).map(|row| Value::text(&text[row[0]..row[1]])).collect();
         let truths = Predicate::Contains(Value::text(needle)).truths(Type::Bytes, &[&values]);
-        let call = if dice.one_in(2) { Call::draw(dice, rows) } else { Call::plain(rows) };
+        let call = if rng.one_in(2) { Call::draw(rng, rows) } else { Call::plain(rows) };
         let layout =
-            dice.pick(&[Layout::Offsets32, Layout::Offsets32, Layout::Offsets64, Layout::Spans, Layout::ArrowView]);
-        let column = Column::new(dice, Type::Bytes, layout, values, &call.live);
+            rng.pick(&[Layout::Offsets32, Layout::Offsets32, Layout::Offsets64, Layout::Spans, Layout::ArrowView]);
+        let column = Column::new(rng, Type::Bytes, layout, values, &call.live);
         for form in both_forms(needle.as_bytes()) {
-            form.check_against(dice, &[&column], &call, &truths);
+            form.check_against(rng, &[&column], &call, &truths);
         }
     });
 }
@@ -207,27 +207,27 @@ fn a_few_hits_among_many_rows_or_in_long_ones() {
 #[test]
 fn the_longest_inline_row_is_not_followed() {
     let (needle, inline) = (Predicate::Contains(Value::text("row")), "abcd\0\0\0\0\0\0\0\0");
-    let (dice, values) = (&mut Dice::seeded(6), ["a row too long to be inline", inline].repeat(40));
+    let (rng, values) = (&mut Rng::seeded(6), ["a row too long to be inline", inline].repeat(40));
     for _ in 0..8 {
         let column =
-            Column::of(dice, Type::Bytes, Layout::ArrowView, &values.iter().map(Value::text).collect::<Vec<_>>());
-        needle.check(dice, &[&column], &Call::plain(80));
+            Column::of(rng, Type::Bytes, Layout::ArrowView, &values.iter().map(Value::text).collect::<Vec<_>>());
+        needle.check(rng, &[&column], &Call::plain(80));
     }
 }
 
 /// Rows up to each size at which the search changes its way, with a hit on either side of each of their edges.
 #[test]
 fn hits_at_the_edges_of_short_and_medium_rows() {
-    random(600, |dice| {
-        let needle = dice.pick(&["x", "xq", "jxq", "quixotic"]).as_bytes();
-        let (rows, bulk) = (dice.between(64, 200), &mut dice.fork());
-        let longest = dice.pick(&[32, 33, 34, 96, 97, 98, 320, 400]) + needle.len() - 1;
+    random(600, |rng| {
+        let needle = rng.pick(&["x", "xq", "jxq", "quixotic"]).as_bytes();
+        let (rows, bulk) = (rng.between(64, 200), &mut rng.fork());
+        let longest = rng.pick(&[32, 33, 34, 96, 97, 98, 320, 400]) + needle.len() - 1;
         let mut ends = vec![0];
         for row in 0..rows {
             ends.push(ends[row] + if bulk.one_in(4) { longest } else { bulk.between(0, longest) });
         }
         let mut text = vec![b'.'; ends[rows] + needle.len()];
-        for row in ends.windows(2).filter(|_| dice.one_in(3)) {
+        for row in ends.windows(2).filter(|_| rng.one_in(3)) {
             let at = match bulk.below(3) {
                 0 => bulk.between(row[0], row[1]),
                 _ => row[1].saturating_sub(bulk.between(0, needle.len())),
@@ -235,22 +235,22 @@ fn hits_at_the_edges_of_short_and_medium_rows() {
             text[at..at + needle.len()].copy_from_slice(needle);
         }
         let values: Vec<_> = ends.windows(2).map(|row| Value::text(&text[row[0]..row[1]])).collect();
-        let (call, layout) = (Call::draw(dice, rows), dice.pick(&Layout::STRINGS));
-        let column = Column::new(dice, Type::Bytes, layout, values, &call.live);
-        both_forms(needle).iter().for_each(|form| form.check(dice, &[&column], &call));
+        let (call, layout) = (Call::draw(rng, rows), rng.pick(&Layout::STRINGS));
+        let column = Column::new(rng, Type::Bytes, layout, values, &call.live);
+        both_forms(needle).iter().for_each(|form| form.check(rng, &[&column], &call));
     });
 }
 
 /// A scan takes several words at a time, and changes its way with the sizes of rows and how many hits and decoys it meets.
 #[test]
 fn many_words_whose_density_changes() {
-    random(300, |dice| {
-        let needle = dice.pick(&["x", "xq", "jxq", "jxqz", "quixotic", "a very quixotic needle indeed"]);
-        let (longest, bulk) = (dice.pick(&[6, 30, 34, 90, 100, 500, 1100]), &mut dice.fork());
-        let (rows, mut ends, mut text) = (dice.between(130, (300_000 / longest).min(1500)), vec![0], Vec::new());
+    random(300, |rng| {
+        let needle = rng.pick(&["x", "xq", "jxq", "jxqz", "quixotic", "a very quixotic needle indeed"]);
+        let (longest, bulk) = (rng.pick(&[6, 30, 34, 90, 100, 500, 1100]), &mut rng.fork());
+        let (rows, mut ends, mut text) = (rng.between(130, (300_000 / longest).min(1500)), vec![0], Vec::new());
         while ends.len() <= rows {
-            let (spacing, decoys) = (dice.pick(&[1, 8, 60, 700, 20_000]), dice.pick(&[1, 2, 50]));
-            for _ in 0..dice.between(1, 500) {
+            let (spacing, decoys) = (rng.pick(&[1, 8, 60, 700, 20_000]), rng.pick(&[1, 2, 50]));
+            for _ in 0..rng.between(1, 500) {
                 ends.push(ends[ends.len() - 1] + bulk.between(0, longest));
             }
             while text.len() < ends[ends.len() - 1] {
@@ -261,33 +261,33 @@ fn many_words_whose_density_changes() {
             }
         }
         let values: Vec<_> = ends[..=rows].windows(2).map(|row| Value::text(&text[row[0]..row[1]])).collect();
-        let call = if dice.one_in(2) { Call::draw(dice, rows) } else { Call::plain(rows) };
-        let layout = dice.pick(&Layout::STRINGS);
-        let column = Column::new(dice, Type::Bytes, layout, values, &call.live);
+        let call = if rng.one_in(2) { Call::draw(rng, rows) } else { Call::plain(rows) };
+        let layout = rng.pick(&Layout::STRINGS);
+        let column = Column::new(rng, Type::Bytes, layout, values, &call.live);
         let like = Predicate::Match(Pattern::new(BSV_PATTERN_LIKE, format!("%.%{needle}_%").as_bytes(), 0));
-        both_forms(needle.as_bytes()).iter().chain([&like]).for_each(|form| form.check(dice, &[&column], &call));
+        both_forms(needle.as_bytes()).iter().chain([&like]).for_each(|form| form.check(rng, &[&column], &call));
     });
 }
 
 /// Vectors fetch one, two or four `u32`s of marks for a row, and these rows just fit each or just don't.
 #[test]
 fn a_hit_at_the_end_of_the_longest_row_that_vectors_fetch() {
-    let dice = &mut Dice::seeded(7);
+    let rng = &mut Rng::seeded(7);
     for size in [25, 26, 33, 34, 97, 98] {
         let row = |row| match row % 16 {
             0 => format!("{:.>size$}", "x"),
-            _ => "x".repeat(dice.between(0, 3)),
+            _ => "x".repeat(rng.between(0, 3)),
         };
         let values: Vec<_> = (0..4096).map(row).map(Value::text).collect();
-        let column = Column::of(dice, Type::Bytes, Layout::Offsets32, &values);
-        Predicate::Contains(Value::text("x")).check(dice, &[&column], &Call::plain(values.len()));
+        let column = Column::of(rng, Type::Bytes, Layout::Offsets32, &values);
+        Predicate::Contains(Value::text("x")).check(rng, &[&column], &Call::plain(values.len()));
     }
 }
 
 /// The spans of each word are in order, but start among those of the word before.
 #[test]
 fn words_of_spans_that_overlap() {
-    let (dice, rows) = (&mut Dice::seeded(8), 1024);
+    let (rng, rows) = (&mut Rng::seeded(8), 1024);
     let text = format!("{:.>997}", "xq").repeat(12);
     let starts: Vec<_> = (0..rows).map(|row| (row / 64 * 500 + row % 64 * 20) as i32).collect();
     let sizes = vec![20_i32; rows];
@@ -304,9 +304,9 @@ fn words_of_spans_that_overlap() {
     let call = Call::plain(rows);
     on_each_backend(|backend| {
         let form = Predicate::Contains(Value::text("xq"));
-        let kernel = form.kernel(dice);
+        let kernel = form.kernel(rng);
         // SAFETY: the spans and their text are alive.
-        let answer = call.run(dice, None, |tail| unsafe { kernel.call(&[raw], tail) }).unwrap();
+        let answer = call.run(rng, None, |tail| unsafe { kernel.call(&[raw], tail) }).unwrap();
         assert_eq!(call.first_wrong(&answer, &truths), None, "{backend}");
     });
 }

@@ -13,14 +13,14 @@ pub fn on_small_stack(work: impl FnOnce() + Send + 'static) {
 #[test]
 fn every_kernel() {
     on_small_stack(|| {
-        random(200, |dice| {
-            let (ty, number) = (dice.pick(&[Type::Bytes, Type::I128, Type::F64]), dice.pick(&Type::NUMBERS));
+        random(200, |rng| {
+            let (ty, number) = (rng.pick(&[Type::Bytes, Type::I128, Type::F64]), rng.pick(&Type::NUMBERS));
             for scenario in [predicates::compare, predicates::between, predicates::membership, compact::compact] {
-                scenario(&mut dice.fork(), ty);
+                scenario(&mut rng.fork(), ty);
             }
-            arithmetic::arithmetic(&mut dice.fork(), number);
+            arithmetic::arithmetic(&mut rng.fork(), number);
             for scenario in [predicates::logic, text::contains, text::pattern, text::many_patterns, filter::filter] {
-                scenario(&mut dice.fork());
+                scenario(&mut rng.fork());
             }
         });
     });

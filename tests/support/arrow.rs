@@ -7,8 +7,8 @@ use bitsieve::*;
 
 use super::abi::{Outcome, attempt_kernel};
 use super::column::{Column, Layout};
-use super::dice::Dice;
 use super::memory::{Buffer, bit, pack};
+use super::rng::Rng;
 use super::value::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,7 +112,7 @@ impl Exported {
     }
 
     /// `column`, which is not constant, with values of `format`.
-    pub fn new(dice: &mut Dice, column: &Column, format: &[u8]) -> Self {
+    pub fn new(rng: &mut Rng, column: &Column, format: &[u8]) -> Self {
         let raw = &column.raw;
         // Arrow applies the one offset to validity too.
         // SAFETY: the column holds this many bits of validity.
@@ -122,8 +122,8 @@ impl Exported {
         let valid: Vec<_> =
             (0..raw.length).map(|row| words.is_none_or(|words| bit(words, raw.validity.offset + row))).collect();
         let nulls = valid.iter().filter(|&&valid| !valid).count() as i64;
-        let bitmap = pack(dice, &valid, raw.offset, (raw.offset + raw.length).div_ceil(8));
-        let validity = (nulls > 0 || dice.one_in(2)).then(|| Buffer::new(dice, &bitmap));
+        let bitmap = pack(rng, &valid, raw.offset, (raw.offset + raw.length).div_ceil(8));
+        let validity = (nulls > 0 || rng.one_in(2)).then(|| Buffer::new(rng, &bitmap));
 
         let mut buffers = vec![validity.as_ref().map_or(ptr::null(), |words| words.pointer().cast_const()), raw.values];
         match raw.layout {
@@ -143,9 +143,9 @@ impl Exported {
         let mut exported =
             Self { _validity: validity, ..Self::empty(codes.map_or(format, |known| known.0.as_bytes()), buffers) };
         (exported.array.length, exported.array.offset) = (raw.length as i64, raw.offset as i64);
-        exported.array.null_count = dice.pick(&[nulls, -1]);
+        exported.array.null_count = rng.pick(&[nulls, -1]);
         if let Some(entries) = &column.entries {
-            let mut entries = Self::new(dice, entries, format);
+            let mut entries = Self::new(rng, entries, format);
             (exported.schema.dictionary, exported.array.dictionary) = (&mut *entries.schema, &mut *entries.array);
             exported._children.push(entries);
         }

@@ -5,8 +5,8 @@ use std::ptr;
 use bitsieve::*;
 
 use super::abi::{Outcome, Tail, attempt_kernel};
-use super::dice::Dice;
 use super::memory::{Buffer, Mask, bit, garbage, mask_size, pack};
+use super::rng::Rng;
 use super::value::Truth;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,12 +28,12 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn draw(dice: &mut Dice, rows: usize) -> Self {
+    pub fn draw(rng: &mut Rng, rows: usize) -> Self {
         use Selection::*;
-        let selection = dice.pick(&[Absent, Absent, Apart, Apart, InPlace]);
-        let live = if selection == Absent { vec![true; rows] } else { dice.bits(rows) };
-        let flags = dice.pick(&[0, 0, BSV_NEGATE]) | dice.pick(&[0, 0, BSV_KEEP_UNSELECTED]);
-        Self { live, selection, flags, three_valued: dice.one_in(2) }
+        let selection = rng.pick(&[Absent, Absent, Apart, Apart, InPlace]);
+        let live = if selection == Absent { vec![true; rows] } else { rng.bits(rows) };
+        let flags = rng.pick(&[0, 0, BSV_NEGATE]) | rng.pick(&[0, 0, BSV_KEEP_UNSELECTED]);
+        Self { live, selection, flags, three_valued: rng.one_in(2) }
     }
 
     /// Every row, with the whole three-valued answer.
@@ -48,17 +48,17 @@ impl Call {
     /// Runs `kernel` on fresh buffers, whose values start as `start` or as garbage.
     pub fn run(
         &self,
-        dice: &mut Dice,
+        rng: &mut Rng,
         start: Option<&[bool]>,
         kernel: impl FnOnce(Tail) -> bsv_status,
     ) -> Outcome<Answer> {
         let size = mask_size(self.rows());
         let start = start.or((self.selection == Selection::InPlace).then_some(&self.live));
-        let before = [pack(dice, start.unwrap_or(&[]), 0, size), garbage(&mut dice.fork(), size)];
-        let buffers = [Buffer::new(dice, &before[0]), Buffer::new(dice, &before[1])];
+        let before = [pack(rng, start.unwrap_or(&[]), 0, size), garbage(&mut rng.fork(), size)];
+        let buffers = [Buffer::new(rng, &before[0]), Buffer::new(rng, &before[1])];
         let validity = if self.three_valued { buffers[1].pointer() } else { ptr::null_mut() };
         let out = bsv_output { values: buffers[0].pointer(), validity, capacity: self.rows() };
-        let apart = Mask::new(dice, &self.live);
+        let apart = Mask::new(rng, &self.live);
         let in_place = bsv_mask { words: out.values, offset: 0 };
         let selection = match self.selection {
             Selection::Absent => ptr::null(),

@@ -6,7 +6,7 @@ use std::{ptr, slice};
 
 use bitsieve::bsv_mask;
 
-use super::dice::Dice;
+use super::rng::Rng;
 
 const CANARY: u8 = 0xA5;
 const CANARY_SIZE: usize = 128;
@@ -69,7 +69,7 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    pub fn new(dice: &mut Dice, bytes: &[u8]) -> Self {
+    pub fn new(rng: &mut Rng, bytes: &[u8]) -> Self {
         let size = bytes.len();
         let room = (size + 64).max(page_size()).next_power_of_two();
         let spare = SPARE.with_borrow_mut(|spare| {
@@ -77,10 +77,10 @@ impl Buffer {
             Some(spare.swap_remove(index))
         });
         let mut pages = spare.unwrap_or_else(|| Pages::new(room));
-        let at = match dice.below(4) {
+        let at = match rng.below(4) {
             0 | 1 => room - size,
             2 => 0,
-            _ => dice.between(1, 63),
+            _ => rng.between(1, 63),
         };
         let around = at.saturating_sub(CANARY_SIZE)..room.min(at + size + CANARY_SIZE);
         pages.bytes_mut()[around].fill(CANARY);
@@ -88,8 +88,8 @@ impl Buffer {
         Self { pages: Some(pages), at, size }
     }
 
-    pub fn garbage(dice: &mut Dice, size: usize) -> Self {
-        Self::new(dice, &garbage(&mut Dice::seeded(size as u64), size))
+    pub fn garbage(rng: &mut Rng, size: usize) -> Self {
+        Self::new(rng, &garbage(&mut Rng::seeded(size as u64), size))
     }
 
     fn pages(&self) -> &Pages {
@@ -121,10 +121,10 @@ impl Drop for Buffer {
     }
 }
 
-pub fn garbage(dice: &mut Dice, size: usize) -> Vec<u8> {
+pub fn garbage(rng: &mut Rng, size: usize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(size + 8);
     while bytes.len() < size {
-        bytes.extend_from_slice(&dice.word().to_le_bytes());
+        bytes.extend_from_slice(&rng.word().to_le_bytes());
     }
     bytes.truncate(size);
     bytes
@@ -144,8 +144,8 @@ pub fn mask_size(rows: usize) -> usize {
 }
 
 /// `size` bytes of garbage that hold `bits` from bit `offset`.
-pub fn pack(dice: &mut Dice, bits: &[bool], offset: usize, size: usize) -> Vec<u8> {
-    let mut bytes = garbage(&mut dice.fork(), size);
+pub fn pack(rng: &mut Rng, bits: &[bool], offset: usize, size: usize) -> Vec<u8> {
+    let mut bytes = garbage(&mut rng.fork(), size);
     for (row, &on) in bits.iter().enumerate() {
         set_bit(&mut bytes, offset + row, on);
     }
@@ -159,11 +159,11 @@ pub struct Mask {
 }
 
 impl Mask {
-    pub fn new(dice: &mut Dice, bits: &[bool]) -> Self {
-        let offset = dice.up_to(&[0, 0, 8, 200]);
-        let bytes = pack(dice, bits, offset, (offset + bits.len()).div_ceil(8));
-        let words = Buffer::new(dice, &bytes);
-        let implied = bits.iter().all(|&on| on) && !dice.one_in(3);
+    pub fn new(rng: &mut Rng, bits: &[bool]) -> Self {
+        let offset = rng.up_to(&[0, 0, 8, 200]);
+        let bytes = pack(rng, bits, offset, (offset + bits.len()).div_ceil(8));
+        let words = Buffer::new(rng, &bytes);
+        let implied = bits.iter().all(|&on| on) && !rng.one_in(3);
         let pointer = if implied { ptr::null() } else { words.pointer().cast_const() };
         Self { raw: bsv_mask { words: pointer, offset }, _words: words }
     }

@@ -9,10 +9,10 @@ use super::abi::{Handle, Outcome, Tail};
 use super::backend::on_each_backend;
 use super::call::Call;
 use super::column::{Column, Layout, Shape, descriptors};
-use super::dice::Dice;
 use super::memory::Buffer;
 use super::oracle::pattern::Matcher;
 use super::oracle::{self, Members};
+use super::rng::Rng;
 use super::value::{Truth, Type, Value};
 
 /// One pattern text, or a list for `bsv_pattern_any_new`.
@@ -37,18 +37,18 @@ impl Pattern {
     }
 
     /// Compiles it from memory that is overwritten soon after, since a pattern must own its texts.
-    pub fn compile(&self, dice: &mut Dice) -> Outcome<Handle<bsv_pattern>> {
+    pub fn compile(&self, rng: &mut Rng) -> Outcome<Handle<bsv_pattern>> {
         let Self { kind, escape, flags, .. } = *self;
         if let [Value::Text(text)] = &self.texts[..]
-            && !dice.one_in(8)
+            && !rng.one_in(8)
         {
-            let copy = Buffer::new(dice, text);
+            let copy = Buffer::new(rng, text);
             // SAFETY: the buffer holds `text.len()` bytes.
             return Handle::new(bsv_pattern_free, |out, error| unsafe {
                 bsv_pattern_new(kind, copy.pointer(), text.len(), escape, flags, out, error)
             });
         }
-        let texts = list(dice, Type::Bytes, &self.texts);
+        let texts = list(rng, Type::Bytes, &self.texts);
         // SAFETY: the column is alive.
         Handle::new(bsv_pattern_free, |out, error| unsafe {
             bsv_pattern_any_new(kind, &texts.raw, escape, flags, out, error)
@@ -57,11 +57,11 @@ impl Pattern {
 }
 
 /// `values` in some shape that holds them unchanged.
-fn list(dice: &mut Dice, ty: Type, values: &[Value]) -> Column {
+fn list(rng: &mut Rng, ty: Type, values: &[Value]) -> Column {
     let same = values.windows(2).all(|pair| pair[0] == pair[1]);
-    let layout = if same && dice.one_in(3) { Layout::Constant } else { Layout::general(dice, ty) };
-    let codes = (values.len() < 5000 && dice.one_in(6)).then_some(Type::I32);
-    Column::of(dice, ty, Shape { layout, codes }, values)
+    let layout = if same && rng.one_in(3) { Layout::Constant } else { Layout::general(rng, ty) };
+    let codes = (values.len() < 5000 && rng.one_in(6)).then_some(Type::I32);
+    Column::of(rng, ty, Shape { layout, codes }, values)
 }
 
 pub struct Set {
@@ -76,8 +76,8 @@ impl Set {
         Self { ty, oracle: Members::new(ty, &members, flags), members, flags }
     }
 
-    pub fn compile(&self, dice: &mut Dice) -> Handle<bsv_set> {
-        let members = list(dice, self.ty, &self.members);
+    pub fn compile(&self, rng: &mut Rng) -> Handle<bsv_set> {
+        let members = list(rng, self.ty, &self.members);
         // SAFETY: the column is alive.
         let set = Handle::new(bsv_set_free, |out, error| unsafe { bsv_set_new(&members.raw, self.flags, out, error) });
         set.unwrap_or_else(|failure| panic!("{self:?} from {members:?}: {failure:?}"))
@@ -141,35 +141,34 @@ impl Predicate {
     }
 
     /// Compiles what the kernel needs, and returns the call.
-    pub fn kernel(&self, dice: &mut Dice) -> Kernel {
+    pub fn kernel(&self, rng: &mut Rng) -> Kernel {
         let mut kernel = Kernel { predicate: self.clone(), needle: None, pattern: None, set: None };
         match self {
-            Self::Contains(needle) => kernel.needle = needle.bytes().map(|bytes| Buffer::new(dice, bytes)),
+            Self::Contains(needle) => kernel.needle = needle.bytes().map(|bytes| Buffer::new(rng, bytes)),
             Self::Match(pattern) => {
-                kernel.pattern =
-                    Some(pattern.compile(dice).unwrap_or_else(|failure| panic!("{pattern:?}: {failure:?}")))
+                kernel.pattern = Some(pattern.compile(rng).unwrap_or_else(|failure| panic!("{pattern:?}: {failure:?}")))
             }
-            Self::In(set) => kernel.set = Some(set.compile(dice)),
+            Self::In(set) => kernel.set = Some(set.compile(rng)),
             _ => {}
         }
         kernel
     }
 
     /// Checks the kernel against the oracle on each back end.
-    pub fn check(&self, dice: &mut Dice, columns: &[&Column], call: &Call) {
+    pub fn check(&self, rng: &mut Rng, columns: &[&Column], call: &Call) {
         let operands: Vec<_> = columns.iter().map(|column| &column.values[..]).collect();
-        self.check_against(dice, columns, call, &self.truths(columns[0].ty, &operands));
+        self.check_against(rng, columns, call, &self.truths(columns[0].ty, &operands));
     }
 
-    pub fn check_against(&self, dice: &mut Dice, columns: &[&Column], call: &Call, truths: &[Truth]) {
-        let raw = descriptors(dice, columns);
-        let seed = dice.fork().word();
+    pub fn check_against(&self, rng: &mut Rng, columns: &[&Column], call: &Call, truths: &[Truth]) {
+        let raw = descriptors(rng, columns);
+        let seed = rng.fork().word();
         on_each_backend(|backend| {
-            let dice = &mut Dice::seeded(seed);
-            let kernel = self.kernel(dice);
+            let rng = &mut Rng::seeded(seed);
+            let kernel = self.kernel(rng);
             let case = || format!("{backend}: {self:?}\n{call:?}\n{columns:#?}");
             // SAFETY: the columns are alive.
-            let outcome = call.run(dice, None, |tail| unsafe { kernel.call(&raw, tail) });
+            let outcome = call.run(rng, None, |tail| unsafe { kernel.call(&raw, tail) });
             let answer = outcome.unwrap_or_else(|failure| panic!("{failure:?}\n{}", case()));
             if let Some((row, fault)) = call.first_wrong(&answer, truths) {
                 let operands: Vec<_> = columns.iter().filter_map(|column| column.values.get(row)).collect();

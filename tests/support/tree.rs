@@ -7,12 +7,12 @@ use bitsieve::*;
 
 use super::abi::{Handle, Outcome};
 use super::column::{Column, Layout};
-use super::dice::Dice;
 use super::generate::edges;
 use super::memory::Buffer;
 use super::oracle::arithmetic::calculate;
 use super::oracle::{and, not, or};
 use super::predicate::{Judge, Predicate};
+use super::rng::Rng;
 use super::value::{Truth, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -118,27 +118,27 @@ impl Tree {
     }
 
     /// Builds and compiles the tree. The builder, patterns, sets and literals are gone before it runs.
-    pub fn compile(&self, dice: &mut Dice) -> Outcome<Handle<bsv_filter>> {
+    pub fn compile(&self, rng: &mut Rng) -> Outcome<Handle<bsv_filter>> {
         let builder = Builder::default();
-        let root = self.node(dice, &builder, &mut HashMap::new());
+        let root = self.node(rng, &builder, &mut HashMap::new());
         builder.compile(root)
     }
 
-    fn node(&self, dice: &mut Dice, builder: &Builder, built: &mut HashMap<*const Tree, bsv_node>) -> bsv_node {
+    fn node(&self, rng: &mut Rng, builder: &Builder, built: &mut HashMap<*const Tree, bsv_node>) -> bsv_node {
         if let Some(&node) = built.get(&std::ptr::from_ref(self)) {
             return node;
         }
         let mut nodes =
-            |terms: &[Rc<Tree>]| terms.iter().map(|term| term.node(dice, builder, built)).collect::<Vec<_>>();
+            |terms: &[Rc<Tree>]| terms.iter().map(|term| term.node(rng, builder, built)).collect::<Vec<_>>();
         let node = match self {
             Self::And(terms) => builder.and(&nodes(terms)),
             Self::Or(terms) => builder.or(&nodes(terms)),
-            Self::Not(term) => builder.not(term.node(dice, builder, built)),
-            Self::Flag(operand) => builder.operand(dice, Type::Bool, operand),
+            Self::Not(term) => builder.not(term.node(rng, builder, built)),
+            Self::Flag(operand) => builder.operand(rng, Type::Bool, operand),
             Self::Test { ty, predicate, operands, negate } => {
-                let operands: Vec<_> = operands.iter().map(|operand| builder.operand(dice, *ty, operand)).collect();
+                let operands: Vec<_> = operands.iter().map(|operand| builder.operand(rng, *ty, operand)).collect();
                 // SAFETY: the builder is alive.
-                unsafe { predicate.kernel(dice).node(builder.raw, &operands, if *negate { BSV_NEGATE } else { 0 }) }
+                unsafe { predicate.kernel(rng).node(builder.raw, &operands, if *negate { BSV_NEGATE } else { 0 }) }
             }
         };
         built.insert(self, node);
@@ -223,26 +223,26 @@ impl Builder {
         Handle::new(bsv_filter_free, |out, error| unsafe { bsv_filter_new(self.raw, root, out, error) })
     }
 
-    fn operand(&self, dice: &mut Dice, ty: Type, operand: &Operand) -> bsv_node {
+    fn operand(&self, rng: &mut Rng, ty: Type, operand: &Operand) -> bsv_node {
         match operand {
             Operand::Column(index) => self.column(*index, ty),
             Operand::Arithmetic { op, flags, sides } => {
-                let [lhs, rhs] = sides.each_ref().map(|side| self.operand(dice, ty, side));
+                let [lhs, rhs] = sides.each_ref().map(|side| self.operand(rng, ty, side));
                 self.arithmetic(lhs, *op, rhs, *flags)
             }
-            Operand::Literal(value) => self.shorthand(dice, ty, value).unwrap_or_else(|| {
-                let layout = if value.is_null() && dice.one_in(2) { Layout::Untyped } else { Layout::Constant };
-                self.literal(&Column::of(dice, ty, layout, std::slice::from_ref(value)))
+            Operand::Literal(value) => self.shorthand(rng, ty, value).unwrap_or_else(|| {
+                let layout = if value.is_null() && rng.one_in(2) { Layout::Untyped } else { Layout::Constant };
+                self.literal(&Column::of(rng, ty, layout, std::slice::from_ref(value)))
             }),
         }
     }
 
     /// Half of the time, a literal from the function made for its type, if that can express it.
-    fn shorthand(&self, dice: &mut Dice, ty: Type, value: &Value) -> Option<bsv_node> {
+    fn shorthand(&self, rng: &mut Rng, ty: Type, value: &Value) -> Option<bsv_node> {
         match *value {
-            _ if dice.one_in(2) => None,
+            _ if rng.one_in(2) => None,
             Value::Null => None,
-            Value::Text(ref bytes) => Some(self.string(Buffer::new(dice, bytes).read())),
+            Value::Text(ref bytes) => Some(self.string(Buffer::new(rng, bytes).read())),
             Value::Bits(bits) if ty.is_float() => {
                 let number = Some(ty.float(bits)).filter(|number| !number.is_nan())?;
                 // SAFETY: the builder is alive.

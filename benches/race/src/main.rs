@@ -44,7 +44,7 @@ fn race() -> Result<(), String> {
 
     println!(r#"{{"backend":{backend:?},"log":{}}}"#, data::text::has_log());
     let mut any = false;
-    for (index, (name, fill)) in cohorts::ALL.iter().enumerate() {
+    for (index, (name, fill)) in cohorts::all().iter().enumerate() {
         let mut cohort = Cohort::new(name, &filter);
         fill(&mut cohort);
         let mut cases = cohort.into_checked_cases()?;
@@ -52,13 +52,13 @@ fn race() -> Result<(), String> {
             continue;
         }
         any = true;
-        let label = format!("[{}/{}] {name}, {} cases", index + 1, cohorts::ALL.len(), cases.len());
+        let label = format!("[{}/{}] {name}, {} cases", index + 1, cohorts::all().len(), cases.len());
         timing::measure(&mut cases, blocks, &label);
         let cases: Vec<String> = cases.iter().map(|(name, case)| json(name, case)).collect();
         println!(r#"{{"cohort":{name:?},"cases":[{}]}}"#, cases.join(","));
     }
     if !any {
-        let names: Vec<_> = cohorts::ALL.iter().map(|(name, _)| *name).collect();
+        let names: Vec<_> = cohorts::all().iter().map(|(name, _)| *name).collect();
         return Err(format!("no case matches `{filter}`; the cohorts are {}", names.join(", ")));
     }
     Ok(())

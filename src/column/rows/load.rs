@@ -4,7 +4,7 @@ use super::Rows;
 use crate::call::{Call, Result};
 use crate::column::views::{INLINE, outside};
 use crate::column::{Column, Strings, Text, Values, Views, read};
-use crate::simd::{Lanes, Ones, Simd, lanes, low_bits, rows_where, scalar};
+use crate::simd::{Lanes, Ones, Simd, lanes, low_bits, prevent_vectorization, rows_where};
 use bytemuck::cast_slice_mut;
 
 const EVERY_ROW: [u16; 64] = {
@@ -36,7 +36,7 @@ impl<'a> Rows<'a> {
         self.clear();
         let slots = low_bits(picks.len());
         let lanes = self.quarters[2].iter_mut().zip(&mut self.sizes);
-        let picked = lanes.zip(picks.iter().map(|&pick| scalar(first + usize::from(pick))));
+        let picked = lanes.zip(picks.iter().map(|&pick| prevent_vectorization(first + usize::from(pick))));
         match (&column.values, &column.codes) {
             (&Values::Strings(Strings::Offsets32 { offsets, bytes }), None) => {
                 for ((start, size), row) in picked {
@@ -169,7 +169,7 @@ impl<'a> Rows<'a> {
         } else {
             for row in 0..count {
                 let [a, b, c] = &mut self.quarters;
-                [self.sizes[row], a[row], b[row], c[row]] = read(own, scalar(row));
+                [self.sizes[row], a[row], b[row], c[row]] = read(own, prevent_vectorization(row));
             }
         }
         let limit = s.splat(INLINE + 1);

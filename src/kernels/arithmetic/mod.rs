@@ -4,9 +4,9 @@
 mod operations;
 
 use super::compare::{check_units, common_type};
-use super::driver::{Block, Job, drive};
 use crate::call::{Call, Result, fail};
-use crate::column::{Column, Kind, Scratch, Type};
+use crate::column::{Column, DataType, Scratch, Type};
+use crate::driver::{Block, Job, drive};
 use crate::simd::{Ones, low_bits};
 use operations::{Faults, Loops, Source};
 
@@ -50,17 +50,17 @@ impl Rules {
 }
 
 #[inline(always)]
-pub fn result_type(cx: &Call, lhs: Kind, rhs: Kind) -> Result<Type> {
-    let ty = common_type(cx, ["lhs", "rhs"], lhs.0, rhs.0)?;
+pub fn result_type(cx: &Call, lhs: DataType, rhs: DataType) -> Result<Type> {
+    let ty = common_type(cx, ["lhs", "rhs"], lhs.ty, rhs.ty)?;
     if ty.width() == 0 && ty != Type::Null {
-        fail!(cx, Type, "{} has type {ty}, but arithmetic is for numbers", if lhs.0 == ty { "lhs" } else { "rhs" });
+        fail!(cx, Type, "{} has type {ty}, but arithmetic is for numbers", if lhs.ty == ty { "lhs" } else { "rhs" });
     }
     Ok(ty)
 }
 
 /// Writes a number a row to `out`. The job's output takes the validity.
 pub fn compute(cx: &Call, lhs: &Column, rules: Rules, rhs: &Column, job: &Job, out: &mut [u8]) -> Result {
-    let ty = result_type(cx, lhs.kind(), rhs.kind())?;
+    let ty = result_type(cx, lhs.data_type(), rhs.data_type())?;
     if matches!(rules.operator, Operator::Add | Operator::Subtract) {
         check_units(cx, [lhs.name, rhs.name], lhs.unit, rhs.unit)?;
     }
@@ -118,7 +118,7 @@ impl Work<'_> {
         let ty = self.columns[0].ty;
         // Floats wait for the cache or the divider.
         let (backend, checked) =
-            (if ty.is_float() { self.cx.sparing() } else { self.cx.backend }, self.rules.has_faults(ty));
+            (if ty.is_float() { self.cx.without_downclocking() } else { self.cx.backend }, self.rules.has_faults(ty));
         let doubtful = (self.loops.quick)(backend, self.sources(block.first), vectors, checked, out);
 
         for index in Ones(low_bits(block.live.len()) & !vectors | doubtful) {

@@ -3,7 +3,7 @@
 use super::{Comparison, FloatOrder, Interval, check, check_units, common_type, compare};
 use crate::call::{Call, Result};
 use crate::column::{Column, Scratch};
-use crate::kernels::driver::{BLOCK_WORDS, Job, drive, nested};
+use crate::driver::{BLOCK_WORDS, Job, drive, nested};
 use std::ops::Bound::{self, Excluded, Included};
 
 /// Which bounds are left out.
@@ -36,8 +36,8 @@ pub fn between(
     order: Option<FloatOrder>,
     job: &Job,
 ) -> Result {
-    let settled = check(cx, [values.name, low.name], values.kind(), low.kind(), order)?;
-    check(cx, [values.name, high.name], values.kind(), high.kind(), order)?;
+    let settled = check(cx, [values.name, low.name], values.data_type(), low.data_type(), order)?;
+    check(cx, [values.name, high.name], values.data_type(), high.data_type(), order)?;
     common_type(cx, [low.name, high.name], low.ty, high.ty)?;
     check_units(cx, [low.name, high.name], low.unit, high.unit)?;
 

@@ -6,9 +6,9 @@
 use super::{FloatOrder, Range};
 use crate::call::{Call, Result};
 use crate::column::{Column, Type, raw_bits};
-use crate::kernels::driver::{Job, fill};
-use crate::kernels::numbers::{self, NumberTest, Operands};
-use crate::kernels::unary;
+use crate::driver::numbers::{self, NumberTest, Operands};
+use crate::driver::unary;
+use crate::driver::{Job, fill};
 use crate::simd::Backend;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 

@@ -15,10 +15,11 @@ pub use pair::Pair;
 pub use range::Range;
 pub use threshold::Threshold;
 
-use super::driver::{BLOCK_WORDS, Job, drive, fill, nested};
-use super::{logic, numbers, unary};
+use super::logic;
 use crate::call::{Call, Result, fail};
-use crate::column::{Column, Kind, Scratch, Type};
+use crate::column::{Column, DataType, Scratch, Type};
+use crate::driver::{BLOCK_WORDS, Job, drive, fill, nested};
+use crate::driver::{numbers, unary};
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -142,14 +143,14 @@ pub fn order_for(cx: &Call, ty: Type, order: Option<FloatOrder>) -> Result<Float
 }
 
 #[inline(always)]
-pub fn check(cx: &Call, names: [&str; 2], a: Kind, b: Kind, order: Option<FloatOrder>) -> Result<FloatOrder> {
-    let ty = common_type(cx, names, a.0, b.0)?;
-    check_units(cx, names, a.1, b.1)?;
+pub fn check(cx: &Call, names: [&str; 2], a: DataType, b: DataType, order: Option<FloatOrder>) -> Result<FloatOrder> {
+    let ty = common_type(cx, names, a.ty, b.ty)?;
+    check_units(cx, names, a.unit, b.unit)?;
     order_for(cx, ty, order)
 }
 
 pub fn compare(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: Option<FloatOrder>, job: &Job) -> Result {
-    let order = check(cx, [lhs.name, rhs.name], lhs.kind(), rhs.kind(), order)?;
+    let order = check(cx, [lhs.name, rhs.name], lhs.data_type(), rhs.data_type(), order)?;
     if !op.is_strict() {
         return not_distinct(cx, lhs, rhs, order, &job.negated(op == Comparison::Distinct));
     }

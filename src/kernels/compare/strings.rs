@@ -4,8 +4,9 @@
 use super::{Comparison, Relation, views};
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Text, read, select};
-use crate::kernels::strings::{self, Shortcut};
-use crate::kernels::{Job, text};
+use crate::driver::Job;
+use crate::driver::strings::{self, Shortcut};
+use crate::kernels::text;
 use crate::simd::{Lanes, Simd, lanes, pack, rows_where, vectorized, with_backend};
 use std::cmp::Ordering;
 
@@ -29,7 +30,7 @@ pub fn with_constant(cx: &Call, column: &Column, op: Comparison, constant: &[u8]
 
 pub fn columns(cx: &Call, columns: [&Column; 2], relation: Relation, job: &Job) -> Result {
     with_backend!(cx.backend, |s| {
-        let equal: Shortcut = &|block, census| views::equal(s, columns, block, census);
+        let equal: Shortcut = &|block, stats| views::equal(s, columns, block, stats);
         let shortcut = (relation == Relation::Equal).then_some(equal);
         strings::evaluate_with_shortcut(s, cx, job, columns, shortcut, &mut |[a, b], live| {
             vectorized!(s, {

@@ -2,7 +2,7 @@
 
 use super::{Comparison, FloatOrder, Relation};
 use crate::column::{Type, raw_bits};
-use crate::kernels::numbers::{NumberTest, Operands, each_word};
+use crate::driver::numbers::{NumberTest, Operands, each_word};
 use crate::simd::{Backend, Lane, Simd, pack, vectorized, with_backend};
 
 #[derive(Clone, Copy)]

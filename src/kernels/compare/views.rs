@@ -1,22 +1,22 @@
 //! The shortcut for `=` between two columns of views, while sizes and prefixes tell most rows apart.
 
 use crate::column::Column;
-use crate::kernels::driver::Block;
-use crate::kernels::picker::Census;
-use crate::kernels::strings::answer_words;
+use crate::driver::Block;
+use crate::driver::MaskStats;
+use crate::driver::strings::answer_words;
 use crate::simd::{Ones, Simd, rows_where, vectorized};
 
 /// With more ties in a word, comparing them in vectors is quicker.
 const MOST_TIES: u32 = 6;
 
-/// A [`Shortcut`](crate::kernels::strings::Shortcut).
-pub fn equal<S: Simd>(s: S, [a, b]: [&Column; 2], block: &mut Block, census: Census) {
+/// A [`Shortcut`](crate::driver::strings::Shortcut).
+pub fn equal<S: Simd>(s: S, [a, b]: [&Column; 2], block: &mut Block, stats: MaskStats) {
     let (Some(a), Some(b)) = (a.views(), b.views()) else { return };
     vectorized!(s, {
         let (mut left_home, mut right_home) = (a.home(0), b.home(0));
         answer_words(
             block,
-            census,
+            stats,
             #[inline(always)]
             |first, live| {
                 let (mut left, mut right) = ([[0; 64]; 4], [[0; 64]; 4]);

@@ -2,7 +2,7 @@
 
 use super::Relation;
 use crate::column::Type;
-use crate::kernels::numbers::{Operands, each_word};
+use crate::driver::numbers::{Operands, each_word};
 use crate::simd::{Simd, pack, vectorized};
 
 /// The high halves are biased to order as signed, whichever the type is.

@@ -5,10 +5,10 @@ mod property;
 pub use property::{Property, is};
 
 use super::compare::Comparison;
-use super::driver::{BLOCK_WORDS, Block, Job, check_codes, drive};
-use super::in_place::InPlace;
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Scratch, Type, Values};
+use crate::driver::InPlace;
+use crate::driver::{BLOCK_WORDS, Block, Job, check_codes, drive};
 use crate::simd::dispatch;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +28,7 @@ pub fn check_bool(cx: &Call, name: &str, ty: Type) -> Result {
 /// A BOOL column as a predicate.
 pub fn truth(cx: &Call, values: &Column, job: &Job) -> Result {
     check_bool(cx, values.name, values.ty)?;
-    let unused = Column::new(values.name, values.kind(), values.rows, Values::Constant(Values::truth(false)));
+    let unused = Column::new(values.name, values.data_type(), values.rows, Values::Constant(Values::truth(false)));
     tabulated(cx, values, &unused, job, |a, _| a)
 }
 

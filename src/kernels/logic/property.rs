@@ -3,9 +3,9 @@
 use super::{check_bool, read_nullable};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Scratch, Type};
+use crate::driver::{BLOCK_WORDS, Job, check_codes, drive};
+use crate::driver::{numbers, unary};
 use crate::kernels::compare::Range;
-use crate::kernels::driver::{BLOCK_WORDS, Job, check_codes, drive};
-use crate::kernels::{numbers, unary};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Property {

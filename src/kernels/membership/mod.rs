@@ -6,10 +6,11 @@ mod sieve;
 mod strings;
 
 use super::compare::{self, FloatOrder};
-use super::driver::{Job, drive, null_unless_true};
-use super::{logic, unary};
+use super::logic;
 use crate::call::{Call, Result, fail};
-use crate::column::{Column, Kind, Type, Values};
+use crate::column::{Column, DataType, Type, Values};
+use crate::driver::unary;
+use crate::driver::{Job, drive, null_unless_true};
 use numbers::NumberSet;
 use std::fmt;
 use strings::StringSet;
@@ -22,7 +23,7 @@ enum Members {
 }
 
 pub struct Set {
-    pub kind: Kind,
+    pub data_type: DataType,
     order: FloatOrder,
     /// As given, with nulls and repeats.
     count: usize,
@@ -46,18 +47,18 @@ impl Set {
             Type::Bytes => Members::Strings(StringSet::new(cx, values)?),
             ty => Members::Numbers(NumberSet::new(cx, ty, order, &values)?),
         };
-        Ok(Self { kind: column.kind(), order, count: column.rows, has_null, members })
+        Ok(Self { data_type: column.data_type(), order, count: column.rows, has_null, members })
     }
 
     pub fn check_order(&self, cx: &Call, order: Option<FloatOrder>) -> Result {
-        if self.kind.0.is_float() && order.is_some_and(|order| order != self.order) {
+        if self.data_type.ty.is_float() && order.is_some_and(|order| order != self.order) {
             fail!(cx, Argument, "flags: the float order is not the one that the set was made with");
         }
         Ok(())
     }
 
     pub fn contains(&self, cx: &Call, values: &Column, job: &Job) -> Result {
-        compare::check(cx, [values.name, "set"], values.kind(), self.kind, Some(self.order))?;
+        compare::check(cx, [values.name, "set"], values.data_type(), self.data_type, Some(self.order))?;
         match (self.count, self.has_null) {
             (0, _) => drive(cx, job, &[], &mut |_| Ok(())),
             (_, false) => self.look_up(cx, values, job),
@@ -68,10 +69,10 @@ impl Set {
     fn look_up(&self, cx: &Call, values: &Column, job: &Job) -> Result {
         unary::evaluate(cx, values, job, |values, job| match &self.members {
             Members::Bools([has_false, has_true]) if has_false == has_true => {
-                super::driver::fill(cx, job, &[values], *has_true)
+                crate::driver::fill(cx, job, &[values], *has_true)
             }
             Members::Bools([has_false, _]) => logic::truth(cx, values, &job.negated(*has_false)),
-            Members::Numbers(set) => super::numbers::evaluate(cx, job, &[values], set),
+            Members::Numbers(set) => crate::driver::numbers::evaluate(cx, job, &[values], set),
             Members::Strings(set) => set.contains(cx, values, job),
         })
     }

@@ -5,8 +5,8 @@ use super::cuckoo::Cuckoo;
 use super::sieve::{Bitmap, Sieve};
 use crate::call::{Call, Result};
 use crate::column::{Type, raw_bits, read};
+use crate::driver::numbers::{NumberTest, Operands, each_word};
 use crate::kernels::compare::{FloatOrder, Range};
-use crate::kernels::numbers::{NumberTest, Operands, each_word};
 use crate::simd::{Backend, Lane, Ones, Simd, lanes, pack, vectorized, with_backend};
 
 const FEW: usize = 8;

@@ -5,8 +5,8 @@ use super::cuckoo::{Cuckoo, Key, fresh_seeds, mix};
 use super::sieve::Sieve;
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Text, read, select};
+use crate::driver::{Job, strings};
 use crate::kernels::text::Equalities;
-use crate::kernels::{Job, strings};
 use crate::simd::{Ones, Simd, lanes, vectorized, with_backend};
 
 /// A table with fewer bytes of members stays in the cache, and needs only one loop.

@@ -4,8 +4,8 @@ use super::offsets::{self, Offset};
 use super::{Blocks, count};
 use crate::call::{Call, Result};
 use crate::column::{Bits, Column, Strings, Values, write};
-use crate::kernels::picker::Census;
-use crate::simd::{Ones, Simd, dispatch, runs, scalar};
+use crate::driver::MaskStats;
+use crate::simd::{Ones, Simd, dispatch, prevent_vectorization, runs};
 
 /// What is copied for each row. A dictionary column is just its codes.
 #[derive(Clone, Copy)]
@@ -126,7 +126,7 @@ impl<'a> Compaction<'a> {
     }
 
     fn bits(&self, from: Bits, to: &mut [u8]) {
-        dispatch!(self.cx.sparing(), |s| {
+        dispatch!(self.cx.without_downclocking(), |s| {
             let (mut blocks, mut source) = (self.blocks(), Blocks::new(Some(from), self.column.rows));
             let (mut pending, mut filled) = (0u64, 0);
             while let (Some((_, words)), Some((_, bits))) = (blocks.next(), source.next()) {
@@ -142,7 +142,7 @@ impl<'a> Compaction<'a> {
                     pending = std::hint::select_unpredictable(is_full, kept >> 1 >> (63 - used), pending);
                 };
                 if self.kept < self.column.rows / 64 {
-                    Ones(Census::of(s, words).busy).for_each(|index| append(words[index], bits[index]));
+                    Ones(MaskStats::of(s, words).nonzero_words).for_each(|index| append(words[index], bits[index]));
                 } else {
                     words.iter().zip(bits).for_each(|(&keep, &bits)| append(keep, bits));
                 }
@@ -179,7 +179,7 @@ impl<'a> Compaction<'a> {
     fn lanes<const WIDTH: usize>(&self, from: &[u8], to: &mut [u8]) {
         let (from, to) = (from.as_chunks::<WIDTH>().0, to.as_chunks_mut::<WIDTH>().0);
         let compresses_widely = WIDTH >= 4 && self.kept > self.column.rows / 8;
-        dispatch!(if compresses_widely { self.cx.backend } else { self.cx.sparing() }, |s| {
+        dispatch!(if compresses_widely { self.cx.backend } else { self.cx.without_downclocking() }, |s| {
             let (mut blocks, mut filled) = (self.blocks(), 0);
             while let Some((first, words)) = blocks.next() {
                 filled += compact_block(s, &from[first..], words, &mut to[filled..]);
@@ -195,17 +195,17 @@ fn compact_block<S: Simd, const WIDTH: usize>(
     words: &[u64],
     to: &mut [[u8; WIDTH]],
 ) -> usize {
-    let (census, mut filled) = (Census::of(s, words), 0);
+    let (stats, mut filled) = (MaskStats::of(s, words), 0);
     // Compressing a word costs about as much as picking this many rows.
-    if census.is_below((WIDTH * 112 / S::stride::<u64>().max(32)).max(8)) {
-        return if census.is_below(2) {
-            pick::<WIDTH, 2>(from, words, census, to)
+    if stats.is_below((WIDTH * 112 / S::stride::<u64>().max(32)).max(8)) {
+        return if stats.is_below(2) {
+            pick::<WIDTH, 2>(from, words, stats, to)
         } else {
-            pick::<WIDTH, 8>(from, words, census, to)
+            pick::<WIDTH, 8>(from, words, stats, to)
         };
     }
     let is_as_cheap_as_copying = S::stride::<u8>() == 64 && WIDTH >= 4;
-    for index in Ones(census.busy) {
+    for index in Ones(stats.nonzero_words) {
         let (keep, from, to) = (words[index], &from[64 * index..], &mut to[filled..]);
         let count = keep.count_ones() as usize;
         if from.len() < 64 || to.len() < 64 {
@@ -225,16 +225,16 @@ fn compact_block<S: Simd, const WIDTH: usize>(
 fn pick<const WIDTH: usize, const MOST: usize>(
     from: &[[u8; WIDTH]],
     words: &[u64],
-    census: Census,
+    stats: MaskStats,
     to: &mut [[u8; WIDTH]],
 ) -> usize {
     let (whole, mut filled) = (from.as_chunks::<64>().0, 0);
-    for index in Ones(census.busy) {
+    for index in Ones(stats.nonzero_words) {
         let (mut keep, mut slot) = (words[index], filled);
         filled += keep.count_ones() as usize;
         if let (Some(from), Some(to)) = (whole.get(index), to.get_mut(slot..slot + MOST)) {
             for to in to {
-                *to = from[scalar(keep.trailing_zeros() as usize % 64)];
+                *to = from[prevent_vectorization(keep.trailing_zeros() as usize % 64)];
                 keep &= keep.wrapping_sub(1);
             }
             slot += MOST;

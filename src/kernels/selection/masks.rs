@@ -9,7 +9,7 @@ pub fn count(cx: &Call, mask: Option<Bits>, rows: usize) -> usize {
     if mask.is_none() {
         return rows;
     }
-    dispatch!(cx.sparing(), |_s| {
+    dispatch!(cx.without_downclocking(), |_s| {
         let (mut blocks, mut count) = (Blocks::new(mask, rows), 0);
         while let Some((_, words)) = blocks.next() {
             count += words.iter().map(|word| word.count_ones() as usize).sum::<usize>();

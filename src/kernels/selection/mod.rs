@@ -7,8 +7,8 @@ mod offsets;
 pub use compact::{Compaction, Destination};
 pub use masks::{count, from_bytes, from_indices, to_bytes, to_indices};
 
-use super::BLOCK_WORDS;
 use crate::column::Bits;
+use crate::driver::BLOCK_WORDS;
 use crate::simd::low_bits;
 
 /// A mask, a block of words at a time. `None` has every bit set.

@@ -3,7 +3,7 @@
 use super::Blocks;
 use crate::call::{Call, Failed, Result, Status};
 use crate::column::{Column, ascending, read, write};
-use crate::kernels::picker::{Census, Picker};
+use crate::driver::{MaskStats, SelectedRows};
 use crate::simd::{Ones, Simd, dispatch, runs};
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -87,9 +87,9 @@ impl<'a, T: Offset> Source<'a, T> {
     /// Runs are copied whole, and otherwise rows one by one. Fails with the row at fault.
     #[inline(always)]
     fn copy_block<S: Simd>(&self, s: S, first: usize, words: &[u64], to: &mut Sink) -> std::result::Result<(), usize> {
-        let census = Census::of(s, words);
+        let stats = MaskStats::of(s, words);
         let run_count: usize = words.iter().map(|word| (word & !(word << 1)).count_ones() as usize).sum();
-        if census.count > 3 * run_count {
+        if stats.count > 3 * run_count {
             for (&word, first) in words.iter().zip((first..).step_by(64)) {
                 if self.copy_runs(first, word, to).is_none() {
                     Ones(word).try_for_each(|row| self.copy_row(first + row, to).ok_or(first + row))?;
@@ -97,9 +97,9 @@ impl<'a, T: Offset> Source<'a, T> {
             }
             return Ok(());
         }
-        let mut picker = Picker::new(words, census);
-        while let Some(picks) = picker.next() {
-            if census.is_below(24) {
+        let mut selected = SelectedRows::new(words, stats);
+        while let Some(picks) = selected.next() {
+            if stats.is_below(24) {
                 for &pick in picks {
                     let start = read::<T>(self.offsets, first + usize::from(pick)).into();
                     s.prefetch(self.bytes.as_ptr().wrapping_add(start as usize));

@@ -6,8 +6,8 @@ use super::heads::{Heads, MOST_LITERALS};
 use super::literal::Literal;
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, select};
-use crate::kernels::Job;
-use crate::kernels::strings::{self, Shortcut};
+use crate::driver::Job;
+use crate::driver::strings::{self, Shortcut};
 use crate::simd::{Lanes, Simd, rows_where, vectorized, with_backend};
 
 /// The rows of `least` to `most` bytes. Past 32 bits it errs toward keeping a row.
@@ -98,7 +98,7 @@ impl Equalities {
 /// `column` is no constant.
 pub fn equal_any(cx: &Call, column: &Column, literals: &[Literal], job: &Job) -> Result {
     with_backend!(cx.backend, |s| {
-        let shortcut: Shortcut = &|block, census| Heads { literals, is_whole: true }.answer(s, column, block, census);
+        let shortcut: Shortcut = &|block, stats| Heads { literals, is_whole: true }.answer(s, column, block, stats);
         strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
             vectorized!(s, {
                 let mut found = 0;

@@ -4,17 +4,17 @@ use super::finder;
 use super::literal::Literal;
 use crate::call::Call;
 use crate::column::{Column, Strings, Text, Values, ascending, read};
-use crate::kernels::driver::Block;
-use crate::kernels::picker::Census;
+use crate::driver::Block;
+use crate::driver::MaskStats;
 use crate::simd::{Simd, vectorized, with_backend};
 
 /// Clears the words of the block in which no row holds `clue`, which isn't empty.
-pub fn drop_words_without(cx: &Call, clue: &Literal, column: &Column, block: &mut Block, census: Census) {
-    if column.codes.is_some() || 2 * census.count <= block.rows {
+pub fn drop_words_without(cx: &Call, clue: &Literal, column: &Column, block: &mut Block, stats: MaskStats) {
+    if column.codes.is_some() || 2 * stats.count <= block.rows {
         return;
     }
     // A search for one byte only waits for memory.
-    with_backend!(if clue.len() == 1 { cx.sparing() } else { cx.backend }, |s| match column.values {
+    with_backend!(if clue.len() == 1 { cx.without_downclocking() } else { cx.backend }, |s| match column.values {
         Values::Strings(Strings::Offsets32 { offsets, bytes }) => {
             vectorized!(s, search::<_, i32>(s, clue, block, offsets, bytes));
         }

@@ -2,9 +2,9 @@
 
 use super::literal::Literal;
 use crate::column::{Column, INLINE, Views};
-use crate::kernels::driver::Block;
-use crate::kernels::picker::Census;
-use crate::kernels::strings::answer_words;
+use crate::driver::Block;
+use crate::driver::MaskStats;
+use crate::driver::strings::answer_words;
 use crate::simd::{Lanes, Simd, rows_where, vectorized};
 
 /// Up to this many, a test for each literal is quicker than a hash table.
@@ -20,25 +20,25 @@ pub struct Heads<'a> {
 
 impl Heads<'_> {
     /// Answers the whole words whose long rows lie in one buffer.
-    pub fn answer<S: Simd>(self, s: S, column: &Column, block: &mut Block, census: Census) {
+    pub fn answer<S: Simd>(self, s: S, column: &Column, block: &mut Block, stats: MaskStats) {
         let Some(views) = column.views() else { return };
         let suits = |literal: &Literal| literal.is_settled_by(i32::MAX as usize);
         if cfg!(target_endian = "big") || !self.literals.iter().all(suits) {
             return;
         }
         match self.literals.iter().any(ends_in_second_half) {
-            true => self.answer_with::<S, true>(s, views, block, census),
-            false => self.answer_with::<S, false>(s, views, block, census),
+            true => self.answer_with::<S, true>(s, views, block, stats),
+            false => self.answer_with::<S, false>(s, views, block, stats),
         }
     }
 
     /// `ALL` says whether a literal needs all of an inline view.
-    fn answer_with<S: Simd, const ALL: bool>(self, s: S, views: Views, block: &mut Block, census: Census) {
+    fn answer_with<S: Simd, const ALL: bool>(self, s: S, views: Views, block: &mut Block, stats: MaskStats) {
         vectorized!(s, {
             let (mut home, mut unsure) = (views.home(0), [0; MOST_LITERALS]);
             answer_words(
                 block,
-                census,
+                stats,
                 #[inline(always)]
                 |first, live| {
                     let (mut quarters, mut found, mut any_unsure) = ([[0; 64]; 4], 0, 0);

@@ -9,8 +9,8 @@ use super::syntax::{self, Piece, Syntax};
 use super::{affix, clue, sweep};
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows};
-use crate::kernels::driver::Block;
-use crate::kernels::picker::Census;
+use crate::driver::Block;
+use crate::driver::MaskStats;
 use crate::simd::{Simd, vectorized};
 
 pub struct Like {
@@ -95,7 +95,7 @@ impl Like {
         }
     }
 
-    /// This pattern's [`Shortcut`](crate::kernels::strings::Shortcut).
+    /// This pattern's [`Shortcut`](crate::driver::strings::Shortcut).
     pub fn shortcut<S: Simd>(
         &self,
         s: S,
@@ -103,18 +103,18 @@ impl Like {
         searcher: &mut Searcher,
         column: &Column,
         block: &mut Block,
-        census: Census,
+        stats: MaskStats,
     ) {
         let pieces = &self.matcher.pieces[..];
         match (pieces, self.floating[0].map(|index| &pieces[index])) {
             _ if self.needs_characters || !self.odd_cases.is_empty() => {}
             ([Piece::Literal(literal)] | [Piece::Literal(literal), Piece::Any], _) => {
                 let heads = Heads { literals: std::slice::from_ref(literal), is_whole: pieces.len() == 1 };
-                heads.answer(s, column, block, census);
+                heads.answer(s, column, block, stats);
             }
             // An anchored literal would rule rows out more cheaply than a search.
             ([Piece::Any, .., Piece::Any], Some(Piece::Literal(rarest))) => {
-                clue::drop_words_without(cx, rarest, column, block, census);
+                clue::drop_words_without(cx, rarest, column, block, stats);
                 searcher.has_swept = sweep::sweep(s, searcher, rarest, self.is_simple, column, block);
             }
             _ => {}

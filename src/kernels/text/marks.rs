@@ -3,7 +3,9 @@
 use super::finder::{PREFETCH_DISTANCE, Probes};
 use super::literal::{Check, Literal};
 use crate::column::{Text, read};
-use crate::simd::{Ones, Simd, busy_words, gather, lanes, low_bits, pack, rows_where, scalar, vectorized};
+use crate::simd::{
+    Ones, Simd, gather, lanes, low_bits, nonzero_words, pack, prevent_vectorization, rows_where, vectorized,
+};
 use bytemuck::{cast_slice, cast_slice_mut};
 use std::ops::Range;
 
@@ -103,7 +105,7 @@ impl Marks {
         let mut first = lines.start;
         while first < lines.end {
             let words: &[u64; 64] = self.0[first..].first_chunk()?;
-            let (busy, mut crowded) = (busy_words(s, words) & low_bits(lines.end - first), 0);
+            let (busy, mut crowded) = (nonzero_words(s, words) & low_bits(lines.end - first), 0);
             marks += busy.count_ones() as usize;
             // A line's other marks get a loop of their own, since a branch on them would be mispredicted.
             for index in Ones(busy) {
@@ -182,7 +184,7 @@ impl Marks {
         let marks: &[u8] = cast_slice(&self.0);
         // The distance to the next mark, or `REACH` if none is that near.
         let next = |position: u32| {
-            let word = u64::from_le(read(&marks[scalar(position as usize / 8 % (8 * LINES))..], 0));
+            let word = u64::from_le(read(&marks[prevent_vectorization(position as usize / 8 % (8 * LINES))..], 0));
             (word >> (position % 8) | 1 << REACH).trailing_zeros() as u16
         };
         for (distances, starts) in distances.as_chunks_mut::<4>().0.iter_mut().zip(places.starts.as_chunks::<4>().0) {

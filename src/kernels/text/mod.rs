@@ -12,10 +12,8 @@ mod finder;
 mod heads;
 mod like;
 mod literal;
-mod many;
 mod marks;
 mod matcher;
-mod pattern;
 mod scan;
 mod search;
 mod sweep;
@@ -24,16 +22,16 @@ mod syntax;
 pub use affix::Equalities;
 pub use byte::{contains_byte, short_contains_byte};
 pub use case::Case;
-pub use pattern::{MAX_PATTERN_SIZE, Pattern, Quoted, check_pattern_size};
+pub use like::Like;
+pub use search::Searcher;
 pub use syntax::{Kind, Syntax};
 
-use super::strings::{self, Shortcut};
-use super::{Job, unary};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Type};
+use crate::driver::strings::{self, Shortcut};
+use crate::driver::{Job, unary};
 use crate::simd::with_backend;
 use literal::Literal;
-use search::Searcher;
 use std::cell::RefCell;
 
 pub fn check_bytes(cx: &Call, name: &str, ty: Type) -> Result {
@@ -52,8 +50,8 @@ pub fn contains(cx: &Call, column: &Column, needle: &[u8], job: &Job) -> Result 
             if needle.is_empty() {
                 return strings::evaluate(s, cx, job, [column], &mut |_, live| live);
             }
-            let shortcut: Shortcut = &|block, census| {
-                clue::drop_words_without(cx, &needle, column, block, census);
+            let shortcut: Shortcut = &|block, stats| {
+                clue::drop_words_without(cx, &needle, column, block, stats);
                 sweep::sweep(s, &mut searcher.borrow_mut(), &needle, true, column, block);
             };
             strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {

@@ -4,7 +4,7 @@ use super::literal::Literal;
 use super::scan::{self, MOST_BYTES, MOST_WORDS, Scanner, Stretch};
 use super::search::{Searcher, long_rows};
 use crate::column::{Column, Rows, Strings, Values, ascending, read};
-use crate::kernels::driver::Block;
+use crate::driver::Block;
 use crate::simd::{Lanes, Simd, vectorized};
 
 /// Rules out the rows that lack `literal`, which isn't empty. Those that hold it are TRUE if that `is_enough`, and

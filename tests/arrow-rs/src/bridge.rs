@@ -8,7 +8,7 @@ use crate::support::abi::{Outcome, Tail};
 use crate::support::arrow::Imported;
 use crate::support::backend::on_each_backend;
 use crate::support::call::Call;
-use crate::support::dice::Dice;
+use crate::support::rng::Rng;
 
 pub struct Export {
     array: FFI_ArrowArray,
@@ -42,11 +42,11 @@ impl Export {
 }
 
 /// Checks that `kernel` answers as arrow-rs did, on each back end.
-pub fn agree(dice: &mut Dice, case: &str, expected: &BooleanArray, kernel: impl Fn(Tail) -> bsv_status) {
+pub fn agree(rng: &mut Rng, case: &str, expected: &BooleanArray, kernel: impl Fn(Tail) -> bsv_status) {
     let (truths, rows): (Vec<_>, _) = (expected.iter().collect(), expected.len());
-    for call in [Call::plain(rows), Call::draw(dice, rows)] {
+    for call in [Call::plain(rows), Call::draw(rng, rows)] {
         on_each_backend(|backend| {
-            let answer = call.run(dice, None, &kernel).expect(case);
+            let answer = call.run(rng, None, &kernel).expect(case);
             assert_eq!(call.first_wrong(&answer, &truths), None, "{backend}: {case}, {call:?}");
         });
     }

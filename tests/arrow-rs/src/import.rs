@@ -12,7 +12,7 @@ use bitsieve::*;
 
 use crate::bridge::{Export, agree};
 use crate::support::abi::{Tail, refused, refused_naming};
-use crate::support::dice::Dice;
+use crate::support::rng::Rng;
 use crate::support::generate::Pool;
 use crate::support::value::{Type, Value, native_bytes};
 
@@ -83,19 +83,19 @@ pub fn array(data_type: &DataType, ty: Type, values: &[Value]) -> ArrayRef {
 }
 
 /// Random codes of type `K`, some of them null, into `entries`.
-fn encode<K: ArrowDictionaryKeyType>(dice: &mut Dice, entries: ArrayRef) -> ArrayRef {
-    let codes: Vec<_> = (0..ROWS).map(|_| Value::Bits(dice.below(100) as u128)).collect();
-    let codes = crate::support::generate::with_nulls(dice, codes);
+fn encode<K: ArrowDictionaryKeyType>(rng: &mut Rng, entries: ArrayRef) -> ArrayRef {
+    let codes: Vec<_> = (0..ROWS).map(|_| Value::Bits(rng.below(100) as u128)).collect();
+    let codes = crate::support::generate::with_nulls(rng, codes);
     let (_, ty, _) = flat_types().into_iter().find(|known| known.0 == K::DATA_TYPE).expect("an integer type");
     Arc::new(DictionaryArray::<K>::new(array(&K::DATA_TYPE, ty, &codes).to_data().into(), entries))
 }
 
 /// Two arrays of `data_type`, plain or in dictionaries.
-fn pair(dice: &mut Dice, data_type: &DataType, ty: Type, encoded: bool) -> [ArrayRef; 2] {
-    let pool = Pool::draw(dice, ty);
+fn pair(rng: &mut Rng, data_type: &DataType, ty: Type, encoded: bool) -> [ArrayRef; 2] {
+    let pool = Pool::draw(rng, ty);
     [0, 1].map(|_| {
-        let plain = array(data_type, ty, &pool.rows(dice, ROWS));
-        let encode = dice.pick(&[
+        let plain = array(data_type, ty, &pool.rows(rng, ROWS));
+        let encode = rng.pick(&[
             encode::<Int8Type>,
             encode::<Int16Type>,
             encode::<Int32Type>,
@@ -105,16 +105,16 @@ fn pair(dice: &mut Dice, data_type: &DataType, ty: Type, encoded: bool) -> [Arra
             encode::<UInt32Type>,
             encode::<UInt64Type>,
         ]);
-        if encoded { encode(dice, plain.slice(7, 100)) } else { plain }
+        if encoded { encode(rng, plain.slice(7, 100)) } else { plain }
     })
 }
 
-fn compare(dice: &mut Dice, lhs: &ArrayRef, rhs: &ArrayRef, columns: [&bsv_column; 2]) {
+fn compare(rng: &mut Rng, lhs: &ArrayRef, rhs: &ArrayRef, columns: [&bsv_column; 2]) {
     let answers = [(BSV_EQ, cmp::eq(lhs, rhs)), (BSV_LT, cmp::lt(lhs, rhs)), (BSV_DISTINCT, cmp::distinct(lhs, rhs))];
     for (op, expected) in answers {
         let case = format!("op {op:#x} on {}", lhs.data_type());
         // SAFETY: the caller holds the arrays.
-        agree(dice, &case, &expected.expect(&case), |Tail { flags, selection, out, error }| unsafe {
+        agree(rng, &case, &expected.expect(&case), |Tail { flags, selection, out, error }| unsafe {
             bsv_compare(columns[0], op, columns[1], flags | BSV_FLOAT_TOTAL, selection, out, error)
         });
     }
@@ -122,11 +122,11 @@ fn compare(dice: &mut Dice, lhs: &ArrayRef, rhs: &ArrayRef, columns: [&bsv_colum
 
 #[test]
 fn every_flat_type_sliced_or_not() {
-    let dice = &mut Dice::seeded(1);
+    let rng = &mut Rng::seeded(1);
     for (data_type, ty, unit) in flat_types() {
         for (starts, rows) in [([0, 0], ROWS), ([3, 70], 201), ([64, 9], 1), ([ROWS, 5], 0)] {
             for encoded in [false, true] {
-                let whole = pair(dice, &data_type, ty, encoded);
+                let whole = pair(rng, &data_type, ty, encoded);
                 let [lhs, rhs] = [0, 1].map(|side| whole[side].slice(starts[side], rows));
                 let exports = [Export::of_data(&whole[0].to_data().slice(starts[0], rows)), Export::new(&rhs)];
                 let [a, b] = exports.each_ref().map(|export| export.import(None).expect("a flat type"));
@@ -140,7 +140,7 @@ fn every_flat_type_sliced_or_not() {
                     a.column.values == own.cast() || data_type == DataType::FixedSizeBinary(0),
                     "a copy of {data_type}"
                 );
-                compare(dice, &lhs, &rhs, [&a.column, &b.column]);
+                compare(rng, &lhs, &rhs, [&a.column, &b.column]);
             }
         }
     }
@@ -148,16 +148,16 @@ fn every_flat_type_sliced_or_not() {
 
 #[test]
 fn children_of_a_sliced_struct() {
-    let dice = &mut Dice::seeded(2);
+    let rng = &mut Rng::seeded(2);
     for (data_type, ty, _) in flat_types() {
-        let encoded = dice.one_in(3);
-        let [lhs, rhs] = pair(dice, &data_type, ty, encoded).map(|array| array.slice(dice.below(20), 250));
+        let encoded = rng.one_in(3);
+        let [lhs, rhs] = pair(rng, &data_type, ty, encoded).map(|array| array.slice(rng.below(20), 250));
         let batch = StructArray::try_from(vec![("lhs", lhs.clone()), ("rhs", rhs.clone())]).expect("equal lengths");
         // arrow-rs moves a slice into the children, and Arrow C++ leaves it in the parent.
         let in_parent = batch.to_data().into_builder().offset(11).len(150).build().expect("a slice in bounds");
         for export in [Export::new(&batch.slice(11, 150)), Export::of_data(&in_parent)] {
             let [a, b] = [0, 1].map(|index| export.import(Some(index)).expect("a flat child"));
-            compare(dice, &lhs.slice(11, 150), &rhs.slice(11, 150), [&a.column, &b.column]);
+            compare(rng, &lhs.slice(11, 150), &rhs.slice(11, 150), [&a.column, &b.column]);
         }
     }
 }
@@ -168,7 +168,7 @@ fn the_null_type_goes_with_any_other() {
     let [nulls, numbers] = exports.each_ref().map(|export| export.import(None).expect("a flat type"));
     assert_eq!(nulls.column.r#type, BSV_TYPE_NULL);
     // SAFETY: the arrays are alive.
-    agree(&mut Dice::seeded(3), "null", &BooleanArray::new_null(70), |Tail { flags, selection, out, error }| unsafe {
+    agree(&mut Rng::seeded(3), "null", &BooleanArray::new_null(70), |Tail { flags, selection, out, error }| unsafe {
         bsv_compare(&nulls.column, BSV_EQ, &numbers.column, flags, selection, out, error)
     });
 }

@@ -8,7 +8,7 @@ use bitsieve::*;
 use crate::bridge::{Export, agree};
 use crate::import::array;
 use crate::support::abi::Tail;
-use crate::support::dice::Dice;
+use crate::support::rng::Rng;
 use crate::support::generate::text::Alphabet;
 use crate::support::predicate::Pattern;
 use crate::support::value::Type;
@@ -17,19 +17,19 @@ use crate::support::value::Type;
 fn random_patterns() {
     let mut hits = 0;
     for seed in 0..1500 {
-        let dice = &mut Dice::seeded(seed);
-        let alphabet = Alphabet::draw(dice, true);
+        let rng = &mut Rng::seeded(seed);
+        let alphabet = Alphabet::draw(rng, true);
         // Only what arrow-rs can express, and short enough for its unoptimised regular expressions.
         let pattern = loop {
-            let Pattern { kind, texts, escape, .. } = alphabet.pattern(dice, 1);
+            let Pattern { kind, texts, escape, .. } = alphabet.pattern(rng, 1);
             let text = texts[0].bytes().expect("a text");
             if text.len() < 60 && kind != BSV_PATTERN_EXACT && (kind != BSV_PATTERN_LIKE || escape == '\\'.into()) {
-                break Pattern::new(kind, text, if kind == BSV_PATTERN_LIKE { dice.flag(BSV_CASE_FOLD) } else { 0 });
+                break Pattern::new(kind, text, if kind == BSV_PATTERN_LIKE { rng.flag(BSV_CASE_FOLD) } else { 0 });
             }
         };
-        let (filler, rows) = (alphabet.filler(dice, 20), dice.between(1, 140));
-        let data_type = dice.pick(&[DataType::Utf8, DataType::LargeUtf8, DataType::Utf8View]);
-        let strings = array(&data_type, Type::Bytes, &alphabet.rows(dice, &pattern, rows + 3, &filler)).slice(3, rows);
+        let (filler, rows) = (alphabet.filler(rng, 20), rng.between(1, 140));
+        let data_type = rng.pick(&[DataType::Utf8, DataType::LargeUtf8, DataType::Utf8View]);
+        let strings = array(&data_type, Type::Bytes, &alphabet.rows(rng, &pattern, rows + 3, &filler)).slice(3, rows);
         let peer = match (pattern.kind, pattern.flags) {
             (BSV_PATTERN_CONTAINS, _) => like::contains,
             (BSV_PATTERN_PREFIX, _) => like::starts_with,
@@ -41,9 +41,9 @@ fn random_patterns() {
         hits += expected.true_count();
 
         let export = Export::new(&strings);
-        let (imported, compiled) = (export.import(None).expect("strings"), pattern.compile(dice).expect("a pattern"));
+        let (imported, compiled) = (export.import(None).expect("strings"), pattern.compile(rng).expect("a pattern"));
         // SAFETY: the array and the pattern are alive.
-        agree(dice, &format!("seed {seed}: {pattern:?}"), &expected, |Tail { flags, selection, out, error }| unsafe {
+        agree(rng, &format!("seed {seed}: {pattern:?}"), &expected, |Tail { flags, selection, out, error }| unsafe {
             bsv_match(&imported.column, compiled.raw, flags, selection, out, error)
         });
     }

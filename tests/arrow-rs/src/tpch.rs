@@ -16,7 +16,7 @@ use tpchgen::text::TextPool;
 use crate::bridge::{Export, agree};
 use crate::import::array;
 use crate::support::abi::Tail;
-use crate::support::dice::Dice;
+use crate::support::rng::Rng;
 use crate::support::predicate::{Pattern, Predicate, Set};
 use crate::support::tree::{Operand, Tree};
 use crate::support::value::{Type, Value};
@@ -136,14 +136,14 @@ impl Field {
 
 fn check(table: &StructArray, Condition(tree, rows): Condition) {
     assert!((1..table.len()).contains(&rows.count_set_bits()), "a filter that keeps all rows or none shows little");
-    let dice = &mut Dice::seeded(0);
-    let filter = tree.compile(dice).expect("a filter");
+    let rng = &mut Rng::seeded(0);
+    let filter = tree.compile(rng).expect("a filter");
     for first in (0..table.len()).step_by(8000) {
         let count = (table.len() - first).min(8000);
         let (batch, expected) = (Export::new(&table.slice(first, count)), rows.slice(first, count).into());
         // SAFETY: the filter and the batch are alive.
         agree(
-            dice,
+            rng,
             &format!("the batch from row {first}"),
             &expected,
             |Tail { flags, selection, out, error }| unsafe {

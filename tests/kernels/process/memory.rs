@@ -8,7 +8,7 @@ use super::{any_call, isolated};
 use crate::cases::ints;
 use crate::support::allocator::{Limit, Usage, metered};
 use crate::support::column::{Column, Layout};
-use crate::support::dice::Dice;
+use crate::support::rng::Rng;
 use crate::support::tree::Builder;
 use crate::support::value::{Type, Value};
 
@@ -55,7 +55,7 @@ fn set(members: &Column) -> impl Fn() -> bsv_status {
 
 fn pattern(kind: u32, texts: &[String], flags: u32) -> impl Fn() -> bsv_status + use<> {
     let texts: Vec<_> = texts.iter().map(Value::text).collect();
-    let column = Column::of(&mut Dice::seeded(0), Type::Bytes, Layout::Offsets32, &texts);
+    let column = Column::of(&mut Rng::seeded(0), Type::Bytes, Layout::Offsets32, &texts);
     // SAFETY: the texts are alive, and the pattern is NULL or ours.
     move || unsafe {
         let (mut pattern, error, column) = (ptr::null_mut(), ptr::null_mut(), &column);
@@ -77,20 +77,20 @@ fn numbered(count: usize, text: impl Fn(usize) -> String) -> Vec<String> {
 #[test]
 fn sets() {
     isolated("memory::sets", &[None], || {
-        let (dice, count) = (&mut Dice::seeded(0), 30_000);
+        let (rng, count) = (&mut Rng::seeded(0), 30_000);
         for (ty, stride) in
             [(Type::I32, 1), (Type::I32, 9), (Type::I64, 1 << 30), (Type::I128, 1 << 70), (Type::F64, 3)]
         {
-            let members = Column::of(dice, ty, Layout::Flat, &ints(ty, (0..count).map(|index| index * stride)));
+            let members = Column::of(rng, ty, Layout::Flat, &ints(ty, (0..count).map(|index| index * stride)));
             with_each_allocation_failing(&format!("{ty:?} by {stride}"), set(&members));
             assert!(measure(&set(&members)).peak < 200 * count as isize, "memory out of proportion");
         }
         let texts: Vec<_> =
             numbered(count as usize, |index| format!("a member, number {index}")).iter().map(Value::text).collect();
-        with_each_allocation_failing("strings", set(&Column::of(dice, Type::Bytes, Layout::Offsets32, &texts)));
+        with_each_allocation_failing("strings", set(&Column::of(rng, Type::Bytes, Layout::Offsets32, &texts)));
 
         // A bitmap of this range would take 128 MiB.
-        let far_apart = Column::of(dice, Type::I32, Layout::Flat, &ints(Type::I32, (0..100).chain([1 << 30])));
+        let far_apart = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, (0..100).chain([1 << 30])));
         assert!(measure(&set(&far_apart)).peak < 100_000, "memory out of proportion");
     });
 }

@@ -9,8 +9,8 @@ use super::{any_call, isolated, names};
 use crate::support::abi::Tail;
 use crate::support::call::Call;
 use crate::support::column::{Column, Layout};
-use crate::support::dice::Dice;
 use crate::support::predicate::{Pattern, Predicate, Set};
+use crate::support::rng::Rng;
 use crate::support::tree::{Operand, Tree};
 use crate::support::value::{Type, Value};
 
@@ -31,7 +31,7 @@ fn sixteen_threads() {
     isolated("threads::sixteen_threads", &[vec![None], names()[1..].to_vec()].concat(), || {
         together(|_| any_call().unwrap());
 
-        let dice = &mut Dice::seeded(0);
+        let rng = &mut Rng::seeded(0);
         let words: Vec<_> =
             (0..3000).map(|index| Value::text(format!("Straße {index} of {}", index * 7919 % 1000))).collect();
         let like = Pattern::new(BSV_PATTERN_LIKE, "%STRAẞE _7%1", BSV_CASE_FOLD);
@@ -46,16 +46,16 @@ fn sixteen_threads() {
         let tree =
             Tree::Or(predicates.map(|predicate| Tree::test(Type::Bytes, predicate, vec![Operand::Column(0)])).to_vec());
         let (patterns, set, filter) =
-            ([like, any].map(|pattern| pattern.compile(dice).unwrap()), set.compile(dice), tree.compile(dice).unwrap());
+            ([like, any].map(|pattern| pattern.compile(rng).unwrap()), set.compile(rng), tree.compile(rng).unwrap());
         let (set, filter) = (&set, &filter);
 
         together(|seed| {
-            let dice = &mut Dice::seeded(seed);
-            let column = Column::of(dice, Type::Bytes, Layout::STRINGS[seed as usize % 5], &words);
+            let rng = &mut Rng::seeded(seed);
+            let column = Column::of(rng, Type::Bytes, Layout::STRINGS[seed as usize % 5], &words);
             for which in (0..12).map(|turn| turn % 4) {
-                let call = Call::draw(dice, words.len());
+                let call = Call::draw(rng, words.len());
                 // SAFETY: the column and the compiled objects are alive.
-                let answer = call.run(dice, None, |Tail { flags, selection, out, error }| unsafe {
+                let answer = call.run(rng, None, |Tail { flags, selection, out, error }| unsafe {
                     match which {
                         0 | 1 => bsv_match(&column.raw, patterns[which].raw, flags, selection, out, error),
                         2 => bsv_in(&column.raw, set.raw, flags, selection, out, error),

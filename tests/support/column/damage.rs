@@ -4,19 +4,19 @@ use bitsieve::*;
 
 use super::strings::INLINE;
 use super::{Column, Layout};
-use crate::support::dice::Dice;
+use crate::support::rng::Rng;
 use crate::support::value::{native_bits, native_bytes};
 
 impl Column {
     /// Damages `row`, which must not be null. Returns false if its layout has nothing to check there.
-    pub fn damage(&mut self, dice: &mut Dice, row: usize) -> bool {
+    pub fn damage(&mut self, rng: &mut Rng, row: usize) -> bool {
         let index = self.raw.offset + row;
         let data_size = self.raw.data_size as i128;
         let size = self.values[row].bytes().map_or(0, <[u8]>::len) as i128;
         if let (Some(codes), Some(entries)) = (self.shape.codes, &self.entries) {
             let count = entries.raw.length as u128;
             // The third is in range if only its low 32 bits are read.
-            let code = dice.pick(&[count, u128::MAX, 1 << 32, codes.greatest()]);
+            let code = rng.pick(&[count, u128::MAX, 1 << 32, codes.greatest()]);
             let code = codes.wrap(code).bits().expect("a number");
             let bad = (code >= count || code > codes.greatest()) && self.raw.layout == BSV_LAYOUT_FLAT;
             if bad {
@@ -30,24 +30,24 @@ impl Column {
                 let start = self.peek(1, index * width, width);
                 let top = 1 << (width * 8 - 1);
                 let far = if width == 8 { start + size + (1 << 32) } else { data_size + 70_000 };
-                if row == 0 && dice.one_in(2) {
-                    self.poke(1, index * width, width, dice.pick(&[-1, -top, data_size + 1]));
+                if row == 0 && rng.one_in(2) {
+                    self.poke(1, index * width, width, rng.pick(&[-1, -top, data_size + 1]));
                 } else {
-                    let end = dice.pick(&[data_size + 1, start - 1, -1, top - 1, -top, far]);
+                    let end = rng.pick(&[data_size + 1, start - 1, -1, top - 1, -top, far]);
                     self.poke(1, (index + 1) * width, width, end);
                 }
             }
-            Layout::Spans if dice.one_in(2) => {
-                self.poke(1, index * 4, 4, dice.pick(&[data_size - size + 1, -1, i32::MAX.into(), i32::MIN.into()]));
+            Layout::Spans if rng.one_in(2) => {
+                self.poke(1, index * 4, 4, rng.pick(&[data_size - size + 1, -1, i32::MAX.into(), i32::MIN.into()]));
             }
             Layout::Spans => {
                 let over = data_size - self.peek(1, index * 4, 4) + 1;
-                self.poke(2, index * 4, 4, dice.pick(&[over, -1, i32::MAX.into(), i32::MIN.into()]));
+                self.poke(2, index * 4, 4, rng.pick(&[over, -1, i32::MAX.into(), i32::MIN.into()]));
             }
             Layout::ArrowView if size > INLINE as i128 => {
                 let room = self.peek(2, self.peek(1, index * 16 + 8, 4) as usize * 8, 8);
-                let (field, first_bad) = dice.pick(&[(8, data_size), (12, room - size + 1), (0, room + 1)]);
-                self.poke(1, index * 16 + field, 4, dice.pick(&[first_bad, -1, i32::MAX.into(), i32::MIN.into()]));
+                let (field, first_bad) = rng.pick(&[(8, data_size), (12, room - size + 1), (0, room + 1)]);
+                self.poke(1, index * 16 + field, 4, rng.pick(&[first_bad, -1, i32::MAX.into(), i32::MIN.into()]));
             }
             _ => return false,
         }

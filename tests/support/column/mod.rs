@@ -11,8 +11,8 @@ use std::fmt;
 use bitsieve::*;
 
 use super::abi::blank_column;
-use super::dice::Dice;
 use super::memory::{Buffer, Mask, garbage, pack};
+use super::rng::Rng;
 use super::value::{Type, Value, native_bytes};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,8 +47,8 @@ impl Layout {
     }
 
     /// A layout that holds any values of `ty`.
-    pub fn general(dice: &mut Dice, ty: Type) -> Layout {
-        if ty == Type::Bytes { dice.pick(&Layout::STRINGS) } else { Flat }
+    pub fn general(rng: &mut Rng, ty: Type) -> Layout {
+        if ty == Type::Bytes { rng.pick(&Layout::STRINGS) } else { Flat }
     }
 }
 
@@ -66,19 +66,19 @@ impl From<Layout> for Shape {
 }
 
 impl Shape {
-    pub fn draw(dice: &mut Dice, ty: Type) -> Shape {
-        let layout = match dice.below(40) {
-            0..=31 => Layout::general(dice, ty),
+    pub fn draw(rng: &mut Rng, ty: Type) -> Shape {
+        let layout = match rng.below(40) {
+            0..=31 => Layout::general(rng, ty),
             32..=35 => Flat,
             36..=38 => Constant,
             _ => Untyped,
         };
-        Shape { layout, codes: dice.one_in(5).then(|| dice.pick(&Type::CODES)) }
+        Shape { layout, codes: rng.one_in(5).then(|| rng.pick(&Type::CODES)) }
     }
 
     /// The shape of a right-hand operand, which is often a constant.
-    pub fn operand(dice: &mut Dice, ty: Type) -> Shape {
-        if dice.one_in(2) { Shape::draw(dice, ty) } else { Constant.into() }
+    pub fn operand(rng: &mut Rng, ty: Type) -> Shape {
+        if rng.one_in(2) { Shape::draw(rng, ty) } else { Constant.into() }
     }
 
     /// Each layout of `ty`, plain and in a dictionary.
@@ -124,66 +124,66 @@ pub struct Column {
 
 impl Column {
     /// A column of `values`, conformed to `shape`, with garbage under nulls and where `live` is false.
-    pub fn new(dice: &mut Dice, ty: Type, shape: impl Into<Shape>, mut values: Vec<Value>, live: &[bool]) -> Self {
+    pub fn new(rng: &mut Rng, ty: Type, shape: impl Into<Shape>, mut values: Vec<Value>, live: &[bool]) -> Self {
         let shape = shape.into();
         assert_eq!(values.len(), live.len());
         shape.conform(&mut values);
         if let Some(codes) = shape.codes {
-            return dictionary::encode(dice, ty, shape, codes, values, live);
+            return dictionary::encode(rng, ty, shape, codes, values, live);
         }
         let raw = bsv_column { layout: shape.layout.code(), length: values.len(), ..blank_column(ty.code()) };
         let mut column =
             Self { ty, shape, values: Vec::new(), raw, buffers: Vec::new(), validity: None, entries: None };
         match shape.layout {
             Untyped => column.raw.r#type = BSV_TYPE_NULL,
-            Constant => column.lay_constant(dice, values.first().unwrap_or(&Value::Null)),
-            _ if values.is_empty() && dice.one_in(2) => {}
-            _ => column.lay_rows(dice, &values, live),
+            Constant => column.lay_constant(rng, values.first().unwrap_or(&Value::Null)),
+            _ if values.is_empty() && rng.one_in(2) => {}
+            _ => column.lay_rows(rng, &values, live),
         }
         column.values = values;
         column
     }
 
     /// A column whose every row is live.
-    pub fn of(dice: &mut Dice, ty: Type, shape: impl Into<Shape>, values: &[Value]) -> Self {
-        Self::new(dice, ty, shape, values.to_vec(), &vec![true; values.len()])
+    pub fn of(rng: &mut Rng, ty: Type, shape: impl Into<Shape>, values: &[Value]) -> Self {
+        Self::new(rng, ty, shape, values.to_vec(), &vec![true; values.len()])
     }
 
-    pub fn constant(dice: &mut Dice, ty: Type, value: &Value, rows: usize) -> Self {
-        Self::of(dice, ty, Constant, &vec![value.clone(); rows])
+    pub fn constant(rng: &mut Rng, ty: Type, value: &Value, rows: usize) -> Self {
+        Self::of(rng, ty, Constant, &vec![value.clone(); rows])
     }
 
-    fn lay_constant(&mut self, dice: &mut Dice, value: &Value) {
-        self.lay_validity(dice, &[!value.is_null()]);
+    fn lay_constant(&mut self, rng: &mut Rng, value: &Value) {
+        self.lay_validity(rng, &[!value.is_null()]);
         match value {
-            Value::Null if dice.one_in(2) => {}
-            Value::Text(bytes) => self.lay_data(dice, bytes),
-            _ if self.ty == Type::Bytes => self.lay_data(dice, b"decoy"),
-            _ => self.lay_numbers(dice, &[value.bits()]),
+            Value::Null if rng.one_in(2) => {}
+            Value::Text(bytes) => self.lay_data(rng, bytes),
+            _ if self.ty == Type::Bytes => self.lay_data(rng, b"decoy"),
+            _ => self.lay_numbers(rng, &[value.bits()]),
         }
     }
 
-    fn lay_rows(&mut self, dice: &mut Dice, values: &[Value], live: &[bool]) {
+    fn lay_rows(&mut self, rng: &mut Rng, values: &[Value], live: &[bool]) {
         let valid: Vec<_> = values.iter().map(|value| !value.is_null()).collect();
-        self.lay_validity(dice, &valid);
+        self.lay_validity(rng, &valid);
         if self.ty == Type::Bytes {
-            return self.lay_strings(dice, values, live);
+            return self.lay_strings(rng, values, live);
         }
         let numbers: Vec<_> = values.iter().zip(live).map(|(value, &live)| value.bits().filter(|_| live)).collect();
-        self.lay_numbers(dice, &numbers);
+        self.lay_numbers(rng, &numbers);
     }
 
-    fn lay_validity(&mut self, dice: &mut Dice, valid: &[bool]) {
-        self.raw.validity = self.validity.insert(Mask::new(dice, valid)).raw;
+    fn lay_validity(&mut self, rng: &mut Rng, valid: &[bool]) {
+        self.raw.validity = self.validity.insert(Mask::new(rng, valid)).raw;
     }
 
-    fn lay_numbers(&mut self, dice: &mut Dice, numbers: &[Option<u128>]) {
-        let mut bulk = dice.fork();
+    fn lay_numbers(&mut self, rng: &mut Rng, numbers: &[Option<u128>]) {
+        let mut bulk = rng.fork();
         if self.ty == Type::Bool {
-            let offset = dice.up_to(&[0, 8, 200]);
+            let offset = rng.up_to(&[0, 8, 200]);
             let bits: Vec<_> = numbers.iter().map(|bits| bits.map_or(bulk.one_in(2), |bits| bits == 1)).collect();
-            let bytes = pack(dice, &bits, offset, (offset + bits.len()).div_ceil(8));
-            (self.raw.offset, self.raw.values) = (offset, self.keep(dice, &bytes));
+            let bytes = pack(rng, &bits, offset, (offset + bits.len()).div_ceil(8));
+            (self.raw.offset, self.raw.values) = (offset, self.keep(rng, &bytes));
             return;
         }
         // Numbers that would overflow, divide by zero or be out of range as codes.
@@ -192,26 +192,26 @@ impl Column {
         for number in numbers {
             bytes.extend(native_bytes(number.unwrap_or_else(|| bulk.pick(&traps)), self.ty.size()));
         }
-        self.raw.offset = dice.up_to(&[0, 3, 70]);
-        self.raw.values = self.keep_sliced(dice, &bytes, self.ty.size());
+        self.raw.offset = rng.up_to(&[0, 3, 70]);
+        self.raw.values = self.keep_sliced(rng, &bytes, self.ty.size());
     }
 
-    fn lay_data(&mut self, dice: &mut Dice, bytes: &[u8]) {
-        (self.raw.data, self.raw.data_size) = (self.keep(dice, bytes), bytes.len());
+    fn lay_data(&mut self, rng: &mut Rng, bytes: &[u8]) {
+        (self.raw.data, self.raw.data_size) = (self.keep(rng, bytes), bytes.len());
     }
 
-    fn keep(&mut self, dice: &mut Dice, bytes: &[u8]) -> *const c_void {
-        let buffer = Buffer::new(dice, bytes);
-        let pointer = if bytes.is_empty() && dice.one_in(2) { std::ptr::null() } else { buffer.pointer().cast_const() };
+    fn keep(&mut self, rng: &mut Rng, bytes: &[u8]) -> *const c_void {
+        let buffer = Buffer::new(rng, bytes);
+        let pointer = if bytes.is_empty() && rng.one_in(2) { std::ptr::null() } else { buffer.pointer().cast_const() };
         self.buffers.push(buffer);
         pointer
     }
 
     /// Keeps `items` behind `raw.offset` items of garbage.
-    fn keep_sliced(&mut self, dice: &mut Dice, items: &[u8], item_size: usize) -> *const c_void {
-        let mut bytes = garbage(&mut dice.fork(), self.raw.offset * item_size);
+    fn keep_sliced(&mut self, rng: &mut Rng, items: &[u8], item_size: usize) -> *const c_void {
+        let mut bytes = garbage(&mut rng.fork(), self.raw.offset * item_size);
         bytes.extend_from_slice(items);
-        self.keep(dice, &bytes)
+        self.keep(rng, &bytes)
     }
 
     /// Sets the unit of the values, which in a dictionary are the entries.
@@ -237,11 +237,11 @@ impl fmt::Debug for Column {
 }
 
 /// The descriptors of one call. A constant beside a real column gets a length that must not count.
-pub fn descriptors(dice: &mut Dice, columns: &[&Column]) -> Vec<bsv_column> {
+pub fn descriptors(rng: &mut Rng, columns: &[&Column]) -> Vec<bsv_column> {
     let is_constant = |column: &Column| column.raw.layout == BSV_LAYOUT_CONSTANT;
     let length_counts = columns.iter().all(|column| is_constant(column) || column.shape.layout == Untyped);
     let describe = |column: &&Column| match is_constant(column) && !length_counts {
-        true => bsv_column { length: dice.pick(&[column.raw.length, 0, 1, 999]), ..column.raw },
+        true => bsv_column { length: rng.pick(&[column.raw.length, 0, 1, 999]), ..column.raw },
         false => column.raw,
     };
     columns.iter().map(describe).collect()

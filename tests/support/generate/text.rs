@@ -3,9 +3,9 @@
 use bitsieve::*;
 
 use super::with_nulls;
-use crate::support::dice::Dice;
 use crate::support::oracle::pattern::{CASES, KINDS, Matcher, Token, Unit};
 use crate::support::predicate::Pattern;
+use crate::support::rng::Rng;
 use crate::support::value::Value;
 
 /// Characters that some case rule equates, most of them across UTF-8 lengths.
@@ -32,8 +32,8 @@ const BROKEN: [&[u8]; 12] = [
 pub struct Alphabet(Vec<Vec<u8>>);
 
 impl Alphabet {
-    pub fn draw(dice: &mut Dice, valid_only: bool) -> Self {
-        let letters = match dice.below(10) {
+    pub fn draw(rng: &mut Rng, valid_only: bool) -> Self {
+        let letters = match rng.below(10) {
             0 => "ab".to_string(),
             1 => "aaaaaaaaaaaaaaab".to_string(),
             2 | 3 => "etaoin shrdlu cmfwyp vbgkqjxz ETAS.,0159".to_string(),
@@ -41,55 +41,55 @@ impl Alphabet {
             5 => "ab%_\\\n\0#".to_string(),
             6 => "aksiKSI".to_string(),
             7 => "aé€😀É\n".to_string(),
-            8 => format!("a{}{}", dice.pick(&VARIANTS), dice.pick(&VARIANTS)),
+            8 => format!("a{}{}", rng.pick(&VARIANTS), rng.pick(&VARIANTS)),
             _ => VARIANTS.concat(),
         };
         let mut pieces: Vec<_> = letters.chars().map(|letter| letter.to_string().into_bytes()).collect();
-        if !valid_only && dice.one_in(4) {
-            pieces.extend((0..3).map(|_| dice.pick(&BROKEN).to_vec()));
+        if !valid_only && rng.one_in(4) {
+            pieces.extend((0..3).map(|_| rng.pick(&BROKEN).to_vec()));
         }
         Self(pieces)
     }
 
-    fn push(&self, dice: &mut Dice, count: usize, text: &mut Vec<u8>) {
+    fn push(&self, rng: &mut Rng, count: usize, text: &mut Vec<u8>) {
         for _ in 0..count {
-            text.extend_from_slice(&self.0[dice.below(self.0.len())]);
+            text.extend_from_slice(&self.0[rng.below(self.0.len())]);
         }
     }
 
     /// A literal of up to `longest` pieces, sometimes periodic but for one piece.
-    pub fn literal(&self, dice: &mut Dice, longest: usize) -> Vec<u8> {
-        let count = if dice.one_in(20) { 0 } else { dice.between(1, longest) };
+    pub fn literal(&self, rng: &mut Rng, longest: usize) -> Vec<u8> {
+        let count = if rng.one_in(20) { 0 } else { rng.between(1, longest) };
         let mut text = Vec::new();
         if count <= 8 {
-            self.push(dice, count, &mut text);
-        } else if dice.one_in(3) {
-            let period = dice.between(1, 3);
-            self.push(dice, period, &mut text);
-            let before = dice.below(count / period);
+            self.push(rng, count, &mut text);
+        } else if rng.one_in(3) {
+            let period = rng.between(1, 3);
+            self.push(rng, period, &mut text);
+            let before = rng.below(count / period);
             let (mut head, tail) = (text.repeat(before), text.repeat(count / period - before));
-            self.push(dice, 1, &mut head);
+            self.push(rng, 1, &mut head);
             text = [head, tail].concat();
         } else {
-            self.push(&mut dice.fork(), count, &mut text);
+            self.push(&mut rng.fork(), count, &mut text);
         }
         text
     }
 
     /// A well-formed `LIKE` pattern.
-    fn like(&self, dice: &mut Dice, escape: u32, longest: usize) -> Vec<u8> {
+    fn like(&self, rng: &mut Rng, escape: u32, longest: usize) -> Vec<u8> {
         let escape = char::from_u32(escape).filter(|&escape| escape != '\0');
         let wildcards: &[&str] =
-            dice.pick(&[&["%"][..], &["%", "_"], &["%", "%", "_", "__", "%_", "_%", "%%", "_%_"], &["_"]]);
+            rng.pick(&[&["%"][..], &["%", "_"], &["%", "%", "_", "__", "%_", "_%", "%%", "_%_"], &["_"]]);
         let mut text = Vec::new();
-        let wildcard = |dice: &mut Dice, text: &mut Vec<u8>| {
-            text.extend(dice.pick(wildcards).bytes().filter(|&byte| Some(byte.into()) != escape));
+        let wildcard = |rng: &mut Rng, text: &mut Vec<u8>| {
+            text.extend(rng.pick(wildcards).bytes().filter(|&byte| Some(byte.into()) != escape));
         };
-        for part in 0..=dice.up_to(&[0, 1, 2, 6]) {
-            if part > 0 || !dice.one_in(3) {
-                wildcard(dice, &mut text);
+        for part in 0..=rng.up_to(&[0, 1, 2, 6]) {
+            if part > 0 || !rng.one_in(3) {
+                wildcard(rng, &mut text);
             }
-            for chunk in self.literal(dice, longest).utf8_chunks() {
+            for chunk in self.literal(rng, longest).utf8_chunks() {
                 for letter in chunk.valid().chars() {
                     let escape = escape.filter(|&escape| [escape, '%', '_'].contains(&letter));
                     escape.into_iter().chain([letter]).for_each(|letter| Unit::Char(letter).push_to(&mut text));
@@ -97,32 +97,32 @@ impl Alphabet {
                 text.extend_from_slice(chunk.invalid());
             }
         }
-        if !dice.one_in(3) {
-            wildcard(dice, &mut text);
+        if !rng.one_in(3) {
+            wildcard(rng, &mut text);
         }
         text
     }
 
     /// A well-formed pattern with `count` texts.
-    pub fn pattern(&self, dice: &mut Dice, count: usize) -> Pattern {
-        let kind = if dice.one_in(2) {
-            dice.pick(&KINDS)
+    pub fn pattern(&self, rng: &mut Rng, count: usize) -> Pattern {
+        let kind = if rng.one_in(2) {
+            rng.pick(&KINDS)
         } else {
-            dice.pick(&[BSV_PATTERN_LIKE, BSV_PATTERN_LIKE, BSV_PATTERN_CONTAINS])
+            rng.pick(&[BSV_PATTERN_LIKE, BSV_PATTERN_LIKE, BSV_PATTERN_CONTAINS])
         };
-        let mut pattern = Pattern::new(kind, "", dice.pick(&[0, 0, 0, BSV_BINARY]));
-        pattern.flags |= if dice.one_in(2) { dice.pick(&CASES[1..]) } else { 0 };
+        let mut pattern = Pattern::new(kind, "", rng.pick(&[0, 0, 0, BSV_BINARY]));
+        pattern.flags |= if rng.one_in(2) { rng.pick(&CASES[1..]) } else { 0 };
         if kind == BSV_PATTERN_LIKE {
-            pattern.escape = dice.pick(&['\\', '\\', '\\', '\0', '#', '%', '_', 'a', 'K', 'é', '😀']).into();
-            pattern.flags |= dice.flag(BSV_STRICT_ESCAPE);
+            pattern.escape = rng.pick(&['\\', '\\', '\\', '\0', '#', '%', '_', 'a', 'K', 'é', '😀']).into();
+            pattern.flags |= rng.flag(BSV_STRICT_ESCAPE);
         }
-        let longest = dice.pick(&[2, 4, 4, 8, 8, 16, 40, 40, 300]).min(2000 / count.max(1) + 3);
+        let longest = rng.pick(&[2, 4, 4, 8, 8, 16, 40, 40, 300]).min(2000 / count.max(1) + 3);
         // Lists of `%literal%` are the common `LIKE ANY`.
-        let wrapped = kind == BSV_PATTERN_LIKE && count > 1 && dice.one_in(2);
+        let wrapped = kind == BSV_PATTERN_LIKE && count > 1 && rng.one_in(2);
         let text = |_| match kind {
-            _ if wrapped => Value::text([b"%", &self.literal(dice, longest)[..], b"%"].concat()),
-            BSV_PATTERN_LIKE => Value::text(self.like(dice, pattern.escape, longest)),
-            _ => Value::text(self.literal(dice, longest)),
+            _ if wrapped => Value::text([b"%", &self.literal(rng, longest)[..], b"%"].concat()),
+            BSV_PATTERN_LIKE => Value::text(self.like(rng, pattern.escape, longest)),
+            _ => Value::text(self.literal(rng, longest)),
         };
         pattern.texts = (0..count).map(text).collect();
         let Pattern { escape, flags, .. } = pattern;
@@ -135,18 +135,18 @@ impl Alphabet {
     }
 
     /// A text that `matcher` would match if it ignored case.
-    fn instance(&self, dice: &mut Dice, matcher: &Matcher, filler: &Filler, vary_case: bool) -> Vec<u8> {
+    fn instance(&self, rng: &mut Rng, matcher: &Matcher, filler: &Filler, vary_case: bool) -> Vec<u8> {
         let mut text = Vec::new();
         for &token in &matcher.tokens {
             match token {
-                Token::Any if dice.one_in(3) => {}
-                Token::Any => text.extend_from_slice(filler.some(dice)),
-                Token::One => self.push(dice, 1, &mut text),
-                Token::Literal(Unit::Char(letter)) if vary_case && dice.one_in(2) => {
-                    let group = VARIANTS.iter().find(|group| group.contains(letter)).filter(|_| dice.one_in(3));
+                Token::Any if rng.one_in(3) => {}
+                Token::Any => text.extend_from_slice(filler.some(rng)),
+                Token::One => self.push(rng, 1, &mut text),
+                Token::Literal(Unit::Char(letter)) if vary_case && rng.one_in(2) => {
+                    let group = VARIANTS.iter().find(|group| group.contains(letter)).filter(|_| rng.one_in(3));
                     let others: Vec<_> =
                         group.map_or_else(|| letter.to_uppercase().take(1).collect(), |group| group.chars().collect());
-                    Unit::Char(dice.pick(&others)).push_to(&mut text);
+                    Unit::Char(rng.pick(&others)).push_to(&mut text);
                 }
                 Token::Literal(unit) => unit.push_to(&mut text),
             }
@@ -155,18 +155,18 @@ impl Alphabet {
     }
 
     /// How many rows to make, with their filler, so that a column stays near a third of a megabyte.
-    pub fn plan(&self, dice: &mut Dice, pattern: &Pattern) -> (usize, Filler) {
-        let longest = dice.pick(&[2, 8, 8, 14, 30, 30, 60, 200, 2000, 30_000]).min(dice.max_rows * 3);
+    pub fn plan(&self, rng: &mut Rng, pattern: &Pattern) -> (usize, Filler) {
+        let longest = rng.pick(&[2, 8, 8, 14, 30, 30, 60, 200, 2000, 30_000]).min(rng.max_rows * 3);
         let size: usize = pattern.texts.iter().filter_map(Value::bytes).map(<[u8]>::len).sum();
-        let rows = dice.rows() % (1 + 300_000 / (longest + size).max(1) / pattern.texts.len().div_ceil(4).max(1));
-        (rows, self.filler(dice, longest))
+        let rows = rng.rows() % (1 + 300_000 / (longest + size).max(1) / pattern.texts.len().div_ceil(4).max(1));
+        (rows, self.filler(rng, longest))
     }
 
     /// Filler of up to `longest` pieces: this alphabet's, or a foreign one's so that candidates are rare.
-    pub fn filler(&self, dice: &mut Dice, longest: usize) -> Filler {
+    pub fn filler(&self, rng: &mut Rng, longest: usize) -> Filler {
         let foreign = Alphabet(vec![b"-".to_vec(), b"7".to_vec()]);
-        let own_odds = dice.pick(&[1, 1, 1, 30, usize::MAX]);
-        let mut bulk = dice.fork();
+        let own_odds = rng.pick(&[1, 1, 1, 30, usize::MAX]);
+        let mut bulk = rng.fork();
         let mut filler = Filler { text: Vec::new(), cuts: vec![0], longest };
         for _ in 0..longest + 300 {
             if bulk.one_in(own_odds) { self } else { &foreign }.push(&mut bulk, 1, &mut filler.text);
@@ -176,12 +176,12 @@ impl Alphabet {
     }
 
     /// Rows of filler, among which instances of `pattern` are absent, rare or common.
-    pub fn rows(&self, dice: &mut Dice, pattern: &Pattern, count: usize, filler: &Filler) -> Vec<Value> {
+    pub fn rows(&self, rng: &mut Rng, pattern: &Pattern, count: usize, filler: &Filler) -> Vec<Value> {
         let matchers = pattern.matchers().expect("a well-formed pattern");
-        let odds = dice.pick(&[2, 1, 3, 20, 400, usize::MAX]);
-        let vary_case = pattern.flags & (BSV_CASE_ASCII | BSV_CASE_FOLD | BSV_CASE_LOWER) != 0 || dice.one_in(8);
-        let empty_odds = dice.pick(&[usize::MAX, usize::MAX, 10, 2]);
-        let bulk = &mut dice.fork();
+        let odds = rng.pick(&[2, 1, 3, 20, 400, usize::MAX]);
+        let vary_case = pattern.flags & (BSV_CASE_ASCII | BSV_CASE_FOLD | BSV_CASE_LOWER) != 0 || rng.one_in(8);
+        let empty_odds = rng.pick(&[usize::MAX, usize::MAX, 10, 2]);
+        let bulk = &mut rng.fork();
         let mut rows = Vec::with_capacity(count + 1);
         while rows.len() < count {
             if bulk.one_in(empty_odds) {
@@ -205,7 +205,7 @@ impl Alphabet {
             }
         }
         rows.truncate(count);
-        with_nulls(dice, rows)
+        with_nulls(rng, rows)
     }
 }
 
@@ -221,23 +221,23 @@ impl Filler {
         Self { text: Vec::new(), cuts: vec![0], longest: 0 }
     }
 
-    fn some(&self, dice: &mut Dice) -> &[u8] {
-        let count = dice.up_to(&[self.longest, self.longest, self.longest / 8]);
-        let first = dice.below(self.cuts.len() - count);
+    fn some(&self, rng: &mut Rng) -> &[u8] {
+        let count = rng.up_to(&[self.longest, self.longest, self.longest / 8]);
+        let first = rng.below(self.cuts.len() - count);
         &self.text[self.cuts[first]..self.cuts[first + count]]
     }
 }
 
 /// `text` with one small change, often near an end.
-pub fn mutate(dice: &mut Dice, text: &[u8]) -> Vec<u8> {
+pub fn mutate(rng: &mut Rng, text: &[u8]) -> Vec<u8> {
     let mut text = text.to_vec();
-    let Some(last) = text.len().checked_sub(1) else { return vec![dice.pick(b"\0a\xFF")] };
-    let at = if dice.one_in(4) { dice.pick(&[last, 0]) } else { dice.between(0, last) };
-    match dice.below(7) {
-        0 | 1 => text[at] ^= dice.pick(&[1, 0x20, 0x80]),
-        2 => text[at] = dice.pick(b"\0\xFF"),
+    let Some(last) = text.len().checked_sub(1) else { return vec![rng.pick(b"\0a\xFF")] };
+    let at = if rng.one_in(4) { rng.pick(&[last, 0]) } else { rng.between(0, last) };
+    match rng.below(7) {
+        0 | 1 => text[at] ^= rng.pick(&[1, 0x20, 0x80]),
+        2 => text[at] = rng.pick(b"\0\xFF"),
         3 => text.truncate(at),
-        4 => text.push(dice.pick(b"\0a\xFF")),
+        4 => text.push(rng.pick(b"\0a\xFF")),
         5 => text.insert(at, text[at]),
         _ => drop(text.remove(at)),
     }

@@ -8,37 +8,37 @@ use crate::support::abi::attempt_kernel;
 use crate::support::backend::on_each_backend;
 use crate::support::call::{Call, Selection};
 use crate::support::column::{Column, Shape, descriptors};
-use crate::support::dice::Dice;
 use crate::support::generate::Pool;
 use crate::support::memory::{Buffer, Mask, bit, mask_size};
 use crate::support::oracle::arithmetic::{OPERATORS, calculate};
+use crate::support::rng::Rng;
 use crate::support::value::{Type, Value, native_bits};
 
-pub fn flags(dice: &mut Dice) -> u32 {
-    dice.pick(&[0, 0, BSV_WRAP]) | dice.pick(&[0, 0, BSV_NULL_ON_ERROR]) | dice.flag(BSV_CHECK_DIVISOR)
+pub fn flags(rng: &mut Rng) -> u32 {
+    rng.pick(&[0, 0, BSV_WRAP]) | rng.pick(&[0, 0, BSV_NULL_ON_ERROR]) | rng.flag(BSV_CHECK_DIVISOR)
 }
 
-pub fn arithmetic(dice: &mut Dice, ty: Type) {
-    let (op, flags, rows) = (dice.pick(&OPERATORS), flags(dice), dice.rows());
-    let mut shapes = [Shape::draw(dice, ty), Shape::operand(dice, ty)];
-    if dice.one_in(4) {
+pub fn arithmetic(rng: &mut Rng, ty: Type) {
+    let (op, flags, rows) = (rng.pick(&OPERATORS), flags(rng), rng.rows());
+    let mut shapes = [Shape::draw(rng, ty), Shape::operand(rng, ty)];
+    if rng.one_in(4) {
         shapes.reverse();
     }
-    let mut call = Call::draw(dice, rows);
-    let pool = Pool::draw(dice, ty);
+    let mut call = Call::draw(rng, rows);
+    let pool = Pool::draw(rng, ty);
     let [lhs, rhs] = shapes.map(|shape| {
-        let values = pool.rows(dice, rows);
-        Column::new(dice, ty, shape, values, &call.live)
+        let values = pool.rows(rng, rows);
+        Column::new(rng, ty, shape, values, &call.live)
     });
     // Most calls would fail in their first rows, so often deselect the faults, or all but the later ones.
-    let spared = dice.pick(&[rows, 0, rows, rows - rows / 4]);
+    let spared = rng.pick(&[rows, 0, rows, rows - rows / 4]);
     for row in (0..spared).filter(|&row| calculate(ty, &lhs.values[row], op, &rhs.values[row], flags).is_err()) {
         (call.live[row], call.selection) = (false, Selection::Apart);
     }
-    check(dice, &lhs, op, &rhs, flags, &call);
+    check(rng, &lhs, op, &rhs, flags, &call);
 }
 
-pub fn check(dice: &mut Dice, lhs: &Column, op: u32, rhs: &Column, flags: u32, call: &Call) {
+pub fn check(rng: &mut Rng, lhs: &Column, op: u32, rhs: &Column, flags: u32, call: &Call) {
     let (ty, rows) = (lhs.ty, call.rows());
     let flags = flags | call.flags & BSV_KEEP_UNSELECTED;
     let expected: Vec<_> = (0..rows).map(|row| calculate(ty, &lhs.values[row], op, &rhs.values[row], flags)).collect();
@@ -47,12 +47,12 @@ pub fn check(dice: &mut Dice, lhs: &Column, op: u32, rhs: &Column, flags: u32, c
         |raw: &bsv_column| raw.validity.words.is_null() && raw.dictionary.is_null() && raw.r#type != BSV_TYPE_NULL;
     let wants_validity =
         call.three_valued || flags & BSV_NULL_ON_ERROR != 0 || !never_null(&lhs.raw) || !never_null(&rhs.raw);
-    let raw = descriptors(dice, &[lhs, rhs]);
-    let mask = Mask::new(dice, &call.live);
+    let raw = descriptors(rng, &[lhs, rhs]);
+    let mask = Mask::new(rng, &call.live);
     let selection = if call.selection == Selection::Absent { ptr::null() } else { &raw const mask.raw };
 
     on_each_backend(|backend| {
-        let (values, validity) = (Buffer::garbage(dice, rows * ty.size()), Buffer::garbage(dice, mask_size(rows)));
+        let (values, validity) = (Buffer::garbage(rng, rows * ty.size()), Buffer::garbage(rng, mask_size(rows)));
         let (old_values, old_validity) = (values.read().to_vec(), validity.read().to_vec());
         let validity_pointer = if wants_validity { validity.pointer() } else { ptr::null_mut() };
         let out = bsv_output { values: values.pointer(), validity: validity_pointer, capacity: rows };

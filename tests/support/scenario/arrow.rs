@@ -8,13 +8,13 @@ use crate::support::backend::on_each_backend;
 use crate::support::call::Call;
 use crate::support::column::read::read;
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::dice::Dice;
 use crate::support::generate::Pool;
+use crate::support::rng::Rng;
 use crate::support::tree::{Operand, Tree};
 use crate::support::value::{Type, Value};
 
 /// `format` must hold no NUL.
-pub fn import(dice: &mut Dice, format: &[u8]) {
+pub fn import(rng: &mut Rng, format: &[u8]) {
     let empty = Exported::empty(format, vec![std::ptr::null(); 2]);
     let Some(meaning) = meaning(format) else {
         refused(empty.import(None), BSV_ERROR_UNSUPPORTED);
@@ -23,8 +23,8 @@ pub fn import(dice: &mut Dice, format: &[u8]) {
     if meaning.width >= 300 {
         return assert_eq!(empty.import(None).expect("a wide type").column.width, meaning.width);
     }
-    let (ty, rows) = (meaning.ty, dice.rows());
-    let mut pool = Pool::draw(dice, ty);
+    let (ty, rows) = (meaning.ty, rng.rows());
+    let mut pool = Pool::draw(rng, ty);
     if (ty, meaning.layout) == (Type::Bytes, Layout::Flat) {
         let resize = |value: &Value| {
             value.bytes().into_iter().flatten().chain(&[0; 300]).take(meaning.width as usize).copied().collect()
@@ -32,14 +32,14 @@ pub fn import(dice: &mut Dice, format: &[u8]) {
         pool.values = pool.values.iter().map(|value| Value::Text(resize(value))).collect();
     }
     // The first row fixes the width of fixed-width strings, and the last keeps codes from being constant.
-    let values = [vec![pool.values[0].clone()], pool.rows(dice, rows), vec![Value::Null]].concat();
-    let codes = (meaning.layout != Layout::Untyped && dice.one_in(4)).then(|| dice.pick(&Type::CODES));
-    let column = Column::of(dice, ty, Shape { layout: meaning.layout, codes }, &values);
+    let values = [vec![pool.values[0].clone()], pool.rows(rng, rows), vec![Value::Null]].concat();
+    let codes = (meaning.layout != Layout::Untyped && rng.one_in(4)).then(|| rng.pick(&Type::CODES));
+    let column = Column::of(rng, ty, Shape { layout: meaning.layout, codes }, &values);
 
-    let whole = Exported::new(dice, &column, format);
-    let first = dice.up_to(&[0, values.len()]);
-    let expected = &column.values[first..values.len() - dice.up_to(&[0, values.len() - first])];
-    let children = vec![Exported::empty(b"+l", Vec::new()), Exported::new(dice, &column, format)];
+    let whole = Exported::new(rng, &column, format);
+    let first = rng.up_to(&[0, values.len()]);
+    let expected = &column.values[first..values.len() - rng.up_to(&[0, values.len() - first])];
+    let children = vec![Exported::empty(b"+l", Vec::new()), Exported::new(rng, &column, format)];
     let batch = Exported::batch(children, first, expected.len());
     for (imported, expected) in [(whole.import(None), &column.values[..]), (batch.import(Some(1)), expected)] {
         let imported = imported.expect("a supported format");
@@ -54,13 +54,13 @@ pub fn import(dice: &mut Dice, format: &[u8]) {
         assert!(unsafe { read(&imported.column) } == expected, "{column:?} from row {first}");
     }
 
-    let (predicate, literal, call) = (pool.compare(dice), pool.one(dice), Call::draw(dice, expected.len()));
+    let (predicate, literal, call) = (pool.compare(rng), pool.one(rng), Call::draw(rng, expected.len()));
     let truths = predicate.truths(ty, &[expected, &vec![literal.clone(); expected.len()]]);
     let tree = Tree::test(ty, predicate, vec![Operand::Column(1), Operand::Literal(literal)]);
     on_each_backend(|backend| {
-        let filter = tree.compile(dice).expect("a comparison");
+        let filter = tree.compile(rng).expect("a comparison");
         // SAFETY: the filter and the batch are alive.
-        let answer = call.run(dice, None, |Tail { flags, selection, out, error }| unsafe {
+        let answer = call.run(rng, None, |Tail { flags, selection, out, error }| unsafe {
             bsv_filter_run_arrow(filter.raw, &*batch.schema, &*batch.array, flags, selection, out, error)
         });
         assert_eq!(

@@ -8,20 +8,20 @@ use crate::support::abi::{Outcome, attempt_kernel, blank_column, refused};
 use crate::support::backend::on_each_backend;
 use crate::support::column::read::read;
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::dice::Dice;
 use crate::support::generate::Pool;
 use crate::support::memory::{Buffer, Mask, mask_size};
+use crate::support::rng::Rng;
 use crate::support::value::{Type, Value};
 
-pub fn compact(dice: &mut Dice, ty: Type) {
-    let (shape, rows) = (Shape::draw(dice, ty), dice.rows());
-    let live = dice.bits(rows);
-    let values = Pool::draw(dice, ty).rows(dice, rows);
-    let mut column = Column::new(dice, ty, shape, values, &live);
+pub fn compact(rng: &mut Rng, ty: Type) {
+    let (shape, rows) = (Shape::draw(rng, ty), rng.rows());
+    let live = rng.bits(rows);
+    let values = Pool::draw(rng, ty).rows(rng, rows);
+    let mut column = Column::new(rng, ty, shape, values, &live);
     if column.raw.r#type == BSV_TYPE_I64 {
-        column.set_unit(dice.flag(BSV_UNIT_DECIMAL | 2));
+        column.set_unit(rng.flag(BSV_UNIT_DECIMAL | 2));
     }
-    check(dice, &column, &live);
+    check(rng, &column, &live);
 }
 
 /// The rows and bytes that `bsv_compact_size` asks for.
@@ -33,7 +33,7 @@ pub(super) fn measure(column: &Column, selection: *const bsv_mask) -> Outcome<(u
 }
 
 /// Room for `rows` rows of `column` and `data_size` bytes: values, validity, data and sizes.
-pub fn room(dice: &mut Dice, column: &Column, rows: usize, data_size: usize) -> ([Buffer; 4], bsv_buffers) {
+pub fn room(rng: &mut Rng, column: &Column, rows: usize, data_size: usize) -> ([Buffer; 4], bsv_buffers) {
     let raw = &column.raw;
     let values = match (raw.layout, Type::from_code(raw.r#type)) {
         (BSV_LAYOUT_CONSTANT, _) | (_, None) => None,
@@ -50,17 +50,17 @@ pub fn room(dice: &mut Dice, column: &Column, rows: usize, data_size: usize) -> 
         (data_size > 0).then_some(data_size),
         (raw.layout == BSV_LAYOUT_SPANS32).then_some(rows * 4),
     ];
-    let buffers = sizes.map(|size| Buffer::garbage(dice, size.unwrap_or(0)));
+    let buffers = sizes.map(|size| Buffer::garbage(rng, size.unwrap_or(0)));
     let [values, validity, data, sizes] =
         [0, 1, 2, 3].map(|index| sizes[index].map_or(ptr::null_mut(), |_| buffers[index].pointer()));
     (buffers, bsv_buffers { values, validity, capacity: rows, data, data_capacity: data_size, sizes })
 }
 
-pub fn check(dice: &mut Dice, column: &Column, live: &[bool]) {
+pub fn check(rng: &mut Rng, column: &Column, live: &[bool]) {
     let kept: Vec<_> =
         column.values.iter().zip(live).filter(|(_, live)| **live).map(|(value, _)| value.clone()).collect();
-    let mask = Mask::new(dice, live);
-    let selection = if kept.len() == live.len() && dice.one_in(2) { ptr::null() } else { &raw const mask.raw };
+    let mask = Mask::new(rng, live);
+    let selection = if kept.len() == live.len() && rng.one_in(2) { ptr::null() } else { &raw const mask.raw };
     let copies_bytes = matches!(column.raw.layout, BSV_LAYOUT_OFFSETS32 | BSV_LAYOUT_OFFSETS64);
     let needs_room = column.raw.layout != Layout::Constant.code() && column.raw.r#type != BSV_TYPE_NULL;
 
@@ -72,8 +72,8 @@ pub fn check(dice: &mut Dice, column: &Column, live: &[bool]) {
         let exact = !copies_bytes || !kept.contains(&Value::Null);
         assert!(data_size == least || !exact && data_size > least, "{data_size} bytes for {least}. {case}");
 
-        let spare = dice.up_to(&[0, 0, 100]);
-        let (buffers, out) = room(dice, column, rows + spare, data_size + if copies_bytes { spare } else { 0 });
+        let spare = rng.up_to(&[0, 0, 100]);
+        let (buffers, out) = room(rng, column, rows + spare, data_size + if copies_bytes { spare } else { 0 });
         let contents = || buffers.each_ref().map(|buffer| buffer.read().to_vec());
         let mut result = blank_column(0);
         let mut compact = |out: bsv_buffers| {

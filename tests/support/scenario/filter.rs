@@ -9,11 +9,11 @@ use crate::support::abi::{Tail, blank_column};
 use crate::support::backend::on_each_backend;
 use crate::support::call::{Call, Selection};
 use crate::support::column::{Column, Shape, descriptors};
-use crate::support::dice::Dice;
 use crate::support::generate::Pool;
 use crate::support::generate::text::Alphabet;
 use crate::support::oracle::arithmetic::OPERATORS;
 use crate::support::predicate::{Pattern, Predicate};
+use crate::support::rng::Rng;
 use crate::support::tree::{Operand, Tree, Verdict, explain};
 use crate::support::value::Type;
 
@@ -32,99 +32,98 @@ struct Grower {
 }
 
 impl Group {
-    fn draw(dice: &mut Dice) -> Self {
-        let ty = if dice.one_in(2) {
-            dice.pick(&Type::ALL)
+    fn draw(rng: &mut Rng) -> Self {
+        let ty = if rng.one_in(2) {
+            rng.pick(&Type::ALL)
         } else {
-            dice.pick(&[Type::I32, Type::Bytes, Type::Bool, Type::F64])
+            rng.pick(&[Type::I32, Type::Bytes, Type::Bool, Type::F64])
         };
-        let mut group = Self { pool: Pool::draw(dice, ty), patterns: Vec::new(), columns: Vec::new() };
+        let mut group = Self { pool: Pool::draw(rng, ty), patterns: Vec::new(), columns: Vec::new() };
         for _ in 0..if ty == Type::Bytes { 2 } else { 0 } {
-            let (alphabet, count) = (Alphabet::draw(dice, false), dice.pick(&[1, 1, 1, 3]));
-            let (pattern, filler) = (alphabet.pattern(&mut dice.fork(), count), alphabet.filler(dice, 10));
-            let rows = alphabet.rows(&mut dice.fork(), &pattern, 8, &filler);
+            let (alphabet, count) = (Alphabet::draw(rng, false), rng.pick(&[1, 1, 1, 3]));
+            let (pattern, filler) = (alphabet.pattern(&mut rng.fork(), count), alphabet.filler(rng, 10));
+            let rows = alphabet.rows(&mut rng.fork(), &pattern, 8, &filler);
             group.pool.values.extend(rows.into_iter().filter(|row| row.bytes().is_some_and(|row| row.len() < 80)));
             group.patterns.push(pattern);
         }
         group
     }
 
-    fn operand(&self, dice: &mut Dice, literal_odds: usize, arithmetic_odds: usize) -> Operand {
-        if Type::NUMBERS.contains(&self.pool.ty) && dice.one_in(arithmetic_odds) {
-            let sides = [5, 2].map(|odds| self.operand(dice, odds, arithmetic_odds.saturating_mul(2)));
-            Operand::Arithmetic { op: dice.pick(&OPERATORS), flags: arithmetic::flags(dice), sides: Rc::new(sides) }
-        } else if dice.one_in(literal_odds) {
-            Operand::Literal(self.pool.one(dice))
+    fn operand(&self, rng: &mut Rng, literal_odds: usize, arithmetic_odds: usize) -> Operand {
+        if Type::NUMBERS.contains(&self.pool.ty) && rng.one_in(arithmetic_odds) {
+            let sides = [5, 2].map(|odds| self.operand(rng, odds, arithmetic_odds.saturating_mul(2)));
+            Operand::Arithmetic { op: rng.pick(&OPERATORS), flags: arithmetic::flags(rng), sides: Rc::new(sides) }
+        } else if rng.one_in(literal_odds) {
+            Operand::Literal(self.pool.one(rng))
         } else {
-            Operand::Column(dice.pick(&self.columns))
+            Operand::Column(rng.pick(&self.columns))
         }
     }
 
-    fn test(&self, dice: &mut Dice, arithmetic_odds: usize) -> Tree {
+    fn test(&self, rng: &mut Rng, arithmetic_odds: usize) -> Tree {
         let (pool, ty) = (&self.pool, self.pool.ty);
-        let mut operands = vec![self.operand(dice, 12, arithmetic_odds)];
-        let kind = dice.below(8);
+        let mut operands = vec![self.operand(rng, 12, arithmetic_odds)];
+        let kind = rng.below(8);
         let others = match kind {
             0..=2 => 1,
             3 => 2,
             _ => 0,
         };
-        operands.extend((0..others).map(|_| match dice.one_in(3) {
-            true => self.operand(dice, 4, arithmetic_odds),
-            false => Operand::Literal(pool.one(dice)),
+        operands.extend((0..others).map(|_| match rng.one_in(3) {
+            true => self.operand(rng, 4, arithmetic_odds),
+            false => Operand::Literal(pool.one(rng)),
         }));
-        if dice.one_in(6) {
+        if rng.one_in(6) {
             operands.reverse();
         }
         // The sign of a computed NaN is the hardware's choice, and total order would show it.
         let computed = operands.iter().any(|operand| matches!(operand, Operand::Arithmetic { .. }));
         let order =
-            Some(pool.order(dice)).filter(|&order| !computed || order != BSV_FLOAT_TOTAL).unwrap_or(BSV_FLOAT_SQL);
+            Some(pool.order(rng)).filter(|&order| !computed || order != BSV_FLOAT_TOTAL).unwrap_or(BSV_FLOAT_SQL);
         let predicate = match kind {
-            0..=2 => Predicate::Compare { op: dice.pick(&crate::support::oracle::COMPARISONS), flags: order },
-            3 => Predicate::Between { flags: order | dice.flag(BSV_LOW_EXCLUSIVE) | dice.flag(BSV_HIGH_EXCLUSIVE) },
-            4 => pool.is(dice),
-            6 | 7 if ty == Type::Bytes => Predicate::Match(dice.pick(&self.patterns)),
+            0..=2 => Predicate::Compare { op: rng.pick(&crate::support::oracle::COMPARISONS), flags: order },
+            3 => Predicate::Between { flags: order | rng.flag(BSV_LOW_EXCLUSIVE) | rng.flag(BSV_HIGH_EXCLUSIVE) },
+            4 => pool.is(rng),
+            6 | 7 if ty == Type::Bytes => Predicate::Match(rng.pick(&self.patterns)),
             6 | 7 if ty == Type::Bool => return Tree::Flag(operands.remove(0)),
-            _ => pool.membership(dice, order),
+            _ => pool.membership(rng, order),
         };
-        Tree::Test { ty, predicate, operands, negate: dice.one_in(4) }
+        Tree::Test { ty, predicate, operands, negate: rng.one_in(4) }
     }
 
     /// A comparison of `column` with a literal, of the kind that a planner fuses with its neighbours.
-    fn bound(&self, dice: &mut Dice, column: usize, ops: &[u32], order: u32) -> Rc<Tree> {
-        let mut operands = vec![Operand::Column(column), Operand::Literal(self.pool.one(dice))];
-        if dice.one_in(4) {
+    fn bound(&self, rng: &mut Rng, column: usize, ops: &[u32], order: u32) -> Rc<Tree> {
+        let mut operands = vec![Operand::Column(column), Operand::Literal(self.pool.one(rng))];
+        if rng.one_in(4) {
             operands.reverse();
         }
-        let flags = if dice.one_in(8) { self.pool.order(dice) } else { order };
-        let predicate = Predicate::Compare { op: dice.pick(ops), flags };
-        Rc::new(Tree::Test { ty: self.pool.ty, predicate, operands, negate: dice.one_in(5) })
+        let flags = if rng.one_in(8) { self.pool.order(rng) } else { order };
+        let predicate = Predicate::Compare { op: rng.pick(ops), flags };
+        Rc::new(Tree::Test { ty: self.pool.ty, predicate, operands, negate: rng.one_in(5) })
     }
 }
 
 impl Grower {
-    fn tree(&mut self, dice: &mut Dice, depth: usize) -> Rc<Tree> {
-        let index = dice.below(self.groups.len());
-        let tree = match if depth == 0 { dice.below(8) / 7 * 7 } else { dice.below(8) } {
-            7 if !self.grown.is_empty() => return dice.pick(&self.grown),
-            0 | 7 => self.groups[index].test(dice, self.arithmetic_odds),
-            1 => Tree::Not(self.tree(dice, depth - 1)),
+    fn tree(&mut self, rng: &mut Rng, depth: usize) -> Rc<Tree> {
+        let index = rng.below(self.groups.len());
+        let tree = match if depth == 0 { rng.below(8) / 7 * 7 } else { rng.below(8) } {
+            7 if !self.grown.is_empty() => return rng.pick(&self.grown),
+            0 | 7 => self.groups[index].test(rng, self.arithmetic_odds),
+            1 => Tree::Not(self.tree(rng, depth - 1)),
             _ => {
-                let mut terms: Vec<_> =
-                    (0..dice.pick(&[2, 2, 3, 1, 4, 0])).map(|_| self.tree(dice, depth - 1)).collect();
+                let mut terms: Vec<_> = (0..rng.pick(&[2, 2, 3, 1, 4, 0])).map(|_| self.tree(rng, depth - 1)).collect();
                 let group = &self.groups[index];
-                let (column, order) = (dice.pick(&group.columns), group.pool.order(dice));
-                let ops: &[u32] = dice.pick(&[
+                let (column, order) = (rng.pick(&group.columns), group.pool.order(rng));
+                let ops: &[u32] = rng.pick(&[
                     &[BSV_GE, BSV_LT, BSV_GT, BSV_LE][..],
                     &[BSV_EQ],
                     &[BSV_NE],
                     &[BSV_EQ, BSV_NE, BSV_DISTINCT],
                 ]);
-                for _ in 0..dice.pick(&[0, 0, 0, 2, 2, 3, 5]) {
-                    terms.insert(dice.between(0, terms.len()), group.bound(dice, column, ops, order));
+                for _ in 0..rng.pick(&[0, 0, 0, 2, 2, 3, 5]) {
+                    terms.insert(rng.between(0, terms.len()), group.bound(rng, column, ops, order));
                 }
-                if dice.one_in(2) { Tree::Or(terms) } else { Tree::And(terms) }
+                if rng.one_in(2) { Tree::Or(terms) } else { Tree::And(terms) }
             }
         };
         let tree = Rc::new(tree);
@@ -135,40 +134,40 @@ impl Grower {
     }
 }
 
-pub fn filter(dice: &mut Dice) {
-    let rows = dice.rows();
-    let mut call = Call::draw(dice, rows);
+pub fn filter(rng: &mut Rng) {
+    let rows = rng.rows();
+    let mut call = Call::draw(rng, rows);
     let (mut groups, mut table) = (Vec::new(), Vec::new());
-    for _ in 0..dice.between(1, 3) {
-        let bulk = &mut dice.fork();
+    for _ in 0..rng.between(1, 3) {
+        let bulk = &mut rng.fork();
         let mut group = Group::draw(bulk);
-        for _ in 0..dice.between(1, 2) {
-            let (shape, values) = (Shape::draw(dice, group.pool.ty), group.pool.rows(bulk, rows));
+        for _ in 0..rng.between(1, 2) {
+            let (shape, values) = (Shape::draw(rng, group.pool.ty), group.pool.rows(bulk, rows));
             group.columns.push(table.len());
             table.push(Column::new(bulk, group.pool.ty, shape, values, &call.live));
         }
         groups.push(group);
     }
-    let arithmetic_odds = dice.pick(&[usize::MAX, 6, 2]);
-    let depth = dice.between(0, if rows > 2000 { 2 } else { 4 });
-    let tree = Grower { groups, grown: Vec::new(), arithmetic_odds }.tree(dice, depth);
+    let arithmetic_odds = rng.pick(&[usize::MAX, 6, 2]);
+    let depth = rng.between(0, if rows > 2000 { 2 } else { 4 });
+    let tree = Grower { groups, grown: Vec::new(), arithmetic_odds }.tree(rng, depth);
 
     // With the rows that fail deselected, an error that the filter adds has nowhere to hide.
     let verdicts = tree.verdicts(&table, rows);
-    let spared = dice.pick(&[rows, rows, 0, rows - rows / 4]);
+    let spared = rng.pick(&[rows, rows, 0, rows - rows / 4]);
     for row in (0..spared).filter(|&row| !verdicts[row].errors.is_empty()) {
         call.live[row] = false;
         call.selection = if call.selection == Selection::Absent { Selection::Apart } else { call.selection };
     }
-    check_against(dice, &tree, &table, &call, &verdicts);
+    check_against(rng, &tree, &table, &call, &verdicts);
 }
 
-pub fn check(dice: &mut Dice, tree: &Tree, table: &[Column], call: &Call) {
-    check_against(dice, tree, table, call, &tree.verdicts(table, call.rows()));
+pub fn check(rng: &mut Rng, tree: &Tree, table: &[Column], call: &Call) {
+    check_against(rng, tree, table, call, &tree.verdicts(table, call.rows()));
 }
 
-fn check_against(dice: &mut Dice, tree: &Tree, table: &[Column], call: &Call, verdicts: &[Verdict]) {
-    let mut raw = descriptors(dice, &table.iter().collect::<Vec<_>>());
+fn check_against(rng: &mut Rng, tree: &Tree, table: &[Column], call: &Call, verdicts: &[Verdict]) {
+    let mut raw = descriptors(rng, &table.iter().collect::<Vec<_>>());
     // A column that the filter doesn't use may be nonsense.
     raw.push(blank_column(0));
     let truths: Vec<_> = verdicts.iter().map(|verdict| verdict.truths().next().expect("an answer")).collect();
@@ -178,11 +177,11 @@ fn check_against(dice: &mut Dice, tree: &Tree, table: &[Column], call: &Call, ve
         verdicts[row].truths().all(|truth| shown(truth) == shown(truths[row]))
     };
     let must_fail = (0..call.rows()).find(|&row| call.live[row] && !decided(row));
-    let seed = dice.fork().word();
+    let seed = rng.fork().word();
 
     on_each_backend(|backend| {
-        let dice = &mut Dice::seeded(seed);
-        let filter = tree.compile(dice).unwrap_or_else(|failure| panic!("{failure:?} for {tree:?}"));
+        let rng = &mut Rng::seeded(seed);
+        let filter = tree.compile(rng).unwrap_or_else(|failure| panic!("{failure:?} for {tree:?}"));
         let plan = explain(&filter);
         let case = |row: usize| {
             let cells: Vec<_> = table.iter().filter_map(|column| column.values.get(row)).collect();
@@ -192,7 +191,7 @@ fn check_against(dice: &mut Dice, tree: &Tree, table: &[Column], call: &Call, ve
             )
         };
         // SAFETY: the filter and the columns are alive.
-        let outcome = call.run(dice, None, |Tail { flags, selection, out, error }| unsafe {
+        let outcome = call.run(rng, None, |Tail { flags, selection, out, error }| unsafe {
             bsv_filter_run(filter.raw, raw.as_ptr(), raw.len(), call.rows(), flags, selection, out, error)
         });
         match (outcome, must_fail) {

@@ -1,4 +1,4 @@
-//! Random calls checked against the oracle. Each takes all of its choices from the dice.
+//! Random calls checked against the oracle. Each takes all of its choices from the rng.
 
 pub mod arithmetic;
 pub mod arrow;

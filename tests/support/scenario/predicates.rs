@@ -4,57 +4,57 @@ use bitsieve::*;
 
 use crate::support::call::Call;
 use crate::support::column::{Column, Shape};
-use crate::support::dice::Dice;
 use crate::support::generate::Pool;
 use crate::support::predicate::Predicate;
+use crate::support::rng::Rng;
 use crate::support::value::Type;
 
 /// Checks `predicate` on one column from `pool` for each of `shapes`.
-pub fn check(dice: &mut Dice, pool: &Pool, predicate: &Predicate, shapes: &[Shape], rows: usize) {
-    let call = Call::draw(dice, rows);
+pub fn check(rng: &mut Rng, pool: &Pool, predicate: &Predicate, shapes: &[Shape], rows: usize) {
+    let call = Call::draw(rng, rows);
     let column = |&shape: &Shape| {
-        let values = pool.rows(dice, rows);
-        Column::new(dice, pool.ty, shape, values, &call.live)
+        let values = pool.rows(rng, rows);
+        Column::new(rng, pool.ty, shape, values, &call.live)
     };
     let columns: Vec<_> = shapes.iter().map(column).collect();
-    predicate.check(dice, &columns.iter().collect::<Vec<_>>(), &call);
+    predicate.check(rng, &columns.iter().collect::<Vec<_>>(), &call);
 }
 
 /// Checks the predicate that `choose` draws, on `arity` operands of any shape.
-fn check_any(dice: &mut Dice, ty: Type, arity: usize, choose: impl FnOnce(&Pool, &mut Dice) -> Predicate) {
-    let mut shapes = vec![Shape::draw(dice, ty)];
-    shapes.extend((1..arity).map(|_| Shape::operand(dice, ty)));
-    if dice.one_in(4) {
+fn check_any(rng: &mut Rng, ty: Type, arity: usize, choose: impl FnOnce(&Pool, &mut Rng) -> Predicate) {
+    let mut shapes = vec![Shape::draw(rng, ty)];
+    shapes.extend((1..arity).map(|_| Shape::operand(rng, ty)));
+    if rng.one_in(4) {
         shapes.reverse();
     }
-    let rows = dice.rows();
-    let pool = Pool::draw(dice, ty);
-    let predicate = choose(&pool, dice);
-    check(dice, &pool, &predicate, &shapes, rows);
+    let rows = rng.rows();
+    let pool = Pool::draw(rng, ty);
+    let predicate = choose(&pool, rng);
+    check(rng, &pool, &predicate, &shapes, rows);
 }
 
-pub fn compare(dice: &mut Dice, ty: Type) {
-    check_any(dice, ty, 2, Pool::compare);
+pub fn compare(rng: &mut Rng, ty: Type) {
+    check_any(rng, ty, 2, Pool::compare);
 }
 
-pub fn between(dice: &mut Dice, ty: Type) {
-    check_any(dice, ty, 3, Pool::between);
+pub fn between(rng: &mut Rng, ty: Type) {
+    check_any(rng, ty, 3, Pool::between);
 }
 
-pub fn is(dice: &mut Dice, ty: Type) {
-    check_any(dice, ty, 1, Pool::is);
+pub fn is(rng: &mut Rng, ty: Type) {
+    check_any(rng, ty, 1, Pool::is);
 }
 
-pub fn membership(dice: &mut Dice, ty: Type) {
-    check_any(dice, ty, 1, |pool, dice| {
-        let order = pool.order(dice);
-        pool.membership(dice, order)
+pub fn membership(rng: &mut Rng, ty: Type) {
+    check_any(rng, ty, 1, |pool, rng| {
+        let order = pool.order(rng);
+        pool.membership(rng, order)
     });
 }
 
-pub fn logic(dice: &mut Dice) {
-    match dice.below(4) {
-        3 => check_any(dice, Type::Bool, 1, |_, _| Predicate::Not),
-        op => check_any(dice, Type::Bool, 2, |_, _| Predicate::Logic([BSV_AND, BSV_OR, BSV_XOR][op])),
+pub fn logic(rng: &mut Rng) {
+    match rng.below(4) {
+        3 => check_any(rng, Type::Bool, 1, |_, _| Predicate::Not),
+        op => check_any(rng, Type::Bool, 2, |_, _| Predicate::Logic([BSV_AND, BSV_OR, BSV_XOR][op])),
     }
 }

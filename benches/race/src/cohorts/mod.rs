@@ -1,9 +1,14 @@
 //! The cases, in cohorts. `benches/report/targets.py` says what each cohort should reach.
 
+mod clauses;
 mod compact;
 mod compare;
 mod filters;
+mod lists;
+mod pages;
 mod patterns;
+mod regex;
+mod scans;
 mod search;
 mod sets;
 
@@ -11,7 +16,11 @@ use crate::case::Cohort;
 
 type Fill = fn(&mut Cohort);
 
-pub const ALL: &[(&str, Fill)] = &[
+pub fn all() -> Vec<(&'static str, Fill)> {
+    [KERNELS, lists::COHORTS, scans::COHORTS, pages::COHORTS, clauses::COHORTS, regex::COHORTS].concat()
+}
+
+const KERNELS: &[(&str, Fill)] = &[
     ("noise", compare::noise),
     ("compare", compare::vortex_comparisons),
     ("checked", compare::vortex_others),

@@ -1,9 +1,9 @@
 //! The rows of a sparse mask, 64 at a time, so that kernels can treat them as a dense word.
 
 use crate::call::Call;
-use crate::simd::{Ones, Simd, busy_words, dispatch};
+use crate::simd::{Ones, Simd, dispatch, nonzero_words};
 
-pub struct Picker<'a> {
+pub struct SelectedRows<'a> {
     words: &'a [u64],
     /// The words still to visit.
     pending: u64,
@@ -15,39 +15,42 @@ pub struct Picker<'a> {
 
 /// How the set bits of a block's words are spread.
 #[derive(Clone, Copy)]
-pub struct Census {
+pub struct MaskStats {
     /// A bit for each word that isn't 0.
-    pub busy: u64,
+    pub nonzero_words: u64,
     pub count: usize,
 }
 
-impl Census {
+impl MaskStats {
     #[inline(always)]
     pub fn of<S: Simd>(s: S, words: &[u64]) -> Self {
         let busy = match words.first_chunk() {
-            Some(words) => busy_words(s, words),
+            Some(words) => nonzero_words(s, words),
             None => words.iter().enumerate().fold(0, |busy, (index, &word)| busy | u64::from(word != 0) << index),
         };
-        Self { busy, count: if busy == 0 { 0 } else { words.iter().map(|word| word.count_ones() as usize).sum() } }
+        Self {
+            nonzero_words: busy,
+            count: if busy == 0 { 0 } else { words.iter().map(|word| word.count_ones() as usize).sum() },
+        }
     }
 
     /// The same from outside vector code.
     #[inline(never)]
     pub fn take(cx: &Call, words: &[u64]) -> Self {
-        dispatch!(cx.sparing(), |s| Self::of(s, words))
+        dispatch!(cx.without_downclocking(), |s| Self::of(s, words))
     }
 
     /// Whether the words that aren't 0 hold fewer than `rows` rows on average.
     #[inline(always)]
     pub fn is_below(self, rows: usize) -> bool {
-        self.count < rows * self.busy.count_ones() as usize
+        self.count < rows * self.nonzero_words.count_ones() as usize
     }
 }
 
-impl<'a> Picker<'a> {
+impl<'a> SelectedRows<'a> {
     #[inline(always)]
-    pub fn new(words: &'a [u64], census: Census) -> Self {
-        Self { words, pending: census.busy, picks: [0; 132], filled: 0, handed: 0 }
+    pub fn new(words: &'a [u64], stats: MaskStats) -> Self {
+        Self { words, pending: stats.nonzero_words, picks: [0; 132], filled: 0, handed: 0 }
     }
 
     /// The next rows, ascending, as offsets in the block.

@@ -1,29 +1,13 @@
 //! The loop that every kernel shares. A kernel supplies only its test.
 
 use super::in_place::InPlace;
+use super::job::{Job, nested};
 use crate::call::{Call, Failed, Result};
-use crate::column::{Bits, Column, Output, Scratch};
+use crate::column::{Column, Scratch};
 use crate::simd::{Ones, dispatch, low_bits};
 
 /// A block is 4,096 rows: one word can say which of its words have work.
 pub const BLOCK_WORDS: usize = 64;
-
-/// What a caller asks of any kernel.
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    pub rows: usize,
-    pub negate: bool,
-    pub keep_unselected: bool,
-    pub selection: Option<Bits<'a>>,
-    pub out: Output<'a>,
-}
-
-impl Job<'_> {
-    #[inline(always)]
-    pub fn negated(&self, negate: bool) -> Self {
-        Self { negate: self.negate != negate, ..*self }
-    }
-}
 
 pub struct Block<'a> {
     pub first: usize,
@@ -44,7 +28,7 @@ impl Block<'_> {
 
 /// Runs `test` on each block that has live rows. A null in a `strict` operand makes the answer NULL.
 pub fn drive(cx: &Call, job: &Job, strict: &[&Column], test: &mut dyn FnMut(&mut Block) -> Result) -> Result {
-    dispatch!(cx.sparing(), |_s| each_block(cx, job, strict, test))
+    dispatch!(cx.without_downclocking(), |_s| each_block(cx, job, strict, test))
 }
 
 #[inline(always)]
@@ -134,30 +118,6 @@ pub fn check_codes(cx: &Call, column: &Column, first: usize, live: &[u64]) -> Re
         }
     }
     Ok(())
-}
-
-/// Runs a whole kernel from within another, with words on the stack as its selection and output.
-#[inline(always)]
-pub fn nested(
-    rows: usize,
-    mut selection: Option<&mut [u64]>,
-    mut out: [Option<&mut [u64]>; 2],
-    kernel: impl FnOnce(&Job) -> Result,
-) -> Result {
-    // A job's words are little-endian. On such a host this is no work.
-    let swap = |words: Option<&mut [u64]>| words.into_iter().flatten().for_each(|word| *word = word.to_le());
-    swap(selection.as_deref_mut());
-    let [values, validity] = &mut out;
-    let result = kernel(&Job {
-        rows,
-        negate: false,
-        keep_unselected: false,
-        selection: selection.as_deref().map(|words| Bits::new(bytemuck::cast_slice(words), rows)),
-        out: Output::new(values.as_deref_mut(), validity.as_deref_mut(), rows),
-    });
-    swap(selection);
-    out.into_iter().for_each(swap);
-    result
 }
 
 /// Runs `kernel` on `values` and makes NULL of each FALSE: the answer of a list that holds a null.

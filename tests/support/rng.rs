@@ -4,26 +4,26 @@
 ///
 /// Proptest shrinks the tape towards zeros and the fuzzer mutates it, so the first option of each
 /// choice is the simplest one.
-pub struct Dice<'a> {
+pub struct Rng<'a> {
     tape: &'a [u8],
     state: u64,
-    /// The longest column that [`Dice::rows`] asks for.
+    /// The longest column that [`Rng::rows`] asks for.
     pub max_rows: usize,
 }
 
-impl<'a> Dice<'a> {
+impl<'a> Rng<'a> {
     pub fn new(tape: &'a [u8], seed: u64) -> Self {
         Self { tape, state: seed, max_rows: 13_000 }
     }
 
-    pub fn seeded(seed: u64) -> Dice<'static> {
-        Dice::new(&[], seed)
+    pub fn seeded(seed: u64) -> Rng<'static> {
+        Rng::new(&[], seed)
     }
 
-    /// Dice for bulk data, which would otherwise use up the tape.
-    pub fn fork(&mut self) -> Dice<'static> {
+    /// Rng for bulk data, which would otherwise use up the tape.
+    pub fn fork(&mut self) -> Rng<'static> {
         let seed = self.splitmix() ^ self.below(256) as u64;
-        Dice { max_rows: self.max_rows, ..Dice::seeded(seed) }
+        Rng { max_rows: self.max_rows, ..Rng::seeded(seed) }
     }
 
     fn splitmix(&mut self) -> u64 {

@@ -1,7 +1,7 @@
 //! The driver's short way, for a test that can run on every row, garbage included: it writes its answers straight
 //! to the output, and nulls are cleared after.
 
-use super::driver::Job;
+use super::job::Job;
 use crate::column::{Bits, Column, Values};
 use crate::simd::{Backend, dispatch};
 

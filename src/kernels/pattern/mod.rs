@@ -1,15 +1,15 @@
 //! A compiled pattern: the OR of any number of `LIKE`s.
 
-use super::like::Like;
-use super::many::{Automaton, SCANNED_SEPARATELY};
-use super::search::Searcher;
-use super::{Case, Syntax, check_bytes};
+mod many;
+
+use super::text::{Case, Like, Searcher, Syntax, check_bytes};
 use crate::call::{Call, Result, fail};
 use crate::column::Column;
-use crate::kernels::driver::{Job, drive, null_unless_true};
-use crate::kernels::strings::{self, Shortcut};
-use crate::kernels::unary;
+use crate::driver::strings::{self, Shortcut};
+use crate::driver::unary;
+use crate::driver::{Job, drive, null_unless_true};
 use crate::simd::with_backend;
+use many::{Automaton, SCANNED_SEPARATELY};
 use std::cell::RefCell;
 use std::fmt;
 
@@ -92,7 +92,7 @@ impl Pattern {
             let searcher = RefCell::new(Searcher::new());
             with_backend!(cx.backend, |s| {
                 let of_the_only: Shortcut =
-                    &|block, census| self.likes[0].shortcut(s, cx, &mut searcher.borrow_mut(), column, block, census);
+                    &|block, stats| self.likes[0].shortcut(s, cx, &mut searcher.borrow_mut(), column, block, stats);
                 let shortcut = (self.likes.len() == 1 && self.automaton.is_none()).then_some(of_the_only);
                 strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
                     let mut found = 0;

@@ -1,7 +1,8 @@
 //! Feeds a test on strings with up to 64 checked rows at a time, whatever the layout or selection.
 
-use super::driver::{BLOCK_WORDS, Block, Job, drive};
-use super::picker::{Census, Picker};
+use super::blocks::{BLOCK_WORDS, Block, drive};
+use super::job::Job;
+use super::selected_rows::{MaskStats, SelectedRows};
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Scratch};
 use crate::simd::{Ones, Simd, low_bits, vectorized};
@@ -11,7 +12,7 @@ const SPARSE: usize = 8;
 
 /// Answers some rows of a block more quickly than they can be loaded, and clears them from its live rows. It reports
 /// no fault, and so must leave any row that has one.
-pub type Shortcut<'a> = &'a dyn Fn(&mut Block, Census);
+pub type Shortcut<'a> = &'a dyn Fn(&mut Block, MaskStats);
 
 /// It is given the rows of each column and those of them that are live, and says which are TRUE.
 pub type Test<'t, 'a, const N: usize> = &'t mut dyn FnMut(&[Rows<'a>; N], u64) -> u64;
@@ -37,17 +38,17 @@ pub fn evaluate_with_shortcut<'a, S: Simd, const N: usize>(
 ) -> Result {
     let mut rows = [const { Rows::new() }; N];
     drive(cx, job, &columns, &mut |block| {
-        let mut finish = |block: &mut Block, census: Census| match census.is_below(SPARSE) {
-            true => vectorized!(s, picked_rows(s, cx, block, columns, census, &mut rows, test)),
-            false => vectorized!(s, each_word(s, cx, block, columns, census.busy, &mut rows, test)),
+        let mut finish = |block: &mut Block, stats: MaskStats| match stats.is_below(SPARSE) {
+            true => vectorized!(s, picked_rows(s, cx, block, columns, stats, &mut rows, test)),
+            false => vectorized!(s, each_word(s, cx, block, columns, stats.nonzero_words, &mut rows, test)),
         };
-        let (census, mut scratch) = (Census::take(cx, block.live), Scratch::<BLOCK_WORDS>::new());
-        let Some(shortcut) = shortcut.filter(|_| !census.is_below(SPARSE)) else { return finish(block, census) };
+        let (stats, mut scratch) = (MaskStats::take(cx, block.live), Scratch::<BLOCK_WORDS>::new());
+        let Some(shortcut) = shortcut.filter(|_| !stats.is_below(SPARSE)) else { return finish(block, stats) };
         let block = &mut Block { live: scratch.copy_of(block.live), hits: block.hits, ..*block };
-        shortcut(block, census);
-        match Census::take(cx, block.live) {
-            Census { count: 0, .. } => Ok(()),
-            census => finish(block, census),
+        shortcut(block, stats);
+        match MaskStats::take(cx, block.live) {
+            MaskStats { count: 0, .. } => Ok(()),
+            stats => finish(block, stats),
         }
     })
 }
@@ -58,17 +59,17 @@ fn picked_rows<'a, S: Simd, const N: usize>(
     cx: &Call,
     block: &mut Block,
     columns: [&Column<'a>; N],
-    census: Census,
+    stats: MaskStats,
     rows: &mut [Rows<'a>; N],
     test: Test<'_, 'a, N>,
 ) -> Result {
-    let mut picker = Picker::new(block.live, census);
-    while let Some(picks) = picker.next() {
+    let mut selected = SelectedRows::new(block.live, stats);
+    while let Some(picks) = selected.next() {
         for (rows, column) in rows.iter_mut().zip(columns) {
             rows.pick(s, cx, column, block.first, picks)?;
         }
         let found = test(rows, low_bits(picks.len()));
-        picker.report(found, block.hits);
+        selected.report(found, block.hits);
     }
     Ok(())
 }
@@ -95,10 +96,10 @@ fn each_word<'a, S: Simd, const N: usize>(
 /// The loop of a [`Shortcut`] that goes by whole words. `answer` is given the first row of each and its live rows.
 /// It is no longer asked once it has mostly declined.
 #[inline(always)]
-pub fn answer_words(block: &mut Block, census: Census, mut answer: impl FnMut(usize, u64) -> Option<u64>) {
+pub fn answer_words(block: &mut Block, stats: MaskStats, mut answer: impl FnMut(usize, u64) -> Option<u64>) {
     let (first, live, hits) = (block.first, &mut *block.live, &mut *block.hits);
     let (mut answered, mut declined) = (0, 0);
-    for word in Ones(census.busy & low_bits(block.rows / 64)) {
+    for word in Ones(stats.nonzero_words & low_bits(block.rows / 64)) {
         match answer(first + 64 * word, live[word]) {
             Some(found) => (hits[word], live[word], answered) = (found, 0, answered + 1),
             None if declined > answered + 2 => break,

@@ -1,11 +1,12 @@
 //! Feeds a test on numbers with whole words of 64 rows, whatever the tail, selection or dictionary.
 
-use super::driver::{Block, Job, drive};
+use super::blocks::{Block, drive};
 use super::in_place::InPlace;
-use super::picker::{Census, Picker};
+use super::job::Job;
+use super::selected_rows::{MaskStats, SelectedRows};
 use crate::call::{Call, Result};
 use crate::column::{Column, Flat, Scratch};
-use crate::simd::{Backend, dispatch, low_bits, runs, scalar, vectorized, with_backend};
+use crate::simd::{Backend, dispatch, low_bits, prevent_vectorization, runs, vectorized, with_backend};
 use std::ops::Range;
 
 /// The bytes of each operand. A test of one operand is given it twice.
@@ -26,16 +27,16 @@ impl NumberTest for &dyn NumberTest {
 /// The loop of a [`NumberTest`]: `each_word!(width, operands, flip, hits, |a, b| word)`.
 macro_rules! each_word {
     ($width:expr, $operands:expr, $flip:expr, $hits:expr, |$a:pat_param, $b:pat_param| $word:expr) => {{
-        let (size, [a, b], flip): (usize, $crate::kernels::numbers::Operands, u64) = (64 * $width, $operands, $flip);
+        let (size, [a, b], flip): (usize, $crate::driver::numbers::Operands, u64) = (64 * $width, $operands, $flip);
         for ((hit, $a), $b) in $hits.iter_mut().zip(a.chunks_exact(size)).zip(b.chunks_exact(size)) {
             let word: u64 = $word;
             // Flipping it in a mask register would take a vector unit from the compares.
-            $crate::simd::scalar(word as usize);
+            $crate::simd::prevent_vectorization(word as usize);
             *hit = word ^ flip;
         }
     }};
 }
-pub(super) use each_word;
+pub(crate) use each_word;
 
 /// Runs `test` on one or two columns of one type.
 pub fn evaluate(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -> Result {
@@ -149,7 +150,9 @@ fn are_single_rows_cheaper(rows: usize, words: usize, width: usize) -> bool {
 pub fn is_too_dense_to_skip(selected: &[u64], width: usize) -> bool {
     let (mut busy, mut count) = (0, 0);
     for eighth in 0..8 {
-        let word = selected.get(eighth * selected.len() / 8).map_or(0, |&word| scalar(word.count_ones() as usize));
+        let word = selected
+            .get(eighth * selected.len() / 8)
+            .map_or(0, |&word| prevent_vectorization(word.count_ones() as usize));
         (busy, count) = (busy + usize::from(word != 0), count + word);
     }
     busy >= 6 && !are_single_rows_cheaper(count, 8, width)
@@ -161,12 +164,14 @@ fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -
         let Some((a, b)) = flat else { return gathered(cx, block, columns, test) };
         let mut busy = low_bits(block.live.len());
         if block.is_selective {
-            let census = Census::take(cx, block.live);
+            let stats = MaskStats::take(cx, block.live);
             // Short gaps aren't worth leaving the loop for.
-            busy &= census.busy | (census.busy << 1 | census.busy << 2) & (census.busy >> 1 | census.busy >> 2);
+            busy &= stats.nonzero_words
+                | (stats.nonzero_words << 1 | stats.nonzero_words << 2)
+                    & (stats.nonzero_words >> 1 | stats.nonzero_words >> 2);
             // Starting a loop costs about as much as a single row.
             let starts = (busy & !(busy << 1)).count_ones() as usize;
-            if are_single_rows_cheaper(census.count.saturating_sub(starts), busy.count_ones() as usize, width) {
+            if are_single_rows_cheaper(stats.count.saturating_sub(starts), busy.count_ones() as usize, width) {
                 return gathered(cx, block, columns, test);
             }
         }
@@ -183,14 +188,14 @@ fn gathered(cx: &Call, block: &mut Block, columns: &[&Column], test: &dyn Number
     let (size, mut scratch) = (64 * columns[0].ty.width(), Scratch::<256>::new());
     let copies = scratch.bytes(size * columns.len());
     dispatch!(cx.backend, |s| {
-        let mut picker = Picker::new(block.live, Census::of(s, block.live));
-        while let Some(picks) = picker.next() {
+        let mut selected = SelectedRows::new(block.live, MaskStats::of(s, block.live));
+        while let Some(picks) = selected.next() {
             for (column, copy) in columns.iter().zip(copies.chunks_exact_mut(size)) {
                 column.gather(cx, picks.iter().map(|&pick| block.first + usize::from(pick)).enumerate(), copy)?;
             }
             let mut found = [0];
             test.test(cx.backend, [copies, &copies[copies.len() - size..]], 0, &mut found);
-            picker.report(found[0], block.hits);
+            selected.report(found[0], block.hits);
         }
         Ok(())
     })

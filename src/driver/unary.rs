@@ -1,9 +1,9 @@
 //! What a test of one column can skip: a constant is tested once, and a small dictionary once an entry.
 
-use super::driver::{Job, drive, fill, nested};
-use super::{logic, selection};
 use crate::call::{Call, Result};
 use crate::column::{Bits, Codes, Column, Output, Scratch, Strings, Type, Values};
+use crate::driver::{Job, drive, fill, nested};
+use crate::kernels::{logic, selection};
 use crate::simd::Ones;
 
 /// A bit for each of 131,072 entries.
@@ -32,7 +32,9 @@ fn indirectly(cx: &Call, column: &Column, job: &Job, kernel: &dyn Fn(&Column, &J
         _ => Values::Numbers(bytes),
     };
     let mut answer = [0];
-    nested(1, None, [Some(&mut answer), None], |job| kernel(&Column::new(column.name, column.kind(), 1, values), job))?;
+    nested(1, None, [Some(&mut answer), None], |job| {
+        kernel(&Column::new(column.name, column.data_type(), 1, values), job)
+    })?;
     fill(cx, job, &[column], answer != [0])
 }
 

@@ -1,0 +1,3 @@
+//! Not written yet.
+
+pub const COHORTS: &[(&str, super::Fill)] = &[];

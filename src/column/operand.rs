@@ -1,0 +1,99 @@
+//! The block reader: a column of any layout, read a block of rows at a time.
+
+use super::{Bits, Column, DataType};
+use crate::call::{Call, Result};
+use std::ops::Range;
+
+/// A column as the caller gave it. Kernels never see one: they are given the [`Column`] that [`Operand::read`] makes
+/// of a block.
+#[derive(Clone, Copy)]
+pub enum Operand<'a> {
+    /// It has random access, so reading a block is slicing.
+    Plain(Column<'a>),
+}
+
+/// How far an operand has been read. Reads through one cursor may repeat a block, and are quickest in ascending order.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor {}
+
+impl<'a> Operand<'a> {
+    /// The whole column, if it has random access.
+    #[inline(always)]
+    pub fn plain(&self) -> Option<&Column<'a>> {
+        let Self::Plain(column) = self;
+        Some(column)
+    }
+
+    pub fn name(&self) -> &'static str {
+        let Self::Plain(column) = self;
+        column.name
+    }
+
+    pub fn rows(&self) -> usize {
+        let Self::Plain(column) = self;
+        column.rows
+    }
+
+    /// That of its values, or of its dictionary's entries.
+    pub fn data_type(&self) -> DataType {
+        let Self::Plain(column) = self;
+        column.data_type()
+    }
+
+    /// The same values with another unit.
+    pub fn with_unit(&self, unit: u32) -> Self {
+        let Self::Plain(column) = self;
+        Self::Plain(Column { unit, ..*column })
+    }
+
+    /// The bytes of scratch that [`Operand::read`] needs for each row: at most 16.
+    pub fn scratch_width(&self) -> usize {
+        0
+    }
+
+    /// Some `rows`, at most 4,096, as a column of their own. Only those of `live`, a bit for each from the first, need
+    /// be decoded. `scratch` has [`Operand::scratch_width`] bytes for each row of whole words. A fault is numbered
+    /// from the first of the rows.
+    pub fn read<'s>(
+        &self,
+        _cx: &Call,
+        _cursor: &mut Cursor,
+        rows: Range<usize>,
+        _live: &[u64],
+        _scratch: &'s mut [u8],
+    ) -> Result<Column<'s>>
+    where
+        'a: 's,
+    {
+        let Self::Plain(column) = self;
+        Ok(column.slice(rows.start, rows.len()))
+    }
+
+    /// The entries, if each row is null or names one: a dictionary, or the values of runs.
+    pub fn dictionary(&self) -> Option<Column<'a>> {
+        let Self::Plain(column) = self;
+        column.codes.map(|codes| column.entries(&codes))
+    }
+
+    /// A clear bit for each row that names no entry because it is null.
+    pub fn validity(&self) -> Option<Bits<'a>> {
+        let Self::Plain(column) = self;
+        column.validity
+    }
+
+    /// Clears those `live` rows, of at most 4,096 `rows`, whose entry has a clear bit in `table`. The operand has a
+    /// [dictionary](Operand::dictionary), and no live row is null by its [validity](Operand::validity). A fault is
+    /// numbered from the first of the rows.
+    pub fn look_up(
+        &self,
+        cx: &Call,
+        _cursor: &mut Cursor,
+        rows: Range<usize>,
+        table: &Bits,
+        live: &mut [u64],
+    ) -> Result {
+        let Self::Plain(column) = self;
+        let codes = column.slice(rows.start, rows.len()).codes.expect("it has a dictionary");
+        codes.keep(cx, column.name, table, 0, rows.len(), live)
+    }
+}
