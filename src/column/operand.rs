@@ -97,3 +97,18 @@ impl<'a> Operand<'a> {
         codes.keep(cx, column.name, table, 0, rows.len(), live)
     }
 }
+
+impl<'a> Operand<'a> {
+    /// Calls `visit` with each row that can differ, in order, as [`Column::get`] gives it: once for a constant,
+    /// however long. The bytes of a decoded number last only for the call.
+    pub fn for_each_row(&self, cx: &Call, visit: &mut dyn FnMut(usize, Option<&[u8]>) -> Result) -> Result {
+        let Self::Plain(column) = self;
+        (0..column.varying_rows()).try_for_each(|row| visit(row, column.get(cx, row)?))
+    }
+
+    /// The same for an operand of BYTES or NULL, whose strings all lie in the caller's memory.
+    pub fn for_each_string(&self, cx: &Call, visit: &mut dyn FnMut(usize, Option<&'a [u8]>) -> Result) -> Result {
+        let Self::Plain(column) = self;
+        (0..column.varying_rows()).try_for_each(|row| visit(row, column.get(cx, row)?))
+    }
+}

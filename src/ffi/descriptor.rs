@@ -5,7 +5,7 @@
 use super::arguments::{bytes, items, mask, required};
 use super::{constants::*, options, types::*};
 use crate::call::{Call, Result, fail};
-use crate::column::{Bits, Buffers, Codes, Column, DataType, Flat, Strings, Type, Values, Views};
+use crate::column::{Bits, Buffers, Codes, Column, DataType, Flat, Operand, Strings, Type, Values, Views};
 use crate::kernels::compare::units_clash;
 
 /// The one operand of a call.
@@ -55,7 +55,24 @@ fn check_length(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) ->
     Ok(())
 }
 
-/// An operand of a call of `rows` rows.
+/// An operand, of any layout, of a call of `rows` rows.
+#[inline(always)]
+pub(super) unsafe fn operand<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Operand<'a>> {
+    // SAFETY: the caller promises of `raw` what `column` asks.
+    unsafe { column(cx, name, raw, rows).map(Operand::Plain) }
+}
+
+/// The one operand of a call, of any layout.
+#[inline(always)]
+pub(super) unsafe fn single_operand<'a>(cx: &Call, name: &'static str, raw: *const bsv_column) -> Result<Operand<'a>> {
+    // SAFETY: the caller promises that `raw` is NULL, or a descriptor as `operand` asks.
+    unsafe {
+        let raw = required(cx, name, raw)?;
+        operand(cx, name, raw, raw.length)
+    }
+}
+
+/// An operand with random access, of a call of `rows` rows.
 #[inline(always)]
 pub(super) unsafe fn column<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
     // SAFETY: by the contract.

@@ -60,6 +60,7 @@ impl Avx2 {
 }
 
 impl Simd for Avx2 {
+    const HAS_PERMUTE: bool = true;
     const PICKS_AMONG: usize = 8;
     type Vector = __m256i;
     type Mask = __m256i;

@@ -62,6 +62,9 @@ join!(join_32, "kunpckdq", u32, u64);
 
 impl Simd for Avx512 {
     const HAS_MASKED_LOADS: bool = true;
+    const HAS_COMPRESS: bool = true;
+    const HAS_PERMUTE: bool = true;
+    const HAS_TWO_VECTOR_PERMUTE: bool = true;
     const PICKS_AMONG: usize = 32;
     type Vector = __m512i;
     type Mask = u64;

@@ -34,7 +34,13 @@ pub struct ByteTest {
 pub trait Simd: Copy {
     /// Whether [`Simd::test_few`] is as cheap as a whole load.
     const HAS_MASKED_LOADS: bool = false;
-    /// How many `u32`s [`Simd::pick`] chooses among. With 1, it is not worth calling.
+    /// Whether one instruction moves the chosen lanes, of 4 bytes or more, to the front of a vector.
+    const HAS_COMPRESS: bool = false;
+    /// Whether [`Simd::pick`] is one instruction. Otherwise it is not worth calling.
+    const HAS_PERMUTE: bool = false;
+    /// Whether that instruction chooses among the lanes of two vectors.
+    const HAS_TWO_VECTOR_PERMUTE: bool = false;
+    /// How many `u32`s [`Simd::pick`] chooses among.
     const PICKS_AMONG: usize = 1;
     type Vector: Copy;
     /// A truth value for each lane of a vector.
@@ -206,7 +212,7 @@ pub(crate) use lanes;
 /// The bit of `table` at each index, or any bit past its end.
 #[inline(always)]
 pub fn bits_at<S: Simd>(s: S, table: &[u8], indices: &Lanes) -> u64 {
-    let signs = if cfg!(target_endian = "little") && table.len() == 4 * S::PICKS_AMONG && S::PICKS_AMONG > 1 {
+    let signs = if cfg!(target_endian = "little") && table.len() == 4 * S::PICKS_AMONG && S::HAS_PERMUTE {
         let mut words = lanes!(|row| indices[row] / 32);
         for at in (0..256).step_by(S::stride::<u32>()) {
             let picked = s.pick(table, s.load::<u32>(bytemuck::cast_slice(&words), at));

@@ -204,7 +204,7 @@ fn compact_block<S: Simd, const WIDTH: usize>(
             pick::<WIDTH, 8>(from, words, stats, to)
         };
     }
-    let is_as_cheap_as_copying = S::stride::<u8>() == 64 && WIDTH >= 4;
+    let is_as_cheap_as_copying = S::HAS_COMPRESS && WIDTH >= 4;
     for index in Ones(stats.nonzero_words) {
         let (keep, from, to) = (words[index], &from[64 * index..], &mut to[filled..]);
         let count = keep.count_ones() as usize;
