@@ -66,6 +66,12 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// The size of each live row, or `u32::MAX` for one at least that long.
+    #[inline(always)]
+    pub fn sizes(&self) -> &Lanes {
+        &self.sizes
+    }
+
     /// The text of a live row.
     #[inline(always)]
     pub fn text(&self, row: usize) -> Text<'a> {

@@ -4,14 +4,35 @@ use super::characters::Alphabet;
 use super::heads::Heads;
 use super::literal::Literal;
 use super::matcher::{Bytes, Characters, Matcher};
-use super::search::Searcher;
+use super::search::{SearchMemory, Searcher};
+use super::strategy::Strategy;
 use super::syntax::{self, Piece, Syntax};
 use super::{affix, clue, sweep};
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows};
 use crate::driver::Block;
 use crate::driver::MaskStats;
-use crate::simd::{Simd, vectorized};
+use crate::driver::strings::{self, Shortcut};
+use crate::driver::{Job, nested, unary};
+use crate::simd::{Simd, vectorized, with_backend};
+use std::cell::RefCell;
+
+/// The bytes that every match of a pattern starts with.
+pub struct LiteralPrefix<'a> {
+    /// Empty if the pattern ignores case.
+    pub bytes: &'a [u8],
+    pub rest: Rest,
+}
+
+/// What a pattern asks of a row after its [`LiteralPrefix`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rest {
+    /// The pattern is an exact text.
+    Nothing,
+    /// The pattern is `prefix%`.
+    Anything,
+    Other,
+}
 
 pub struct Like {
     matcher: Matcher,
@@ -84,6 +105,70 @@ impl Like {
             odd_cases,
             high_byte,
         })
+    }
+
+    pub fn strategy(&self) -> Strategy {
+        use Piece::{Any, Literal as Text};
+        match self.matcher.pieces[..] {
+            _ if self.needs_characters => Strategy::Characters,
+            [] | [Text(_)] => Strategy::Exact,
+            [Any] | [Text(_), Any] => Strategy::Prefix,
+            [Any, Text(_)] => Strategy::Suffix,
+            [Text(_), Any, Text(_)] => Strategy::PrefixAndSuffix,
+            [Any, Text(_), Any] => Strategy::Substring,
+            _ => Strategy::Segments,
+        }
+    }
+
+    pub fn literal_prefix(&self) -> LiteralPrefix<'_> {
+        let (bytes, rest) = match &self.matcher.pieces[..] {
+            [Piece::Literal(first), rest @ ..] if first.spelling.alphabet.case == super::Case::Sensitive => {
+                (&*first.bytes, rest)
+            }
+            all => (&[][..], all),
+        };
+        let rest = match rest {
+            [] => Rest::Nothing,
+            [Piece::Any] => Rest::Anything,
+            _ => Rest::Other,
+        };
+        LiteralPrefix { bytes, rest }
+    }
+
+    /// Runs the pattern over a column of BYTES.
+    pub fn test_column(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
+        let memory = RefCell::new(memory);
+        unary::evaluate(cx, column, job, |column, job| {
+            Searcher::new().remembering(&mut memory.borrow_mut(), |searcher| {
+                let searcher = RefCell::new(searcher);
+                with_backend!(cx.backend, |s| {
+                    let shortcut: Shortcut =
+                        &|block, stats| self.shortcut(s, cx, &mut searcher.borrow_mut(), column, block, stats);
+                    strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
+                        self.matches(s, &mut searcher.borrow_mut(), 0, rows, live)
+                    })
+                })
+            })
+        })
+    }
+
+    /// Sets `block.hits` to the live rows of `block` that match. `column` is the whole column.
+    pub fn test_block(&self, cx: &Call, column: &Column, block: &mut Block, memory: &mut SearchMemory) -> Result {
+        let column = block.slice(column);
+        nested(block.rows, Some(block.live), [Some(block.hits), None], |job| self.test_column(cx, &column, job, memory))
+            .map_err(|failed| cx.shift(failed, block.first))
+    }
+
+    /// The `live` rows that match.
+    pub fn test_rows(
+        &self,
+        cx: &Call,
+        rows: &Rows,
+        live: u64,
+        scratch: &mut Searcher,
+        memory: &mut SearchMemory,
+    ) -> u64 {
+        scratch.remembering(memory, |searcher| with_backend!(cx.backend, |s| self.matches(s, searcher, 0, rows, live)))
     }
 
     /// The literal of a pattern `%literal%`.

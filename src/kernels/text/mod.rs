@@ -16,15 +16,21 @@ mod marks;
 mod matcher;
 mod scan;
 mod search;
+mod strategy;
 mod sweep;
 mod syntax;
 
 pub use affix::Equalities;
 pub use byte::{contains_byte, short_contains_byte};
 pub use case::Case;
-pub use like::Like;
-pub use search::Searcher;
-pub use syntax::{Kind, Syntax};
+#[allow(unused_imports)]
+pub use {
+    characters::{encode, first_character, last_character},
+    like::{Like, LiteralPrefix, Rest},
+    search::{SearchMemory, Searcher, Searcher as SearchScratch},
+    strategy::Strategy,
+    syntax::{Kind, Syntax, shape},
+};
 
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Type};

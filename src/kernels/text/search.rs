@@ -16,7 +16,25 @@ pub struct Searcher {
     pub has_swept: bool,
 }
 
+/// What the searches for one pattern have learnt about the text. It changes their speed, never their answers.
+#[derive(Clone, Copy)]
+pub struct SearchMemory([Pace; 4]);
+
+impl Default for SearchMemory {
+    fn default() -> Self {
+        Self([Pace::new(); 4])
+    }
+}
+
 impl Searcher {
+    /// Runs `search` with what `memory` holds, and keeps what it learns.
+    pub fn remembering<R>(&mut self, memory: &mut SearchMemory, search: impl FnOnce(&mut Self) -> R) -> R {
+        [self.paces[0], self.paces[8], self.paces[14], self.paces[15]] = memory.0;
+        let result = search(self);
+        memory.0 = [self.paces[0], self.paces[8], self.paces[14], self.paces[15]];
+        result
+    }
+
     #[inline(always)]
     pub fn new() -> Self {
         Self { scanner: None, paces: [Pace::new(); 16], starts: [0; 64], has_swept: false }

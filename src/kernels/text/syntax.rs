@@ -77,6 +77,24 @@ pub fn parse(cx: &Call, name: &str, text: &[u8], syntax: Syntax) -> Result<Vec<P
     Ok(pieces)
 }
 
+/// Checks a pattern and says what kind it really is. Unless that is [`Kind::Like`], its one literal is appended to
+/// `literal`, without escapes and not folded.
+pub fn shape(cx: &Call, name: &str, text: &[u8], syntax: Syntax, literal: &mut Vec<u8>) -> Result<Kind> {
+    use Piece::{Any, Literal};
+    let pieces = parse(cx, name, text, syntax)?;
+    let (kind, bytes) = match &pieces[..] {
+        [] => (Kind::Exact, &[][..]),
+        [Any] => (Kind::Contains, &[][..]),
+        [Literal(bytes)] => (Kind::Exact, &bytes[..]),
+        [Literal(bytes), Any] => (Kind::Prefix, &bytes[..]),
+        [Any, Literal(bytes)] => (Kind::Suffix, &bytes[..]),
+        [Any, Literal(bytes), Any] => (Kind::Contains, &bytes[..]),
+        _ => return Ok(Kind::Like),
+    };
+    cx.extend(literal, bytes)?;
+    Ok(kind)
+}
+
 fn append(cx: &Call, pieces: &mut Vec<Piece<Vec<u8>>>, piece: Piece<&[u8]>) -> Result {
     match (pieces.as_mut_slice(), piece) {
         (_, Piece::Literal([])) | ([.., Piece::Any], Piece::Any) => {}
