@@ -1,5 +1,6 @@
 //! Columns as `Batch.java` encodes them, and their `bsv_column` descriptors while their arrays are pinned.
 
+use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::null;
 
@@ -7,7 +8,8 @@ use bitsieve::*;
 use jni_sys::jlong;
 
 use crate::codes;
-use crate::env::{Array, Env, Pinned, Primitive, Result, checked};
+use crate::env::{Array, Arrays, Env, Pinned, Primitive};
+use crate::failure::{Result, checked, zeros};
 
 // The fields of one column, as in `Batch.java`.
 const TYPE: usize = 0;
@@ -25,10 +27,10 @@ const ON_HEAP: usize = 12;
 const NULL_BYTES: usize = 13;
 /// The index of the dictionary's column, or 0. Dictionaries follow all other columns.
 const DICTIONARY: usize = 14;
-const FIELDS: usize = 15;
+/// The bytes of each of the four buffers, where they are in an array.
+const BUFFER_SIZES: usize = 15;
+const FIELDS: usize = 19;
 const BUFFERS: usize = 4;
-
-pub type Arrays = Array<Array<Primitive>>;
 
 pub struct Batch {
     env: Env,
@@ -41,6 +43,15 @@ pub struct Described {
     pub columns: Vec<bsv_column>,
     _validities: Vec<Vec<u64>>,
     _pins: Vec<Pinned>,
+}
+
+/// The descriptor of one column, without its dictionary, and copies of whatever it had on the Java heap.
+pub struct Copied {
+    pub column: bsv_column,
+    /// Whether it also points at native memory of the caller's.
+    pub borrows: bool,
+    _validity: Vec<u64>,
+    _buffers: [Vec<u8>; BUFFERS],
 }
 
 impl Batch {
@@ -59,33 +70,89 @@ impl Batch {
         Ok(Batch { env, fields, arrays })
     }
 
+    fn columns(&self) -> impl Iterator<Item = &[jlong]> {
+        self.fields.chunks_exact(FIELDS)
+    }
+
+    /// Whether a column is a Parquet page, which can only be read from its start.
+    pub fn has_pages(&self) -> bool {
+        self.columns().any(|fields| {
+            matches!(codes::LAYOUTS[fields[LAYOUT] as usize], BSV_LAYOUT_PARQUET_RLE | BSV_LAYOUT_PARQUET_PLAIN)
+        })
+    }
+
+    /// The index of a column's dictionary.
+    pub fn dictionary_of(&self, index: usize) -> Option<usize> {
+        Some(self.fields[index * FIELDS + DICTIONARY] as usize).filter(|&dictionary| dictionary != 0)
+    }
+
+    /// Describes a column so that it stays valid while Java code runs.
+    pub fn copy(&self, index: usize) -> Result<Copied> {
+        let fields = &self.fields[index * FIELDS..][..FIELDS];
+        let mut buffers = [const { Vec::new() }; BUFFERS];
+        let mut starts = [null(); BUFFERS];
+        let mut borrows = false;
+        for (which, array) in self.arrays[index * BUFFERS..][..BUFFERS].iter().enumerate() {
+            let position = fields[POSITIONS + which] as usize;
+            if array.is_null() {
+                starts[which] = position as *const c_void;
+                borrows |= position != 0;
+                continue;
+            }
+            let mut copy = zeros::<u8>(fields[BUFFER_SIZES + which] as usize)?;
+            let pinned = self.env.pin(array)?;
+            // SAFETY: a `Memory` lies within its array, and `copy` is as long as it.
+            unsafe { copy.as_mut_ptr().copy_from_nonoverlapping(pinned.at(position).cast(), copy.len()) };
+            starts[which] = copy.as_ptr().cast();
+            buffers[which] = copy;
+        }
+        let mut column = descriptor(fields, starts);
+        // SAFETY: `Column` has checked that there is a null byte for each row.
+        let validity = if fields[NULL_BYTES] != 0 { unsafe { pack_null_bytes(&mut column) }? } else { Vec::new() };
+        Ok(Copied { column, borrows, _validity: validity, _buffers: buffers })
+    }
+
     /// Pins and describes every column whole.
     pub fn describe(&self) -> Result<Described> {
         self.describe_rows(0, 0..0)
     }
 
+    /// The same, for a batch whose buffers will be written.
+    pub fn describe_mut(&self) -> Result<Described> {
+        self.describe_with(Env::pin_mut, 0, 0..0)
+    }
+
     /// Pins and describes `rows` of the first `count` columns, which have those rows or are constant, and the rest whole.
     pub fn describe_rows(&self, count: usize, rows: Range<usize>) -> Result<Described> {
+        self.describe_with(Env::pin, count, rows)
+    }
+
+    fn describe_with(
+        &self,
+        pin: fn(Env, &Array<Primitive>) -> Result<Pinned>,
+        count: usize,
+        rows: Range<usize>,
+    ) -> Result<Described> {
         let mut pins = Vec::with_capacity(self.arrays.len());
         for array in &self.arrays {
-            pins.push(self.env.pin(array)?);
+            pins.push(pin(self.env, array)?);
         }
         let mut columns = Vec::with_capacity(self.fields.len() / FIELDS);
         let mut validities = Vec::new();
-        for (index, (fields, pins)) in self.fields.chunks_exact(FIELDS).zip(pins.chunks_exact(BUFFERS)).enumerate() {
-            let mut column = descriptor(fields, pins);
+        for (index, (fields, pins)) in self.columns().zip(pins.chunks_exact(BUFFERS)).enumerate() {
+            let starts = std::array::from_fn(|which| pins[which].at(fields[POSITIONS + which] as usize).cast_const());
+            let mut column = descriptor(fields, starts);
             if index < count {
                 narrow(&mut column, &rows);
             }
             if fields[NULL_BYTES] != 0 {
-                validities.push(pack_null_bytes(&mut column)?);
+                // SAFETY: `Column` has checked that there is a null byte for each row, and they are pinned.
+                validities.push(unsafe { pack_null_bytes(&mut column) }?);
             }
             columns.push(column);
         }
         let first = columns.as_mut_ptr();
-        for (index, fields) in
-            self.fields.chunks_exact(FIELDS).enumerate().filter(|(_, fields)| fields[DICTIONARY] != 0)
-        {
+        for (index, fields) in self.columns().enumerate().filter(|(_, fields)| fields[DICTIONARY] != 0) {
             // SAFETY: both indices are of columns just pushed, and the vector never grows again.
             unsafe { (*first.add(index)).dictionary = first.add(fields[DICTIONARY] as usize) };
         }
@@ -93,8 +160,7 @@ impl Batch {
     }
 }
 
-fn descriptor(fields: &[jlong], pins: &[Pinned]) -> bsv_column {
-    let buffer = |which: usize| pins[which].at(fields[POSITIONS + which] as usize).cast_const();
+fn descriptor(fields: &[jlong], [values, validity, data, sizes]: [*const c_void; BUFFERS]) -> bsv_column {
     bsv_column {
         r#type: codes::TYPES[fields[TYPE] as usize],
         layout: codes::LAYOUTS[fields[LAYOUT] as usize],
@@ -102,11 +168,11 @@ fn descriptor(fields: &[jlong], pins: &[Pinned]) -> bsv_column {
         width: fields[WIDTH] as u32,
         length: fields[ROWS] as usize,
         offset: fields[OFFSET] as usize,
-        values: buffer(0),
-        validity: bsv_mask { words: buffer(1), offset: fields[VALIDITY_OFFSET] as usize },
-        data: buffer(2),
+        values,
+        validity: bsv_mask { words: validity, offset: fields[VALIDITY_OFFSET] as usize },
+        data,
         data_size: fields[DATA_SIZE] as usize,
-        sizes: buffer(3),
+        sizes,
         dictionary: null(),
     }
 }
@@ -122,10 +188,13 @@ fn narrow(column: &mut bsv_column, rows: &Range<usize>) {
 }
 
 /// Replaces a validity that is a byte a row with bits, which live in the returned words.
-fn pack_null_bytes(column: &mut bsv_column) -> Result<Vec<u64>> {
-    let mut words = vec![0u64; column.length.div_ceil(64)];
+///
+/// # Safety
+/// The validity points at a readable byte for each row.
+unsafe fn pack_null_bytes(column: &mut bsv_column) -> Result<Vec<u64>> {
+    let mut words = zeros::<u64>(column.length.div_ceil(64))?;
     let bytes = column.validity.words.wrapping_byte_add(column.validity.offset);
-    // SAFETY: `Column` has checked that there is a byte for each row, and `words` has a bit for each.
+    // SAFETY: the caller vouches for the bytes, and `words` has a bit for each row.
     checked(|error| unsafe {
         bsv_mask_from_bytes(bytes, column.length, BSV_NEGATE, words.as_mut_ptr().cast(), error)
     })?;

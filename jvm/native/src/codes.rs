@@ -3,7 +3,7 @@
 use bitsieve::*;
 
 /// `Type`.
-pub const TYPES: [u32; 15] = [
+pub const TYPES: [u32; 16] = [
     BSV_TYPE_BOOL,
     BSV_TYPE_I8,
     BSV_TYPE_I16,
@@ -19,16 +19,20 @@ pub const TYPES: [u32; 15] = [
     BSV_TYPE_F64,
     BSV_TYPE_BYTES,
     BSV_TYPE_NULL,
+    BSV_TYPE_ANY,
 ];
 
 /// `Storage.Layout`.
-pub const LAYOUTS: [u32; 6] = [
+pub const LAYOUTS: [u32; 9] = [
     BSV_LAYOUT_FLAT,
     BSV_LAYOUT_CONSTANT,
     BSV_LAYOUT_OFFSETS32,
     BSV_LAYOUT_OFFSETS64,
     BSV_LAYOUT_SPANS32,
     BSV_LAYOUT_ARROW_VIEW,
+    BSV_LAYOUT_PARQUET_RLE,
+    BSV_LAYOUT_PARQUET_PLAIN,
+    BSV_LAYOUT_RUN_ENDS,
 ];
 
 /// `BitsieveException.Status`.
@@ -45,12 +49,26 @@ pub const STATUSES: [bsv_status; 10] = [
     BSV_ERROR_INTERNAL,
 ];
 
+// `Handle.Kind`.
+pub const PATTERN: i32 = 0;
+pub const SET: i32 = 1;
+pub const FILTER: i32 = 2;
+pub const BUILDER: i32 = 3;
+pub const EVALUATOR: i32 = 4;
+
 /// `FloatOrder`, as options.
 pub const FLOAT_ORDERS: [u32; 3] = [BSV_FLOAT_TOTAL, BSV_FLOAT_SQL, BSV_FLOAT_IEEE];
 
 /// `TextPattern.Kind`.
-pub const PATTERN_KINDS: [u32; 5] =
-    [BSV_PATTERN_CONTAINS, BSV_PATTERN_PREFIX, BSV_PATTERN_SUFFIX, BSV_PATTERN_EXACT, BSV_PATTERN_LIKE];
+pub const PATTERN_KINDS: [u32; 7] = [
+    BSV_PATTERN_CONTAINS,
+    BSV_PATTERN_PREFIX,
+    BSV_PATTERN_SUFFIX,
+    BSV_PATTERN_EXACT,
+    BSV_PATTERN_LIKE,
+    BSV_PATTERN_REGEX_RE2,
+    BSV_PATTERN_REGEX_JAVA,
+];
 
 /// `TextPattern.Option`.
 pub const PATTERN_OPTIONS: [u32; 5] = [BSV_STRICT_ESCAPE, BSV_BINARY, BSV_CASE_ASCII, BSV_CASE_FOLD, BSV_CASE_LOWER];
@@ -70,10 +88,13 @@ pub enum Op {
     And,
     Or,
     Not,
+    Cast,
+    Call(u32),
+    CallOnBytes(u32),
 }
 
 /// `Expr.Op`, without its last member: a literal has its own entry point.
-pub const OPS: [Op; 26] = [
+pub const OPS: [Op; 44] = [
     Op::Column,
     Op::Compare(BSV_EQ),
     Op::Compare(BSV_NE),
@@ -100,6 +121,24 @@ pub const OPS: [Op; 26] = [
     Op::And,
     Op::Or,
     Op::Not,
+    Op::Cast,
+    Op::Call(BSV_FN_YEAR),
+    Op::Call(BSV_FN_MONTH),
+    Op::Call(BSV_FN_DAY),
+    Op::Call(BSV_FN_DAY_OF_WEEK),
+    Op::Call(BSV_FN_HOUR),
+    Op::Call(BSV_FN_MINUTE),
+    Op::Call(BSV_FN_LENGTH),
+    Op::CallOnBytes(BSV_FN_LENGTH),
+    Op::Call(BSV_FN_ABS),
+    Op::Call(BSV_FN_BIT_AND),
+    Op::Call(BSV_FN_SUBSTRING),
+    Op::CallOnBytes(BSV_FN_SUBSTRING),
+    Op::Call(BSV_FN_TRIM),
+    Op::Call(BSV_FN_LTRIM),
+    Op::Call(BSV_FN_RTRIM),
+    Op::Call(BSV_FN_COALESCE),
+    Op::Call(BSV_FN_IF),
 ];
 
 /// The flags of `table` whose positions are set in `options`.

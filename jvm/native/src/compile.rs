@@ -1,18 +1,14 @@
-//! Making and freeing patterns, sets and filters.
+//! Making and freeing patterns, sets, filters and evaluators.
 
 use std::ptr::null_mut;
 
 use bitsieve::*;
 use jni_sys::{jboolean, jbyte, jint, jlong};
 
-use crate::batch::{Arrays, Batch};
-use crate::codes::{self, Op};
-use crate::env::{Array, Env, NativeClass, checked};
-
-// `Handle.Kind`.
-pub const PATTERN: jint = 0;
-pub const SET: jint = 1;
-const FILTER: jint = 2;
+use crate::batch::Batch;
+use crate::codes::{self, BUILDER, FILTER, Op, PATTERN, SET};
+use crate::env::{Array, Arrays, Env, NativeClass};
+use crate::failure::{checked, zeros};
 
 /// Compiles the constant that is the batch's column, or with `any` all of its rows.
 #[unsafe(no_mangle)]
@@ -27,7 +23,8 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_newPattern(
     options: jint,
 ) -> jlong {
     env.guard(class, || {
-        let (kind, flags) = (codes::PATTERN_KINDS[kind as usize], codes::flags(&codes::PATTERN_OPTIONS, options));
+        let kind = codes::PATTERN_KINDS[kind as usize];
+        let flags = codes::flags(&codes::PATTERN_OPTIONS, options);
         let mut pattern = null_mut();
         // SAFETY: a `Batch` of one column, which stays pinned for the call.
         unsafe {
@@ -82,39 +79,43 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_addLiteral(
     })
 }
 
-/// `subject` is a column's index or the address of a pattern or set. `options` is a column's type or arithmetic's options.
+/// `subject` is a column's index or the address of a pattern or set. `ty` and `unit` are a column's or a cast's.
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_dev_bitsieve_Native_addNode(
     env: Env,
-    _: NativeClass,
+    class: NativeClass,
     builder: jlong,
     op: jint,
     operands: Array<jint>,
     subject: jlong,
+    ty: jint,
+    unit: jint,
     options: jint,
     order: jint,
 ) -> jint {
-    let builder = builder as *mut bsv_builder;
-    let nodes: Vec<bsv_node> = env.ints(&operands).into_iter().map(|node| node as bsv_node).collect();
-    let order = codes::flags(&codes::FLOAT_ORDERS, order);
-    // SAFETY: the builder, and any pattern or set, are live. The builder checks the nodes.
-    let node = unsafe {
-        match codes::OPS[op as usize] {
-            Op::Column => bsv_node_column(builder, subject as usize, codes::TYPES[options as usize]),
-            Op::Compare(op) => bsv_node_compare(builder, nodes[0], op, nodes[1], order),
-            Op::Between => bsv_node_between(builder, nodes[0], nodes[1], nodes[2], order),
-            Op::Is(test) => bsv_node_is(builder, nodes[0], test, 0),
-            Op::Arithmetic(op) => {
-                bsv_node_arithmetic(builder, nodes[0], op, nodes[1], codes::flags(&codes::ARITHMETIC_OPTIONS, options))
+    env.guard(class, || {
+        let builder = builder as *mut bsv_builder;
+        let nodes: Vec<bsv_node> = env.ints(&operands).into_iter().map(|node| node as bsv_node).collect();
+        let order = codes::flags(&codes::FLOAT_ORDERS, order);
+        let options = codes::flags(&codes::ARITHMETIC_OPTIONS, options);
+        // SAFETY: `FilterCompiler` keeps the builder, and any pattern or set, open. The builder checks the nodes.
+        let node = unsafe {
+            match codes::OPS[op as usize] {
+                Op::Column if unit == 0 => bsv_node_column(builder, subject as usize, codes::TYPES[ty as usize]),
+                Op::Compare(op) => bsv_node_compare(builder, nodes[0], op, nodes[1], order),
+                Op::Between => bsv_node_between(builder, nodes[0], nodes[1], nodes[2], order),
+                Op::Is(test) => bsv_node_is(builder, nodes[0], test, 0),
+                Op::Arithmetic(op) => bsv_node_arithmetic(builder, nodes[0], op, nodes[1], options),
+                Op::Match => bsv_node_match(builder, nodes[0], subject as _, 0),
+                Op::In => bsv_node_in(builder, nodes[0], subject as _, 0),
+                Op::And => bsv_node_and(builder, nodes.as_ptr(), nodes.len()),
+                Op::Or => bsv_node_or(builder, nodes.as_ptr(), nodes.len()),
+                Op::Not => bsv_node_not(builder, nodes[0]),
+                _ => unimplemented!("units, casts and functions"),
             }
-            Op::Match => bsv_node_match(builder, nodes[0], subject as _, 0),
-            Op::In => bsv_node_in(builder, nodes[0], subject as _, 0),
-            Op::And => bsv_node_and(builder, nodes.as_ptr(), nodes.len()),
-            Op::Or => bsv_node_or(builder, nodes.as_ptr(), nodes.len()),
-            Op::Not => bsv_node_not(builder, nodes[0]),
-        }
-    };
-    node as jint
+        };
+        Ok(node as jint)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -136,26 +137,36 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_newFilter(
 unsafe extern "system" fn Java_dev_bitsieve_Native_explain(
     env: Env,
     class: NativeClass,
-    filter: jlong,
+    kind: jint,
+    address: jlong,
 ) -> Array<jbyte> {
-    // SAFETY: the filter is live, and `text` has the capacity that is passed.
-    env.guard(class, || unsafe {
-        let size = bsv_filter_explain(filter as _, null_mut(), 0);
-        let mut text = vec![0u8; size + 1];
-        bsv_filter_explain(filter as _, text.as_mut_ptr().cast(), text.len());
+    env.guard(class, || {
+        // SAFETY: `Handle` holds an object of this kind open, and `text` has the capacity that is passed.
+        let explain = |text: &mut [u8]| unsafe {
+            match kind {
+                _ => bsv_filter_explain(address as _, text.as_mut_ptr().cast(), text.len()),
+            }
+        };
+        let size = explain(&mut []);
+        let mut text = zeros(size + 1)?;
+        explain(&mut text);
         env.new_bytes(&text[..size])
     })
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_dev_bitsieve_Native_free(_: Env, _: NativeClass, kind: jint, address: jlong) {
-    // SAFETY: an object of this kind, freed once, after its last use.
-    unsafe {
-        match kind {
-            PATTERN => bsv_pattern_free(address as _),
-            SET => bsv_set_free(address as _),
-            FILTER => bsv_filter_free(address as _),
-            _ => bsv_builder_free(address as _),
+unsafe extern "system" fn Java_dev_bitsieve_Native_free(env: Env, class: NativeClass, kind: jint, address: jlong) {
+    env.guard(class, || {
+        // SAFETY: `Handle` frees an object of this kind once, after its last use.
+        unsafe {
+            match kind {
+                PATTERN => bsv_pattern_free(address as _),
+                SET => bsv_set_free(address as _),
+                FILTER => bsv_filter_free(address as _),
+                BUILDER => bsv_builder_free(address as _),
+                _ => unreachable!("no handle has the kind {kind}"),
+            }
         }
-    }
+        Ok(())
+    });
 }

@@ -1,42 +1,20 @@
 //! The few JNI operations that the glue needs, and the way from a status to an exception.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 
-use bitsieve::{BSV_ERROR_INTERNAL, BSV_ERROR_LIMIT, BSV_OK, bsv_error, bsv_status};
+use bitsieve::{BSV_ERROR_LIMIT, bsv_status};
 use jni_sys::*;
 
 use crate::codes;
+use crate::failure::{Failure, Result};
 
 /// Calls a function of the JNI table.
 macro_rules! jni {
     ($env:expr, $function:ident $(, $argument:expr)*) => {
         ((**$env.0).$function.unwrap_unchecked())($env.0 $(, $argument)*)
     };
-}
-
-pub enum Failure {
-    /// The JVM has already thrown.
-    Pending,
-    Status {
-        status: bsv_status,
-        row: Option<usize>,
-        message: String,
-    },
-}
-
-pub type Result<T> = std::result::Result<T, Failure>;
-
-/// Runs a C function that reports through a `bsv_error`.
-pub fn checked(call: impl FnOnce(*mut bsv_error) -> bsv_status) -> Result<()> {
-    let mut error = bsv_error { status: BSV_ERROR_INTERNAL, row: usize::MAX, message: [0; 256] };
-    let status = call(&mut error);
-    if status == BSV_OK {
-        return Ok(());
-    }
-    // SAFETY: the library ends a message with NUL, and the array began as zeros.
-    let message = unsafe { CStr::from_ptr(error.message.as_ptr()) }.to_string_lossy().into_owned();
-    Err(Failure::Status { status, row: (error.row != usize::MAX).then_some(error.row), message })
 }
 
 /// The calling thread's `JNIEnv`. Only the JVM makes one, as the first argument of a native method.
@@ -50,6 +28,13 @@ pub struct Array<T>(jarray, std::marker::PhantomData<T>);
 
 /// The element type of an array that may be of any primitive type.
 pub enum Primitive {}
+
+/// An `Object[]` that holds arrays.
+pub type Arrays = Array<Array<Primitive>>;
+
+/// A reference to a `Scan`. Only the JVM makes one, typed by the method's Java declaration.
+#[repr(transparent)]
+pub struct JavaScan(jobject);
 
 /// The class `Native`, as the second argument of its static methods.
 #[derive(Clone, Copy)]
@@ -103,6 +88,26 @@ impl Env {
         copy
     }
 
+    /// Copies the start of a mask, which may be null if `words` is empty.
+    pub fn read_words(self, mask: &Array<jlong>, words: &mut [u64]) -> Result<()> {
+        if !words.is_empty() {
+            assert!(!mask.is_null());
+            // SAFETY: `words` has room for the region. The JVM throws if the array lacks it.
+            unsafe { jni!(self, GetLongArrayRegion, mask.0, 0, words.len() as jsize, words.as_mut_ptr().cast()) };
+        }
+        self.check()
+    }
+
+    /// Overwrites the start of a mask, which may be null if `words` is empty.
+    pub fn write_words(self, mask: &Array<jlong>, words: &[u64]) -> Result<()> {
+        if !words.is_empty() {
+            assert!(!mask.is_null());
+            // SAFETY: `words` fills the region. The JVM throws if the array lacks it.
+            unsafe { jni!(self, SetLongArrayRegion, mask.0, 0, words.len() as jsize, words.as_ptr().cast()) };
+        }
+        self.check()
+    }
+
     pub fn new_longs(self, values: &[jlong]) -> Result<Array<jlong>> {
         // SAFETY: the new array is as long as `values`.
         unsafe {
@@ -137,17 +142,54 @@ impl Env {
     }
 
     /// # Safety
-    /// `index` is within `arrays`.
-    pub unsafe fn element(self, arrays: &Array<Array<Primitive>>, index: usize) -> Array<Primitive> {
-        // SAFETY: the caller's promise.
+    /// `index` is within `arrays`, and that element is null or an array of `T`.
+    pub unsafe fn element<T>(self, arrays: &Arrays, index: usize) -> Array<T> {
+        // SAFETY: the caller keeps `index` in range, so nothing is thrown.
         Array::new(unsafe { jni!(self, GetObjectArrayElement, arrays.0, index as jsize) })
     }
 
     /// # Safety
     /// `buffer` is a live `ByteBuffer`.
     pub unsafe fn buffer_address(self, buffer: jobject) -> *mut c_void {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes a live buffer.
         unsafe { jni!(self, GetDirectBufferAddress, buffer) }
+    }
+
+    /// Calls `Scan.fetch` and lends its result to `body`. The local references that both make are then dropped.
+    pub fn fetch<T>(
+        self,
+        scan: &JavaScan,
+        column: usize,
+        row: usize,
+        body: impl FnOnce(&Arrays) -> Result<T>,
+    ) -> Result<T> {
+        // The class, the result, and its three arrays.
+        const REFERENCES: jint = 5;
+        // SAFETY: it has no precondition.
+        if unsafe { jni!(self, PushLocalFrame, REFERENCES) } != JNI_OK {
+            return Err(Failure::Pending);
+        }
+        let result = unwound(|| {
+            let arguments = [jvalue { i: column as jint }, jvalue { i: row as jint }];
+            // SAFETY: `scan` is live, and the arguments fit the signature.
+            let piece = unsafe {
+                let class = jni!(self, GetObjectClass, scan.0);
+                let method =
+                    made(jni!(self, GetMethodID, class, c"fetch".as_ptr(), c"(II)[Ljava/lang/Object;".as_ptr()))?;
+                jni!(self, CallObjectMethodA, scan.0, method, arguments.as_ptr())
+            };
+            self.check()?;
+            body(&Array::new(piece))
+        });
+        // SAFETY: it pairs with the push above, and is allowed while an exception is pending.
+        unsafe { jni!(self, PopLocalFrame, null_mut()) };
+        result
+    }
+
+    /// Fails if the JVM has thrown.
+    fn check(self) -> Result<()> {
+        // SAFETY: it has no precondition.
+        if unsafe { jni!(self, ExceptionCheck) } == JNI_FALSE { Ok(()) } else { Err(Failure::Pending) }
     }
 
     /// Holds a primitive array still for reading. No other JNI call may be made until it is dropped.
@@ -169,10 +211,10 @@ impl Env {
         Ok(Pinned { env: self, array, start, release_mode })
     }
 
-    /// Runs the body of a native method, and throws its failure once every array is released.
+    /// Runs the body of a native method, and throws its failure, or its panic, once every array is released.
     pub fn guard<T: Default>(self, class: NativeClass, body: impl FnOnce() -> Result<T>) -> T {
-        body().unwrap_or_else(|failure| {
-            if let Failure::Status { status, row, message } = failure {
+        unwound(body).unwrap_or_else(|failure| {
+            if let (Failure::Status { status, row, message }, Ok(())) = (failure, self.check()) {
                 // If this fails, the JVM has thrown something else.
                 let _ = self.throw(class, status, row, &message);
             }
@@ -195,12 +237,17 @@ impl Env {
     }
 }
 
+/// Turns a panic into a failure, since one that reached the JVM or the C API would abort the process.
+pub fn unwound<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(Failure::panicked(&*payload)))
+}
+
 /// JNI answers NULL when it has thrown.
 fn made<T>(pointer: *mut T) -> Result<*mut T> {
     if pointer.is_null() { Err(Failure::Pending) } else { Ok(pointer) }
 }
 
-/// An array that the collector will not move. Before JDK 22 it cannot run at all meanwhile.
+/// An array that the collector will not move. Unless it is G1 on JDK 22 or later, it cannot run at all meanwhile.
 pub struct Pinned {
     env: Env,
     array: jarray,

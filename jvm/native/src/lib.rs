@@ -2,20 +2,23 @@
 //!
 //! That class is private to its package, which checks every bound and keeps every handle alive before it calls.
 //! Those checks are the safety contract of each function here; the library checks the contents of the memory.
-#![allow(clippy::too_many_arguments)]
+#![allow(clippy::too_many_arguments, dead_code)]
 
 mod batch;
 mod codes;
 mod compile;
+mod decode;
 mod env;
+mod failure;
 mod run;
 
 use std::ffi::CStr;
 
 use bitsieve::*;
-use jni_sys::{jbyte, jint, jlong, jobject};
+use jni_sys::{jboolean, jbyte, jint, jlong, jobject};
 
-use env::{Array, Env, NativeClass, checked};
+use env::{Array, Env, NativeClass};
+use failure::checked;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_dev_bitsieve_Native_version(_: Env, _: NativeClass) -> jint {
@@ -37,6 +40,16 @@ extern "system" fn Java_dev_bitsieve_Native_useBackend(env: Env, class: NativeCl
     });
 }
 
+/// Any 512-bit instruction lowers the clock of the CPUs from before VBMI2.
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_bitsieve_Native_avx512LowersClock(_: Env, _: NativeClass) -> jboolean {
+    #[cfg(target_arch = "x86_64")]
+    let lowers = is_x86_feature_detected!("avx512f") && !is_x86_feature_detected!("avx512vbmi2");
+    #[cfg(not(target_arch = "x86_64"))]
+    let lowers = false;
+    lowers.into()
+}
+
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_dev_bitsieve_Native_address(env: Env, _: NativeClass, buffer: jobject) -> jlong {
     // SAFETY: the method is declared with a `ByteBuffer`, which is not null.
@@ -52,8 +65,8 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_fromArrow(
     child: jint,
 ) -> Array<jlong> {
     env.guard(class, || {
-        // SAFETY: zero is the default of every field.
-        let [mut column, mut dictionary]: [bsv_column; 2] = unsafe { std::mem::zeroed() };
+        let mut column = bsv_column::default();
+        let mut dictionary = bsv_column::default();
         // SAFETY: the Java method is marked unsafe: its caller vouches for both addresses.
         checked(|error| unsafe {
             match usize::try_from(child) {

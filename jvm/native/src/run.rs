@@ -5,9 +5,10 @@ use std::ops::Range;
 use bitsieve::*;
 use jni_sys::{jboolean, jbyte, jint, jlong};
 
-use crate::batch::{Arrays, Batch};
-use crate::compile::{PATTERN, SET};
-use crate::env::{Array, Env, Failure, NativeClass, Primitive, checked};
+use crate::batch::Batch;
+use crate::codes::{PATTERN, SET};
+use crate::env::{Array, Arrays, Env, NativeClass, Primitive};
+use crate::failure::{Failure, checked};
 
 /// A multiple of 64, so that every run starts at a word of the masks.
 const ROWS_PER_RUN: usize = 1 << 15;
@@ -15,7 +16,7 @@ const BYTES_PER_RUN: usize = 1 << 20;
 
 /// Cuts `0..total` into ranges of `step`. There is always one, so that an empty batch is checked like any other.
 fn runs(total: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..total.max(1)).step_by(step).map(move |start| start..total.min(start + step))
+    (0..total.max(1)).step_by(step).map(move |start| start..total.min(start.saturating_add(step)))
 }
 
 /// Counts a failure's row from the start of the batch instead of the run's.
@@ -29,7 +30,7 @@ fn from_batch_start(failure: Failure, start: usize) -> Failure {
     }
 }
 
-/// Runs a pattern, set or filter over the first `count` columns, and returns the number of TRUE rows.
+/// Runs a pattern, set, filter or evaluator over the first `count` columns, and returns the number of TRUE rows.
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_dev_bitsieve_Native_run(
     env: Env,
@@ -38,6 +39,7 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_run(
     address: jlong,
     fields: Array<jlong>,
     arrays: Arrays,
+    dictionary_ids: Array<jlong>,
     count: jint,
     rows: jint,
     selection: Array<jlong>,
@@ -48,15 +50,23 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_run(
         let count = count as usize;
         // SAFETY: the arrays of one `Batch`.
         let batch = unsafe { Batch::read(env, &fields, &arrays) }?;
+        let ids = (!dictionary_ids.is_null()).then(|| env.longs(&dictionary_ids));
+        let _ids = ids.as_ref().map_or(std::ptr::null(), |ids| ids.as_ptr().cast::<u64>());
+        // A page is one run, since each later run would have to walk it from its start.
+        let step = if batch.has_pages() { jint::MAX as usize } else { ROWS_PER_RUN };
         let mut kept = 0;
-        for run in runs(rows as usize, ROWS_PER_RUN) {
-            let (start, rows) = (run.start, run.len());
+        for run in runs(rows as usize, step) {
+            let start = run.start;
+            let rows = run.len();
             let described = batch.describe_rows(count, run)?;
-            let (selection, values, validity) = (env.pin(&selection)?, env.pin_mut(&values)?, env.pin_mut(&validity)?);
+            let selection = env.pin(&selection)?;
+            let values = env.pin_mut(&values)?;
+            let validity = env.pin_mut(&validity)?;
             let columns = described.columns.as_ptr();
             let selection = bsv_mask { words: selection.word_of(start), offset: 0 };
             let out = bsv_output { values: values.word_of(start), validity: validity.word_of(start), capacity: rows };
-            // SAFETY: the object is live, the columns are pinned, and each mask has a bit for every row.
+            // SAFETY: `Handle` holds the object open, and `Evaluator` lets in one call at a time, with `count` ids. The
+            // columns are pinned, and each mask has a bit for every row.
             checked(|error| unsafe {
                 match kind {
                     PATTERN => bsv_match(columns, address as _, 0, &selection, &out, error),
@@ -65,7 +75,8 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_run(
                 }
             })
             .map_err(|failure| from_batch_start(failure, start))?;
-            let (result, mut ones) = (bsv_mask { words: out.values, offset: 0 }, 0);
+            let result = bsv_mask { words: out.values, offset: 0 };
+            let mut ones = 0;
             // SAFETY: the words just written, still pinned.
             checked(|error| unsafe { bsv_mask_count(&result, rows, &mut ones, error) })?;
             kept += ones;
@@ -86,9 +97,11 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_toIndices(
     env.guard(class, || {
         let mut written = 0;
         for run in runs(rows as usize, ROWS_PER_RUN) {
-            let (mask, indices) = (env.pin(&mask)?, env.pin_mut(&indices)?);
+            let mask = env.pin(&mask)?;
+            let indices = env.pin_mut(&indices)?;
             let mask = bsv_mask { words: mask.word_of(run.start), offset: 0 };
-            let (next, room) = (indices.at(written * 4).cast::<u32>(), capacity as usize - written);
+            let next = indices.at(written * 4).cast::<u32>();
+            let room = capacity as usize - written;
             let mut found = 0;
             // SAFETY: the mask has a bit for every row, and `room` indices lie after `next`, of which `found` are written.
             unsafe {

@@ -18,7 +18,8 @@ final class Batch {
   private static final int ON_HEAP = 12;
   private static final int NULL_BYTES = 13;
   private static final int DICTIONARY = 14;
-  private static final int FIELDS = 15;
+  private static final int BUFFER_SIZES = 15;
+  private static final int FIELDS = 19;
   private static final int BUFFERS = 4;
 
   final long[] fields;
@@ -53,7 +54,11 @@ final class Batch {
     fields[at + WIDTH] = storage.width;
     fields[at + ROWS] = column.rows();
     fields[at + OFFSET] = column.offset;
-    fields[at + DATA_SIZE] = storage.data == null ? 0 : storage.data.size();
+    if (storage.layout == Storage.Layout.RUN_ENDS) {
+      fields[at + DATA_SIZE] = storage.values.size() * 8 / storage.type.bits;
+    } else if (storage.data != null) {
+      fields[at + DATA_SIZE] = storage.data.size();
+    }
     put(index, 0, storage.values);
     put(index, 2, storage.data);
     put(index, 3, storage.sizes);
@@ -68,6 +73,7 @@ final class Batch {
     if (memory != null) {
       memory.checkAlive();
       fields[index * FIELDS + POSITIONS + buffer] = memory.position;
+      fields[index * FIELDS + BUFFER_SIZES + buffer] = memory.size();
       fields[index * FIELDS + ON_HEAP] |= memory.array == null ? 0 : 1 << buffer;
       arrays[index * BUFFERS + buffer] = memory.array;
     }
@@ -83,15 +89,19 @@ final class Batch {
     if (rows < 0 || rows > Integer.MAX_VALUE) {
       throw new IllegalArgumentException("a column holds at most 2^31 - 1 rows, not " + rows);
     }
-    // Only the size of the data is known, and only that is read again.
+    Type type = Type.values()[(int) fields[at + TYPE]];
+    Storage.Layout layout = Storage.Layout.values()[(int) fields[at + LAYOUT]];
+    // Only the size of the data or of the run ends is known, and only that is read again.
+    boolean hasRuns = layout == Storage.Layout.RUN_ENDS;
+    long size = fields[at + DATA_SIZE];
     Storage storage =
         new Storage(
-            Type.values()[(int) fields[at + TYPE]],
-            Storage.Layout.values()[(int) fields[at + LAYOUT]],
+            type,
+            layout,
             (int) fields[at + UNIT],
             (int) fields[at + WIDTH],
-            Memory.unsafeOf(fields[at + POSITIONS], 0),
-            Memory.unsafeOf(fields[at + POSITIONS + 2], fields[at + DATA_SIZE]),
+            Memory.unsafeOf(fields[at + POSITIONS], hasRuns ? size * type.bits / 8 : 0),
+            Memory.unsafeOf(fields[at + POSITIONS + 2], hasRuns ? 0 : size),
             Memory.unsafeOf(fields[at + POSITIONS + 3], 0));
     long validity = fields[at + POSITIONS + 1];
     Nulls nulls = new Nulls(Memory.unsafeOf(validity, 0), fields[at + VALIDITY_OFFSET], false);

@@ -11,6 +11,15 @@ public final class Bitsieve {
   /** No operating system maps the first page, so an address there is a null array's offset. */
   private static final long LOWEST_ADDRESS = 4096;
 
+  /**
+   * How much of a string is searched in Java before JNI is crossed. By then the crossing adds under
+   * a tenth, even if the next byte is the one. Set by the benchmark {@code OneString}.
+   */
+  private static final int JAVA_BYTES = 4096;
+
+  /** Whether {@link #useBackend} has succeeded. The class's lock guards it. */
+  private static boolean backendWasNamed;
+
   private Bitsieve() {}
 
   /** Returns the name of the instruction set in use, such as "avx2" or "neon". */
@@ -25,18 +34,32 @@ public final class Bitsieve {
    *
    * @throws BitsieveException if there is none of that name, or this CPU lacks it
    */
-  public static void useBackend(String name) {
+  public static synchronized void useBackend(String name) {
     NativeLibrary.require();
     if (name.indexOf(0) >= 0) {
       throw new IllegalArgumentException("name: it holds a NUL");
     }
     Native.useBackend(Encoding.utf8(name));
+    backendWasNamed = true;
+  }
+
+  /**
+   * Switches from AVX-512 to AVX2 on a CPU whose clock AVX-512 lowers, which is one without VBMI2.
+   * That suits a host whose filters are a small part of its work. It does nothing on other CPUs, or
+   * once {@link #useBackend} or the variable {@code BSV_BACKEND} has named an instruction set.
+   */
+  public static synchronized void avoidDownclocking() {
+    String requested = System.getenv("BSV_BACKEND");
+    boolean named = backendWasNamed || (requested != null && !requested.isEmpty());
+    if (!named && backend().equals("avx512") && Native.avx512LowersClock()) {
+      Native.useBackend(Encoding.utf8("avx2"));
+    }
   }
 
   /**
    * Tells whether one string holds a byte. The string is given as Spark's {@code UTF8String} gives
-   * it. Crossing JNI costs more than searching a short string: for columns, use {@link
-   * TextPattern}.
+   * it. A short one is searched in Java, eight bytes a step. For columns, {@link TextPattern} is
+   * faster.
    *
    * @param base a {@code byte[]} or {@code long[]}, which is bounds-checked; or null for native
    *     memory, which is <b>unsafe</b> as {@link Memory#unsafeOf} is
@@ -45,19 +68,35 @@ public final class Bitsieve {
    */
   public static boolean containsByte(Object base, long offset, int length, byte value) {
     NativeLibrary.require();
-    long position = offset;
+    // Each call has its own static type, so that the JIT knows what kind of memory it reads.
     if (base instanceof byte[]) {
-      position -= BaseOffsets.BYTES;
-      Memory.checkRange(position, length, ((byte[]) base).length);
-    } else if (base instanceof long[]) {
-      position -= BaseOffsets.LONGS;
-      Memory.checkRange(position, length, ((long[]) base).length * 8L);
-    } else if (base != null) {
+      byte[] bytes = (byte[]) base;
+      Memory.checkRange(offset - BaseOffsets.BYTES, length, bytes.length);
+      return search(bytes, BaseOffsets.BYTES, offset, length, value);
+    }
+    if (base instanceof long[]) {
+      long[] longs = (long[]) base;
+      Memory.checkRange(offset - BaseOffsets.LONGS, length, longs.length * 8L);
+      return search(longs, BaseOffsets.LONGS, offset, length, value);
+    }
+    if (base != null) {
       throw new IllegalArgumentException("base: not a byte[] or long[], but " + base.getClass());
-    } else if (length < 0 || (length > 0 && offset >= 0 && offset < LOWEST_ADDRESS)) {
+    }
+    if (length < 0 || (length > 0 && offset >= 0 && offset < LOWEST_ADDRESS)) {
       throw new IllegalArgumentException("no memory has address " + offset + " and size " + length);
     }
-    return Native.containsByte(base, position, length, value);
+    return search(null, 0, offset, length, value);
+  }
+
+  private static boolean search(Object base, long baseOffset, long offset, int length, byte value) {
+    if (!ByteSearch.AVAILABLE) {
+      return Native.containsByte(base, offset - baseOffset, length, value);
+    }
+    if (length <= JAVA_BYTES) {
+      return ByteSearch.contains(base, offset, length, value);
+    }
+    return ByteSearch.contains(base, offset, JAVA_BYTES, value)
+        || Native.containsByte(base, offset - baseOffset + JAVA_BYTES, length - JAVA_BYTES, value);
   }
 
   /** A class of its own, so that nothing else needs the module {@code jdk.unsupported}. */

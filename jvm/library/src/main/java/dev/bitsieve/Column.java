@@ -2,6 +2,7 @@ package dev.bitsieve;
 
 import dev.bitsieve.Storage.Layout;
 import java.io.ByteArrayOutputStream;
+import java.lang.ref.Reference;
 import java.math.BigInteger;
 import java.util.Objects;
 
@@ -9,7 +10,7 @@ import java.util.Objects;
  * An immutable description of borrowed memory as rows. Only {@link #copyOf} and the constants copy.
  *
  * <p>Memory that is too small for the rows throws {@link IndexOutOfBoundsException} here. Offsets,
- * spans and codes are checked when a call reads them.
+ * spans, codes and pages are checked when a call reads them.
  */
 public final class Column {
   private static final Column NULL = constant(Storage.numbers(Type.NULL, Layout.CONSTANT, null));
@@ -86,6 +87,54 @@ public final class Column {
   public static Column fixedWidth(Memory values, int width, int rows) {
     Memory used = values.slice(0, count("width", width) * count("rows", rows));
     return new Column(new Storage(Type.BYTES, Layout.FLAT, 0, width, used, null, null), rows);
+  }
+
+  /**
+   * Borrows Parquet's RLE and bit-packed runs, without the length or the width that may precede
+   * them. In both Parquet layouts a null row has no stored value.
+   *
+   * @param type {@link Type#U32} for dictionary codes and definition levels, or {@link Type#BOOL}
+   * @param bitWidth the bits of a value, from 0 to 32
+   */
+  public static Column parquetRle(Type type, Memory data, int bitWidth, int rows) {
+    return parquet(type, Layout.PARQUET_RLE, data, bitWidth, rows);
+  }
+
+  /**
+   * Borrows Parquet's PLAIN values: {@link Type#BOOL}, 32 or 64-bit numbers, or {@link Type#BYTES}.
+   */
+  public static Column parquetPlain(Type type, Memory data, int rows) {
+    return parquetPlain(type, data, 0, rows);
+  }
+
+  /**
+   * Borrows PLAIN values of a {@code FIXED_LEN_BYTE_ARRAY} of {@code width} bytes: as {@link
+   * Type#BYTES}, or as {@link Type#I128} for big-endian decimals.
+   */
+  public static Column parquetPlain(Type type, Memory data, int width, int rows) {
+    return parquet(type, Layout.PARQUET_PLAIN, data, width, rows);
+  }
+
+  private static Column parquet(Type type, Layout layout, Memory data, int width, int rows) {
+    Objects.requireNonNull(type, "type");
+    Objects.requireNonNull(data, "data");
+    Storage storage = new Storage(type, layout, 0, (int) count("width", width), null, data, null);
+    return new Column(storage, (int) count("rows", rows));
+  }
+
+  /**
+   * Borrows Arrow's run-end encoding: run i has row i of {@code values}, and stops before row
+   * {@code ends[i]}. The nulls are those of {@code values}.
+   *
+   * @param type that of the ends: {@link Type#I16}, {@link Type#I32} or {@link Type#I64}
+   */
+  public static Column runEnds(Type type, Memory ends, Column values, int rows) {
+    if (type != Type.I16 && type != Type.I32 && type != Type.I64) {
+      throw new IllegalArgumentException("run ends are I16, I32 or I64, not " + type);
+    }
+    Memory used = ends.slice(0, (long) values.rows * type.bits / 8);
+    return new Column(Storage.numbers(type, Layout.RUN_ENDS, used), (int) count("rows", rows))
+        .withDictionary(values);
   }
 
   /** Copies strings as UTF-8. A null is a null row. */
@@ -181,6 +230,18 @@ public final class Column {
     return with(nulls, entries);
   }
 
+  /**
+   * Returns this column, or constant, with a unit. With a dictionary, it is that of the entries.
+   */
+  public Column withUnit(Unit unit) {
+    return new Column(
+        storage.withUnit(unit),
+        offset,
+        rows,
+        nulls,
+        dictionary == null ? null : dictionary.withUnit(unit));
+  }
+
   private Column with(Nulls nulls, Column dictionary) {
     if (isConstant()) {
       throw new IllegalArgumentException("a constant takes neither nulls nor a dictionary");
@@ -195,7 +256,67 @@ public final class Column {
     }
     Objects.checkFromIndexSize(from, rows, this.rows);
     return new Column(
-        storage, offset + from, rows, nulls == null ? null : nulls.skip(from), dictionary);
+        storage,
+        offset + storedBefore(from),
+        rows,
+        nulls == null ? null : nulls.skip(from),
+        dictionary);
+  }
+
+  /** Counts the values that are stored for the rows before {@code row}. */
+  private int storedBefore(int row) {
+    if (!storage.isParquet() || nulls == null) {
+      return row;
+    }
+    NativeLibrary.require();
+    Batch before = new Batch(new Column(storage, offset, row, nulls, null));
+    try {
+      return Native.countValid(before.fields, before.arrays);
+    } finally {
+      Reference.reachabilityFence(before);
+    }
+  }
+
+  /**
+   * Decodes the selected rows of an encoded column of numbers, {@link Type#BOOL} or dictionary
+   * codes, and returns them as a flat column over {@code values}. Codes keep their dictionary, and
+   * run ends become codes of their own type.
+   *
+   * @param selection the rows to keep, or null for all
+   * @param values receives a value for each row kept, in this column's own type; bits need whole
+   *     longs
+   * @param validity receives a set bit for each kept row that is not null; only a column with nulls
+   *     needs it, or writes it
+   * @throws BitsieveException if an output is too small or the page is malformed
+   */
+  public Column decode(long[] selection, Memory values, long[] validity) {
+    return Decoder.values(this, selection, values, validity);
+  }
+
+  /** As {@link #decode} for PLAIN strings, which become {@link #spans} into the page. */
+  public Column decodeSpans(long[] selection, int[] starts, int[] lengths, long[] validity) {
+    return Decoder.spans(this, selection, starts, lengths, validity);
+  }
+
+  /**
+   * Returns the same rows without the memory of rows that were sliced off, so that a copy is small.
+   */
+  Column trimmed() {
+    Nulls nullsKept = nulls == null ? null : nulls.trimmed(rows);
+    if (storage.bitsPerRow() == 0) {
+      return new Column(storage, offset, rows, nullsKept, dictionary);
+    }
+    long lead = offset % 8;
+    return new Column(
+        storage.window(offset - lead, lead + rows), lead, rows, nullsKept, dictionary);
+  }
+
+  boolean reads(Memory memory) {
+    return memory.overlaps(storage.values)
+        || memory.overlaps(storage.data)
+        || memory.overlaps(storage.sizes)
+        || (nulls != null && memory.overlaps(nulls.memory))
+        || (dictionary != null && dictionary.reads(memory));
   }
 
   /** Returns the type of the values: with a dictionary, that of its entries. */

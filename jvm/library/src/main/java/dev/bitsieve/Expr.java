@@ -6,9 +6,10 @@ import java.util.Objects;
 /**
  * An immutable expression with SQL's three-valued logic, for {@link Filter#compile}.
  *
- * <p>Operands are columns, literals or arithmetic, and have the same type: there are no casts. The
- * terms of {@link #and}, {@link #or} and {@link #not} are predicates or {@link Type#BOOL} operands.
- * Types are checked when the filter is compiled.
+ * <p>Comparisons go by exact value across integer types, decimal scales and resolutions of time. An
+ * integer against a float, or a date against a timestamp, needs a {@link #cast}. The terms of
+ * {@link #and}, {@link #or} and {@link #not} are predicates or {@link Type#BOOL} operands. Types
+ * are checked when the filter is compiled.
  */
 public final class Expr {
   /** Options of arithmetic, which without them fails on an overflow or an integer divisor of 0. */
@@ -48,6 +49,24 @@ public final class Expr {
     AND,
     OR,
     NOT,
+    CAST,
+    YEAR,
+    MONTH,
+    DAY,
+    DAY_OF_WEEK,
+    HOUR,
+    MINUTE,
+    LENGTH,
+    BYTE_LENGTH,
+    ABS,
+    BIT_AND,
+    SUBSTRING,
+    BYTE_SUBSTRING,
+    TRIM,
+    TRIM_LEFT,
+    TRIM_RIGHT,
+    COALESCE,
+    IF,
     LITERAL
   }
 
@@ -57,12 +76,22 @@ public final class Expr {
   /** A column's index, a literal's {@link Column}, or the {@link Handle} of a pattern or set. */
   final Object subject;
 
-  /** A column's type, or the options of arithmetic. */
+  /** The {@link Arithmetic} options, as bits. */
   final int options;
 
+  // Those of a column or a cast, or else null.
+  final Type type;
+  final Unit unit;
+
   private Expr(Op op, Object subject, int options, Expr... operands) {
+    this(op, subject, null, null, options, operands);
+  }
+
+  private Expr(Op op, Object subject, Type type, Unit unit, int options, Expr... operands) {
     this.op = op;
     this.subject = subject;
+    this.type = type;
+    this.unit = unit;
     this.options = options;
     this.operands = List.of(operands);
   }
@@ -73,10 +102,23 @@ public final class Expr {
 
   /** Refers to each batch's column at {@code index}, whose {@link Column#type} is {@code type}. */
   public static Expr column(int index, Type type) {
+    return column(index, type, Unit.RAW);
+  }
+
+  /**
+   * As {@link #column(int, Type)}, with the unit known now, as casts and date parts need it. A
+   * batch whose column has another unit is refused.
+   */
+  public static Expr column(int index, Type type, Unit unit) {
     if (index < 0) {
       throw new IllegalArgumentException("index is negative: " + index);
     }
-    return new Expr(Op.COLUMN, index, type.ordinal());
+    return new Expr(
+        Op.COLUMN,
+        index,
+        Objects.requireNonNull(type, "type"),
+        Objects.requireNonNull(unit, "unit"),
+        0);
   }
 
   /** Returns an {@link Type#I32} literal. */
@@ -125,6 +167,16 @@ public final class Expr {
   /** {@code NOT}. */
   public static Expr not(Expr term) {
     return node(Op.NOT, term);
+  }
+
+  /** {@code COALESCE}: the first value that is not null. Each is computed only where needed. */
+  public static Expr coalesce(Expr... values) {
+    return node(Op.COALESCE, values);
+  }
+
+  /** {@code IF}. A branch is computed only for its rows, and NULL takes {@code otherwise}. */
+  public static Expr ifElse(Expr condition, Expr then, Expr otherwise) {
+    return node(Op.IF, condition, then, otherwise);
   }
 
   /** {@code this = other}. */
@@ -235,5 +287,105 @@ public final class Expr {
   /** {@code this % other}. */
   public Expr remainder(Expr other, Arithmetic... options) {
     return new Expr(Op.REMAINDER, null, Native.bits(options), this, other);
+  }
+
+  /** {@code ABS(this)}, which overflows for an integer type's lowest value. */
+  public Expr abs(Arithmetic... options) {
+    return new Expr(Op.ABS, null, Native.bits(options), this);
+  }
+
+  /** {@code this & other}, for integers. */
+  public Expr bitAnd(Expr other) {
+    return node(Op.BIT_AND, this, other);
+  }
+
+  /**
+   * {@code CAST}: to a wider integer, to a finer scale or resolution, to {@link Type#F64}, or
+   * between a date and a timestamp with no zone. Compiling refuses any other as {@code
+   * UNSUPPORTED}.
+   */
+  public Expr cast(Type type, Unit unit, Arithmetic... options) {
+    return new Expr(
+        Op.CAST,
+        null,
+        Objects.requireNonNull(type, "type"),
+        Objects.requireNonNull(unit, "unit"),
+        Native.bits(options),
+        this);
+  }
+
+  /** The year of a date or of a timestamp with no zone. Like each date part, it is an I32. */
+  public Expr year() {
+    return node(Op.YEAR, this);
+  }
+
+  /** The month, from 1 to 12. */
+  public Expr month() {
+    return node(Op.MONTH, this);
+  }
+
+  /** The day of the month, from 1. */
+  public Expr day() {
+    return node(Op.DAY, this);
+  }
+
+  /** The day of the week: Monday is 1 and Sunday 7. */
+  public Expr dayOfWeek() {
+    return node(Op.DAY_OF_WEEK, this);
+  }
+
+  /** The hour, from 0 to 23. */
+  public Expr hour() {
+    return node(Op.HOUR, this);
+  }
+
+  /** The minute, from 0 to 59. */
+  public Expr minute() {
+    return node(Op.MINUTE, this);
+  }
+
+  /** The number of code points, as an I64. */
+  public Expr length() {
+    return node(Op.LENGTH, this);
+  }
+
+  /** The number of bytes, as an I64. */
+  public Expr byteLength() {
+    return node(Op.BYTE_LENGTH, this);
+  }
+
+  /** The code points from {@code start} on. The first is 1, as in SQL. */
+  public Expr substring(long start) {
+    return node(Op.SUBSTRING, this, literal(start));
+  }
+
+  /** At most {@code count} code points from {@code start} on. */
+  public Expr substring(long start, long count) {
+    return node(Op.SUBSTRING, this, literal(start), literal(count));
+  }
+
+  /** As {@link #substring(long)}, in bytes. */
+  public Expr byteSubstring(long start) {
+    return node(Op.BYTE_SUBSTRING, this, literal(start));
+  }
+
+  /** As {@link #substring(long, long)}, in bytes. */
+  public Expr byteSubstring(long start, long count) {
+    return node(Op.BYTE_SUBSTRING, this, literal(start), literal(count));
+  }
+
+  /** Removes U+0020, and no other space, from both ends. */
+  public Expr trim() {
+    return node(Op.TRIM, this);
+  }
+
+  /** Removes U+0020 from the start. */
+  public Expr trimLeft() {
+    return node(Op.TRIM_LEFT, this);
+  }
+
+  /** Removes U+0020 from the end. */
+  public Expr trimRight() {
+    return node(Op.TRIM_RIGHT, this);
   }
 }

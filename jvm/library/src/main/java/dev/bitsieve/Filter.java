@@ -1,5 +1,6 @@
 package dev.bitsieve;
 
+import java.lang.ref.Reference;
 import java.util.Arrays;
 
 /** A compiled {@code WHERE} clause, to be run on any number of batches from any thread. */
@@ -48,17 +49,93 @@ public final class Filter implements AutoCloseable {
    * @param validity receives a set bit for each selected row whose answer is not NULL
    */
   public int run(Column[] columns, int rows, long[] selection, long[] values, long[] validity) {
-    return handle.run(usedColumns(columns), rows, selection, values, validity);
+    return handle.run(usedColumns(columns), null, rows, selection, values, validity);
   }
 
-  private Column[] usedColumns(Column[] columns) {
+  /** Returns a new evaluator, for one thread. It keeps working after this filter is closed. */
+  public Evaluator newEvaluator() {
+    long address = handle.acquire();
+    try {
+      return new Evaluator(this, Native.newEvaluator(address));
+    } finally {
+      handle.release();
+    }
+  }
+
+  /**
+   * Decides from statistics which zones must be read, and returns how many.
+   *
+   * @param columns the statistics of each column; those that are null or left off are not known
+   * @param mayPass receives a clear bit for each zone in which no row can pass
+   * @param allPass null, or receives a set bit for each zone in which every row is sure to pass
+   */
+  public int prune(Statistics[] columns, int zones, long[] mayPass, long[] allPass) {
+    Masks.check("mayPass", mayPass, zones);
+    if (allPass != null) {
+      Masks.check("allPass", allPass, zones);
+    }
+    if (allPass == mayPass) {
+      throw new IllegalArgumentException("allPass: it must be an array of its own");
+    }
+    Batch batch = new Batch(usedStatistics(columns, zones));
+    long[] passes = Masks.allocate(zones);
+    long[] decided = Masks.allocate(zones);
+    long address = handle.acquire();
+    try {
+      Native.prune(address, batch.fields, batch.arrays, columnCount(), zones, passes, decided);
+    } finally {
+      handle.release();
+      Reference.reachabilityFence(batch);
+    }
+
+    int toRead = 0;
+    for (int word = 0; word < passes.length; word++) {
+      long inRange = -1L >>> Math.max(0, 64L * (word + 1) - zones);
+      mayPass[word] = (passes[word] | ~decided[word]) & inRange;
+      toRead += Long.bitCount(mayPass[word]);
+    }
+    if (allPass != null) {
+      System.arraycopy(passes, 0, allPass, 0, passes.length);
+    }
+    return toRead;
+  }
+
+  private Column[] usedStatistics(Statistics[] columns, int zones) {
+    Column[] parts = new Column[Math.multiplyExact(columnCount(), Statistics.PARTS)];
+    Arrays.fill(parts, Column.constantNull());
+    for (int index : used) {
+      if (index >= columns.length || columns[index] == null) {
+        continue;
+      }
+      for (Column part : columns[index].parts) {
+        if (!part.isConstant() && part.rows() != zones) {
+          throw new IllegalArgumentException(
+              "the statistics of column "
+                  + index
+                  + " have "
+                  + part.rows()
+                  + " zones, not "
+                  + zones);
+        }
+      }
+      System.arraycopy(columns[index].parts, 0, parts, index * Statistics.PARTS, Statistics.PARTS);
+    }
+    return parts;
+  }
+
+  /** Returns one more than the highest index that the filter reads. */
+  int columnCount() {
+    return used.length == 0 ? 0 : used[used.length - 1] + 1;
+  }
+
+  Column[] usedColumns(Column[] columns) {
     for (int index : used) {
       if (index >= columns.length || columns[index] == null) {
         throw new IllegalArgumentException(
             "the filter reads column " + index + ", which is absent");
       }
     }
-    Column[] copy = new Column[used.length == 0 ? 0 : used[used.length - 1] + 1];
+    Column[] copy = new Column[columnCount()];
     Arrays.fill(copy, Column.constantNull());
     for (int index : used) {
       copy[index] = columns[index];
@@ -68,12 +145,7 @@ public final class Filter implements AutoCloseable {
 
   /** Returns the plan, for people to read. Its form may change. */
   public String explain() {
-    long address = handle.acquire();
-    try {
-      return Native.text(Native.explain(address));
-    } finally {
-      handle.release();
-    }
+    return handle.explain();
   }
 
   /** Frees the filter once the calls under way end. Later calls throw. */

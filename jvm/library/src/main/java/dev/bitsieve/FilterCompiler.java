@@ -78,6 +78,9 @@ final class FilterCompiler {
 
   private int add(long builder, Expr expr, long subject) {
     int[] operands = expr.operands.stream().mapToInt(nodes::get).toArray();
-    return Native.addNode(builder, expr.op.ordinal(), operands, subject, expr.options, order);
+    int type = expr.type == null ? -1 : expr.type.ordinal();
+    int unit = expr.unit == null ? 0 : expr.unit.code;
+    return Native.addNode(
+        builder, expr.op.ordinal(), operands, subject, type, unit, expr.options, order);
   }
 }

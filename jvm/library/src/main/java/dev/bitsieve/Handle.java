@@ -14,7 +14,8 @@ final class Handle {
     PATTERN,
     SET,
     FILTER,
-    BUILDER
+    BUILDER,
+    EVALUATOR
   }
 
   private static final Cleaner CLEANER = Cleaner.create();
@@ -49,10 +50,20 @@ final class Handle {
   }
 
   /** Evaluates this object over the columns, and returns the number of TRUE rows. */
-  int run(Column[] columns, int rows, long[] selection, long[] values, long[] validity) {
+  int run(
+      Column[] columns,
+      long[] dictionaryIds,
+      int rows,
+      long[] selection,
+      long[] values,
+      long[] validity) {
     Batch batch = new Batch(columns);
     batch.checkRows(rows);
-    checkMasks(batch, rows, selection, values, validity);
+    Masks.checkAll(rows, selection, values, validity);
+    batch.checkApart("values", values);
+    if (validity != null) {
+      batch.checkApart("validity", validity);
+    }
     long self = acquire();
     try {
       return Native.run(
@@ -60,6 +71,7 @@ final class Handle {
           self,
           batch.fields,
           batch.arrays,
+          dictionaryIds,
           columns.length,
           rows,
           selection,
@@ -71,19 +83,13 @@ final class Handle {
     }
   }
 
-  private static void checkMasks(
-      Batch batch, int rows, long[] selection, long[] values, long[] validity) {
-    Masks.check("values", values, rows);
-    batch.checkApart("values", values);
-    if (selection != null) {
-      Masks.check("selection", selection, rows);
-    }
-    if (validity != null) {
-      Masks.check("validity", validity, rows);
-      batch.checkApart("validity", validity);
-      if (validity == values || validity == selection) {
-        throw new IllegalArgumentException("validity: it must be an array of its own");
-      }
+  /** Returns the plan of a filter or an evaluator. */
+  String explain() {
+    long self = acquire();
+    try {
+      return Native.text(Native.explain(kind.ordinal(), self));
+    } finally {
+      release();
     }
   }
 

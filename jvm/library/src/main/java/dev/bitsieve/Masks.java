@@ -30,6 +30,20 @@ public final class Masks {
     return Native.toIndices(mask, rows, indices, indices.length);
   }
 
+  /** Checks the masks of one call, of which {@code selection} and {@code validity} may be null. */
+  static void checkAll(int rows, long[] selection, long[] values, long[] validity) {
+    check("values", values, rows);
+    if (selection != null) {
+      check("selection", selection, rows);
+    }
+    if (validity != null) {
+      check("validity", validity, rows);
+      if (validity == values || validity == selection) {
+        throw new IllegalArgumentException("validity: it must be an array of its own");
+      }
+    }
+  }
+
   static void check(String name, long[] mask, int rows) {
     if (Objects.requireNonNull(mask, name).length < words(rows)) {
       throw new IndexOutOfBoundsException(

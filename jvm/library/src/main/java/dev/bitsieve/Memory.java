@@ -102,6 +102,26 @@ public final class Memory {
     return new Memory(array, position + offset, size, owner);
   }
 
+  /** As {@link #slice}, but cut off at the end. The size of Arrow's buffers is not known. */
+  Memory window(long offset, long size) {
+    return new Memory(
+        array, position + offset, Math.max(0, Math.min(size, this.size - offset)), owner);
+  }
+
+  /** Tells whether two ranges share a byte. {@code other} may be null. */
+  boolean overlaps(Memory other) {
+    return other != null
+        && array == other.array
+        && position < other.position + other.size
+        && other.position < position + size;
+  }
+
+  void checkWritable() {
+    if (owner != null && owner.isReadOnly()) {
+      throw new IllegalArgumentException("an output is a read-only buffer");
+    }
+  }
+
   static void checkRange(long offset, long size, long available) {
     if (offset < 0 || size < 0 || size > available - offset) {
       throw new IndexOutOfBoundsException(

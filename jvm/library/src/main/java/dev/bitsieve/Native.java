@@ -16,6 +16,8 @@ final class Native {
 
   static native void useBackend(byte[] name);
 
+  static native boolean avx512LowersClock();
+
   static native long address(ByteBuffer direct);
 
   /** Returns a column's {@link Batch} fields. A negative {@code child} means the array itself. */
@@ -31,11 +33,20 @@ final class Native {
   static native int addLiteral(long builder, long[] fields, Object[] arrays);
 
   static native int addNode(
-      long builder, int op, int[] operands, long subject, int options, int order);
+      long builder,
+      int op,
+      int[] operands,
+      long subject,
+      int type,
+      int unit,
+      int options,
+      int order);
 
   static native long newFilter(long builder, int root);
 
-  static native byte[] explain(long filter);
+  static native byte[] explain(int kind, long address);
+
+  static native long newEvaluator(long filter);
 
   static native void free(int kind, long address);
 
@@ -44,11 +55,39 @@ final class Native {
       long address,
       long[] fields,
       Object[] arrays,
+      long[] dictionaryIds,
       int count,
       int rows,
       long[] selection,
       long[] values,
       long[] validity);
+
+  /** Calls {@link Scan#fetch}, and lets what that throws pass. */
+  static native int scan(
+      long evaluator,
+      Scan scan,
+      int count,
+      int rows,
+      long[] selection,
+      long[] values,
+      long[] validity);
+
+  /** The batch has {@link Statistics#PARTS} columns for each of the filter's {@code count}. */
+  static native void prune(
+      long filter,
+      long[] fields,
+      Object[] arrays,
+      int count,
+      int zones,
+      long[] values,
+      long[] validity);
+
+  /** Writes into the buffers of the output column, whose rows are its capacity. */
+  static native int decode(
+      long[] fields, Object[] arrays, long[] selection, long[] outputFields, Object[] outputArrays);
+
+  /** Counts the rows that a column's own nulls leave. */
+  static native int countValid(long[] fields, Object[] arrays);
 
   static native int toIndices(long[] mask, int rows, int[] indices, int capacity);
 

@@ -18,4 +18,12 @@ final class Nulls {
   Nulls skip(int rows) {
     return new Nulls(memory, offset + rows, bytePerRow);
   }
+
+  /** Returns the same nulls, with no more memory than {@code rows} rows need. */
+  Nulls trimmed(int rows) {
+    if (bytePerRow) {
+      return new Nulls(memory.window(offset, rows), 0, true);
+    }
+    return new Nulls(memory.window(offset / 8, (offset % 8 + rows + 7) / 8), offset % 8, false);
+  }
 }

@@ -8,7 +8,10 @@ final class Storage {
     OFFSETS32,
     OFFSETS64,
     SPANS32,
-    ARROW_VIEW
+    ARROW_VIEW,
+    PARQUET_RLE,
+    PARQUET_PLAIN,
+    RUN_ENDS
   }
 
   final Type type;
@@ -37,5 +40,37 @@ final class Storage {
 
   static Storage strings(Layout layout, Memory values, Memory data, Memory sizes) {
     return new Storage(Type.BYTES, layout, 0, 0, values, data, sizes);
+  }
+
+  Storage withUnit(Unit unit) {
+    return new Storage(type, layout, unit.code, width, values, data, sizes);
+  }
+
+  boolean isParquet() {
+    return layout == Layout.PARQUET_RLE || layout == Layout.PARQUET_PLAIN;
+  }
+
+  /** Returns the bits that a row takes in {@link #values}, or 0 if rows have no place there. */
+  long bitsPerRow() {
+    switch (layout) {
+      case FLAT:
+        return type == Type.BYTES ? 8L * width : type.bits;
+      case OFFSETS32:
+      case SPANS32:
+        return Integer.SIZE;
+      case OFFSETS64:
+        return Long.SIZE;
+      default:
+        return 0;
+    }
+  }
+
+  /** Returns the storage of {@code rows} rows from row {@code from}, which is a multiple of 8. */
+  Storage window(long from, long rows) {
+    long start = from / 8 * bitsPerRow();
+    // The offset layouts have an entry after their last row.
+    long size = ((rows + 1) * bitsPerRow() + 7) / 8;
+    Memory sizesKept = layout == Layout.SPANS32 ? sizes.window(start, size) : sizes;
+    return new Storage(type, layout, unit, width, values.window(start, size), data, sizesKept);
   }
 }

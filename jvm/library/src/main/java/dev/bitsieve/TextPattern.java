@@ -2,7 +2,10 @@ package dev.bitsieve;
 
 import java.lang.ref.Reference;
 
-/** A compiled test of strings: a substring, prefix, suffix, whole string or {@code LIKE}. */
+/**
+ * A compiled test of strings: a substring, prefix, suffix, whole string, {@code LIKE} or regular
+ * expression.
+ */
 public final class TextPattern implements AutoCloseable {
   /** What the text of a pattern means. */
   public enum Kind {
@@ -11,7 +14,11 @@ public final class TextPattern implements AutoCloseable {
     SUFFIX,
     EXACT,
     /** {@code %} is any run of characters and {@code _} any one, line breaks included. */
-    LIKE
+    LIKE,
+    /** A regular expression as RE2 reads it, matched anywhere in the string. */
+    REGEX_RE2,
+    /** A regular expression as {@link java.util.regex.Matcher#find} reads it with no flags. */
+    REGEX_JAVA
   }
 
   /** Options. At most one may be a case rule. */
@@ -64,6 +71,16 @@ public final class TextPattern implements AutoCloseable {
   }
 
   /**
+   * Matches strings in which a Java regular expression is found, in time linear in the string.
+   *
+   * @throws BitsieveException with the status {@code UNSUPPORTED} for backreferences, look-around
+   *     and whatever else could not be given Java's answer
+   */
+  public static TextPattern regex(String expression) {
+    return compile(Kind.REGEX_JAVA, Encoding.utf8(expression), 0);
+  }
+
+  /**
    * Compiles any kind of pattern.
    *
    * @param escape a code point for {@link Kind#LIKE}, or 0 for none
@@ -88,7 +105,7 @@ public final class TextPattern implements AutoCloseable {
 
   /** As {@link #run(Column, long[])}, with the further masks of {@link Filter}. */
   public int run(Column strings, long[] selection, long[] values, long[] validity) {
-    return handle.run(new Column[] {strings}, strings.rows(), selection, values, validity);
+    return handle.run(new Column[] {strings}, null, strings.rows(), selection, values, validity);
   }
 
   /** Frees the pattern once the calls under way end. Filters compiled from it keep working. */

@@ -2,7 +2,7 @@ package dev.bitsieve;
 
 /**
  * The type of a column's values, in the machine's byte order. Dates, times and decimals are the
- * integers that hold them.
+ * integers that hold them, with a {@link Unit}.
  */
 public enum Type {
   /** One bit a row, least significant first. */
@@ -22,7 +22,9 @@ public enum Type {
   /** Text or binary strings. */
   BYTES(0),
   /** Nothing but nulls. It goes with every other type. */
-  NULL(0);
+  NULL(0),
+  /** For {@link Expr#column}: a column of any type, which allows only {@link Expr#isNull}. */
+  ANY(0);
 
   /** The size of a value, or 0 where the type does not fix one. */
   final int bits;

@@ -33,7 +33,7 @@ public final class ValueSet implements AutoCloseable {
 
   /** As {@link #run(Column, long[])}, with the further masks of {@link Filter}. */
   public int run(Column column, long[] selection, long[] values, long[] validity) {
-    return handle.run(new Column[] {column}, column.rows(), selection, values, validity);
+    return handle.run(new Column[] {column}, null, column.rows(), selection, values, validity);
   }
 
   /** Frees the set once the calls under way end. Filters compiled from it keep working. */
