@@ -75,6 +75,25 @@ impl<'a> Operand<'a> {
         column.codes.map(|codes| column.entries(&codes))
     }
 
+    /// Whether those entries are a dictionary that the caller's id describes. The values of runs are not.
+    pub fn has_callers_dictionary(&self) -> bool {
+        let Self::Plain(column) = self;
+        column.codes.is_some()
+    }
+
+    /// Writes the entry that each `live` row names, checked, to that row's place in `out`, which has whole words. The
+    /// conditions are those of [`Operand::look_up`], and the dictionary has fewer than 2^32 entries.
+    pub fn read_codes(&self, cx: &Call, _cursor: &mut Cursor, rows: Range<usize>, live: &[u64], out: &mut [u32]) -> Result {
+        let Self::Plain(column) = self;
+        let codes = column.slice(rows.start, rows.len()).codes.expect("it has a dictionary");
+        for (index, &word) in live.iter().enumerate() {
+            for row in crate::simd::Ones(word).map(|row| 64 * index + row) {
+                out[row] = codes.get(cx, column.name, row)? as u32;
+            }
+        }
+        Ok(())
+    }
+
     /// A clear bit for each row that names no entry because it is null.
     pub fn validity(&self) -> Option<Bits<'a>> {
         let Self::Plain(column) = self;

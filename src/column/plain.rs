@@ -101,6 +101,18 @@ impl<'a> Column<'a> {
         Self { rows: codes.entries, validity: codes.entry_validity, codes: None, ..*self }
     }
 
+    /// The reverse: a dictionary column with a row for each of `codes`, whose entries are this column's rows.
+    pub fn at_codes<'c>(&self, codes: &'c [u32]) -> Column<'c>
+    where
+        'a: 'c,
+    {
+        debug_assert!(self.codes.is_none(), "dictionaries don't nest");
+        let rows = codes.len();
+        let bytes = bytemuck::cast_slice(codes);
+        let codes = Codes { bytes, stride: 4, ty: Type::U32, entries: self.rows, entry_validity: self.validity };
+        Column { rows, validity: None, codes: Some(codes), ..*self }
+    }
+
     pub fn slice(&self, first: usize, rows: usize) -> Self {
         let mut slice = Self { rows, validity: self.validity.map(|bits| bits.slice(first, rows)), ..*self };
         match (&mut slice.codes, &mut slice.values) {
