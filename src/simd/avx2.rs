@@ -1,7 +1,11 @@
 //! AVX2, with the bit instructions that came with it.
 
 use super::scalar::{self, shuffles};
-use super::{ByteTest, Class::*, Lane, Lanes, Simd, pack, portable, proven, rows_where};
+use super::lane::{Class::*, Lane, Lanes};
+use super::pext;
+use super::swar::{self, ByteTest};
+use super::target::{Instructions, Target, proven};
+use super::vector::{Simd, pack, rows_where};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 
@@ -10,6 +14,7 @@ pub struct Avx2(());
 
 impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
+        pext::detect();
         let has_bits = is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2");
         let has_counts = is_x86_feature_detected!("popcnt") && is_x86_feature_detected!("lzcnt");
         (is_x86_feature_detected!("avx2") && has_bits && has_counts).then_some(Self(()))
@@ -59,21 +64,16 @@ impl Avx2 {
     }
 }
 
+// SAFETY: only `detect` makes one, after it has found each of those features.
+unsafe impl Target for Avx2 {
+    const INSTRUCTIONS: Instructions = Instructions::Avx2;
+}
+
 impl Simd for Avx2 {
     const HAS_PERMUTE: bool = true;
     const PICKS_AMONG: usize = 8;
     type Vector = __m256i;
     type Mask = __m256i;
-
-    #[inline(always)]
-    fn vectorize_with<A, B, C, D, R>(self, (a, b, c, d): (A, B, C, D), body: impl FnOnce((A, B, C, D)) -> R) -> R {
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,lzcnt")]
-        #[inline(never)]
-        fn compiled<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce((A, B, C, D)) -> R) -> R {
-            body((a, b, c, d))
-        }
-        proven! { compiled(a, b, c, d, body) }
-    }
 
     #[inline(always)]
     fn stride<T: Lane>() -> usize {
@@ -234,7 +234,7 @@ impl Simd for Avx2 {
         let (half, ends): (usize, [__m256i; 2]) = match (bytes.first_chunk::<16>(), bytes.last_chunk::<16>()) {
             _ if size >= 32 => (32, [self.load::<u8>(bytes, 0), self.load::<u8>(bytes, size - 32)]),
             (Some(&first), Some(&last)) => (16, [cast([first, last]), self.splat(0u8)]),
-            _ => return portable::test_few(bytes, test),
+            _ => return swar::test_few(bytes, test),
         };
         let found = pack!(self, u8, |at| self.eq::<u8>(self.or(ends[at / 32], ignore), value));
         found & !(!0 << half) | (found >> half & !(!0 << half)) << (size - half)
@@ -286,7 +286,12 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn compress_bits(self, bits: u64, keep: u64) -> u64 {
-        proven! { _pext_u64(bits, keep) }
+        if pext::is_fast() { proven! { _pext_u64(bits, keep) } } else { scalar::compress_bits(bits, keep) }
+    }
+
+    #[inline(always)]
+    fn expand_bits(self, bits: u64, places: u64) -> u64 {
+        if pext::is_fast() { proven! { _pdep_u64(bits, places) } } else { scalar::expand_bits(bits, places) }
     }
 
     #[inline(always)]

@@ -1,6 +1,11 @@
 //! AVX-512 F, BW, DQ and VL, which every AVX-512 server since Skylake has. Compares give mask registers.
 
-use super::{ByteTest, Class::*, Lane, Lanes, Simd, avx2::Avx2, low_bits, prevent_vectorization, proven, rows_where};
+use super::avx2::Avx2;
+use super::lane::{Class::*, Lane, Lanes};
+use super::scalar::{self, low_bits, prevent_vectorization};
+use super::swar::ByteTest;
+use super::target::{Instructions, Target, proven};
+use super::vector::{Simd, rows_where};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 
@@ -60,6 +65,11 @@ macro_rules! join {
 join!(join_16, "kunpckwd", u16, u32);
 join!(join_32, "kunpckdq", u32, u64);
 
+// SAFETY: only `detect` makes one, after it has found each of those features.
+unsafe impl Target for Avx512 {
+    const INSTRUCTIONS: Instructions = Instructions::Avx512;
+}
+
 impl Simd for Avx512 {
     const HAS_MASKED_LOADS: bool = true;
     const HAS_COMPRESS: bool = true;
@@ -68,16 +78,6 @@ impl Simd for Avx512 {
     const PICKS_AMONG: usize = 32;
     type Vector = __m512i;
     type Mask = u64;
-
-    #[inline(always)]
-    fn vectorize_with<A, B, C, D, R>(self, (a, b, c, d): (A, B, C, D), body: impl FnOnce((A, B, C, D)) -> R) -> R {
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx2,bmi1,bmi2,popcnt,lzcnt")]
-        #[inline(never)]
-        fn compiled<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce((A, B, C, D)) -> R) -> R {
-            body((a, b, c, d))
-        }
-        proven! { compiled(a, b, c, d, body) }
-    }
 
     #[inline(always)]
     fn stride<T: Lane>() -> usize {
@@ -267,8 +267,35 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn expand<const WIDTH: usize>(self, from: &[[u8; WIDTH]; 64], places: u64) -> [[u8; WIDTH]; 64] {
+        if WIDTH != 4 && WIDTH != 8 {
+            return scalar::expand(from, places);
+        }
+        let rows = 64 / WIDTH;
+        let mut to = [[0; WIDTH]; 64];
+        for first in (0..64).step_by(rows) {
+            let taken = ((places & low_bits(first)).count_ones() as usize).min(first);
+            let vector = self.load::<u8>(from.as_flattened(), taken * WIDTH);
+            let spread = proven! {
+                match WIDTH {
+                    4 => _mm512_maskz_expand_epi32((places >> first) as u16, vector),
+                    _ => _mm512_maskz_expand_epi64((places >> first) as u8, vector),
+                }
+            };
+            self.store::<u8>(spread, to.as_flattened_mut(), first * WIDTH);
+        }
+        to
+    }
+
+    /// Every CPU with AVX-512 has a fast PEXT and PDEP.
+    #[inline(always)]
     fn compress_bits(self, bits: u64, keep: u64) -> u64 {
-        self.0.compress_bits(bits, keep)
+        proven! { _pext_u64(bits, keep) }
+    }
+
+    #[inline(always)]
+    fn expand_bits(self, bits: u64, places: u64) -> u64 {
+        proven! { _pdep_u64(bits, places) }
     }
 
     #[inline(always)]

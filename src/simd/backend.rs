@@ -4,9 +4,12 @@
 use super::neon::Neon;
 use super::portable::Portable;
 #[cfg(target_arch = "x86_64")]
-use super::{avx2::Avx2, avx512::Avx512};
+use super::{avx2::Avx2, avx512::Avx512, unpack::Vbmi};
 use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+#[cfg(not(target_arch = "x86_64"))]
+type Vbmi = std::convert::Infallible;
 
 /// The back ends of every architecture, best first.
 pub const NAMES: [&CStr; 4] = [c"avx512", c"avx2", c"neon", c"portable"];
@@ -74,7 +77,35 @@ macro_rules! dispatch {
 }
 pub(crate) use dispatch;
 
+/// The same with `u` as the back end's [`super::Unpack`], which for AVX-512 uses VBMI if the CPU has it.
+macro_rules! dispatch_unpack {
+    ($backend:expr, |$u:ident| $body:expr) => {
+        match ($backend, $backend.vbmi()) {
+            #[cfg(target_arch = "x86_64")]
+            (_, Some($u)) => {
+                if const { $crate::simd::is_built(0) } {
+                    $crate::simd::vectorized!($u, $body)
+                } else {
+                    unreachable!()
+                }
+            }
+            (backend, _) => $crate::simd::dispatch!(backend, |$u| $body),
+        }
+    };
+}
+pub(crate) use dispatch_unpack;
+
 impl Backend {
+    /// The proof of VBMI, if this is AVX-512 on a CPU that has it.
+    #[inline(always)]
+    pub fn vbmi(self) -> Option<Vbmi> {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(wide) => Vbmi::detect(wide),
+            _ => None,
+        }
+    }
+
     pub fn portable() -> Self {
         if is_built(3) { Self::Portable(Portable) } else { Self::available().next().expect("a back end") }
     }

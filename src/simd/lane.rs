@@ -2,6 +2,21 @@
 
 use bytemuck::Pod;
 
+/// One number for each of 64 rows.
+pub type Lanes = [u32; 64];
+
+/// `lanes!(|row| value)`: a number for each of 64 rows, in a loop for the compiler to vectorise.
+macro_rules! lanes {
+    (|$row:ident| $value:expr) => {{
+        let mut lanes: $crate::simd::Lanes = [0; 64];
+        for ($row, lane) in lanes.iter_mut().enumerate() {
+            *lane = $value;
+        }
+        lanes
+    }};
+}
+pub(crate) use lanes;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
     Signed,
@@ -22,7 +37,7 @@ pub trait Lane: Pod + PartialOrd {
     fn raw(self) -> u64;
 }
 
-macro_rules! lanes {
+macro_rules! impl_lane {
     ($($lane:ty: $class:ident, $signed:ty, $unsigned:ty;)+) => {$(
         impl Lane for $lane {
             const CLASS: Class = Class::$class;
@@ -41,7 +56,7 @@ macro_rules! lanes {
     )+};
 }
 
-lanes! {
+impl_lane! {
     i8: Signed, i8, u8;
     i16: Signed, i16, u16;
     i32: Signed, i32, u32;

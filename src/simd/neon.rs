@@ -1,7 +1,9 @@
 //! NEON. It has no movemask, so the masks of wide lanes are narrowed to bytes, and one shared step packs those.
 
 use super::scalar::{self, shuffles};
-use super::{Class::*, Lane, Lanes, Simd, pack, proven};
+use super::lane::{Class::*, Lane, Lanes};
+use super::target::{Instructions, Target, proven};
+use super::vector::{Simd, pack};
 use bytemuck::cast;
 use std::arch::aarch64::*;
 
@@ -33,6 +35,16 @@ impl Neon {
         }
     }
 
+    /// All ones in the bytes of `indices` whose bit of `table` is set.
+    #[inline(always)]
+    pub(super) fn bits_of_table(self, table: &[u8; 32], indices: uint8x16_t) -> uint8x16_t {
+        let [low, high]: [uint8x16_t; 2] = cast(*table);
+        proven! {
+            let bit = vshlq_u8(self.splat(1u8), cast(self.and(indices, self.splat(7u8))));
+            vtstq_u8(vqtbl2q_u8(uint8x16x2_t(low, high), vshrq_n_u8::<3>(indices)), bit)
+        }
+    }
+
     /// `vpaddq_u8`, which the compiler would expand to three instructions.
     #[inline(always)]
     fn add_pairs(self, a: uint8x16_t, b: uint8x16_t) -> uint8x16_t {
@@ -48,19 +60,14 @@ impl Neon {
     }
 }
 
+// SAFETY: only `detect` makes one, after it has found NEON.
+unsafe impl Target for Neon {
+    const INSTRUCTIONS: Instructions = Instructions::Neon;
+}
+
 impl Simd for Neon {
     type Vector = uint8x16_t;
     type Mask = uint8x16_t;
-
-    #[inline(always)]
-    fn vectorize_with<A, B, C, D, R>(self, (a, b, c, d): (A, B, C, D), body: impl FnOnce((A, B, C, D)) -> R) -> R {
-        #[target_feature(enable = "neon")]
-        #[inline(never)]
-        fn compiled<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce((A, B, C, D)) -> R) -> R {
-            body((a, b, c, d))
-        }
-        proven! { compiled(a, b, c, d, body) }
-    }
 
     #[inline(always)]
     fn stride<T: Lane>() -> usize {
@@ -205,12 +212,8 @@ impl Simd for Neon {
 
     #[inline(always)]
     fn look_up(self, table: &[u8; 32], indices: &Lanes) -> u64 {
-        let (indices, [low, high]) = (bytemuck::cast_ref::<_, [u8; 256]>(indices), cast::<_, [uint8x16_t; 2]>(*table));
-        pack!(self, u8, |at| proven! {
-            let indices = self.narrow::<u32>(&|at| self.load::<u32>(indices, at), 4 * at);
-            let bit = vshlq_u8(self.splat(1u8), cast(self.and(indices, self.splat(7u8))));
-            vtstq_u8(vqtbl2q_u8(uint8x16x2_t(low, high), vshrq_n_u8::<3>(indices)), bit)
-        })
+        let indices = bytemuck::cast_ref::<_, [u8; 256]>(indices);
+        pack!(self, u8, |at| self.bits_of_table(table, self.narrow::<u32>(&|at| self.load::<u32>(indices, at), 4 * at)))
     }
 
     /// A table gives the shuffle for each mask of a vector's rows.

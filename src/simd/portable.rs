@@ -1,87 +1,25 @@
 //! The back end that needs no vector instructions.
 //!
-//! A "vector" is a 64-bit word holding eight bytes, or one wider lane. A mask is the top bit of each byte, or
+//! A "vector" is a `u64` holding eight bytes, or one wider lane. A mask is the top bit of each byte, or
 //! 0 or 1 for a wider lane. Bytes are always loaded little-endian, so row order doesn't depend on the host.
 
-use super::{ByteTest, Class, Lane, Simd};
+use super::lane::{Class, Lane};
+use super::swar::{ONES, TOPS, squeeze, zero_bytes};
+use super::target::{Instructions, Target};
+use super::vector::Simd;
 use bytemuck::{bytes_of, pod_read_unaligned};
-
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
-const TOPS: u64 = ONES << 7;
 
 #[derive(Clone, Copy)]
 pub struct Portable;
 
-/// The top bit of each zero byte. Unlike the shorter test that borrows between bytes, it is exact.
-#[inline(always)]
-fn zero_bytes(word: u64) -> u64 {
-    !(((word & !TOPS) + !TOPS) | word) & TOPS
-}
-
-/// The lowest bit of each byte, gathered into one byte by a multiplication.
-#[inline(always)]
-fn squeeze(word: u64) -> u64 {
-    word.wrapping_mul(0x0102_0408_1020_4080) >> 56
-}
-
-#[inline(always)]
-fn test_word(word: u64, test: ByteTest) -> u64 {
-    squeeze(zero_bytes((word | (ONES * u64::from(test.ignore))) ^ (ONES * u64::from(test.value))) >> 7)
-}
-
-/// Overlapping loads cover every length without a loop over bytes.
-#[inline(always)]
-pub(super) fn test_few(bytes: &[u8], test: ByteTest) -> u64 {
-    let size = bytes.len();
-    if let Some(&last) = bytes.last_chunk() {
-        let mut found = test_word(u64::from_le_bytes(last), test) << (size - 8);
-        for (index, &word) in bytes[..size - 1].as_chunks().0.iter().enumerate() {
-            found |= test_word(u64::from_le_bytes(word), test) << (8 * index);
-        }
-        return found;
-    }
-    test_word(short_word(bytes), test) & !(!0 << size)
-}
-
-/// Fewer than eight bytes, little-endian.
-#[inline(always)]
-fn short_word(bytes: &[u8]) -> u64 {
-    let size = bytes.len();
-    match (bytes.first_chunk(), bytes.last_chunk()) {
-        (Some(&first), Some(&last)) => {
-            u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (size - 4))
-        }
-        _ if size == 0 => 0,
-        _ => [0, size / 2, size - 1].iter().fold(0, |word, &at| word | u64::from(bytes[at]) << (8 * at)),
-    }
-}
-
-/// Whether at most 16 bytes hold `byte`.
-#[inline(always)]
-pub fn has_byte(bytes: &[u8], byte: u8) -> bool {
-    let matches = |word: u64| zero_bytes(word ^ (ONES * u64::from(byte)));
-    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        return matches(u64::from_ne_bytes(first)) | matches(u64::from_ne_bytes(last)) != 0;
-    }
-    match (bytes.first_chunk::<4>(), bytes.last_chunk(), bytes) {
-        (Some(&first), Some(&last), _) => matches(bytemuck::cast([first, last])) != 0,
-        (_, _, []) => false,
-        _ => (bytes[0] == byte) | (bytes[bytes.len() / 2] == byte) | (bytes[bytes.len() - 1] == byte),
-    }
+// SAFETY: every CPU has the baseline.
+unsafe impl Target for Portable {
+    const INSTRUCTIONS: Instructions = Instructions::Baseline;
 }
 
 impl Simd for Portable {
     type Vector = u64;
     type Mask = u64;
-
-    #[inline(always)]
-    fn vectorize_with<A, B, C, D, R>(self, (a, b, c, d): (A, B, C, D), body: impl FnOnce((A, B, C, D)) -> R) -> R {
-        #[inline(never)]
-        fn compiled<A, B, C, D, R>(a: A, b: B, c: C, d: D, body: impl FnOnce((A, B, C, D)) -> R) -> R {
-            body((a, b, c, d))
-        }
-        compiled(a, b, c, d, body)
-    }
 
     #[inline(always)]
     fn stride<T: Lane>() -> usize {

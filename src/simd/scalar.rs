@@ -1,6 +1,6 @@
 //! Operations on words, and the plain forms of those that only some back ends have instructions for.
 
-use super::{Lanes, lanes};
+use super::lane::{Lanes, lanes};
 
 /// A word with its `count` lowest bits set: all of them from 64 on.
 #[inline(always)]
@@ -93,6 +93,25 @@ pub(super) fn compress_bits(bits: u64, keep: u64) -> u64 {
         let below = low_bits(row - dropped);
         kept & below | kept >> 1 & !below
     })
+}
+
+#[inline(always)]
+pub(super) fn expand<const WIDTH: usize>(from: &[[u8; WIDTH]; 64], places: u64) -> [[u8; WIDTH]; 64] {
+    let mut to = [[0; WIDTH]; 64];
+    for (row, value) in Ones(places).zip(from) {
+        to[row] = *value;
+    }
+    to
+}
+
+/// Places the bits one by one, or opens the gaps between them, whichever are fewer.
+#[inline(always)]
+pub(super) fn expand_bits(bits: u64, places: u64) -> u64 {
+    if places.count_ones() <= 32 {
+        return Ones(places).enumerate().fold(0, |spread, (slot, row)| spread | (bits >> slot & 1) << row);
+    }
+    // Adding the bits from a gap upward to themselves shifts them by one.
+    Ones(!places).fold(bits, |spread, gap| spread.wrapping_add(spread & !0 << gap))
 }
 
 /// For each mask, the shuffle that moves its set lanes to the front, where a lane is `parts` slots wide.
