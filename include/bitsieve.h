@@ -716,9 +716,10 @@ size_t bsv_filter_explain(const struct bsv_filter *filter, char *text, size_t ca
 void bsv_filter_free(struct bsv_filter *filter);
 
 // Describes an Arrow array in `*out` without copying. The array stays the caller's and must outlive the
-// descriptor. `dictionary` is storage for the descriptor of its dictionary, and may be NULL if it has none.
-// Dates, times and decimals become integers with a unit. Nested types, run ends, decimal256, float16 and
-// intervals are `BSV_ERROR_UNSUPPORTED`. Arrow gives no size for string bytes, so the last offset is trusted.
+// descriptor. `dictionary` is storage for the descriptor of its dictionary or of its runs' values, and may be NULL if
+// it has neither. Dates, times and decimals become integers with a unit. `arrow.bool8` becomes codes of BOOL, and
+// DuckDB's HUGEINT I128. Nested types, decimal256, float16, intervals and extension types whose order isn't known are
+// `BSV_ERROR_UNSUPPORTED`. Arrow gives no size for string bytes, so the last offset is trusted.
 bsv_status bsv_column_from_arrow(const struct ArrowSchema *schema,
                                  const struct ArrowArray *array,
                                  struct bsv_column *out,

@@ -1,1 +1,3 @@
-//! Not written yet.
+//! The safe Rust API.
+
+pub(crate) mod extension;

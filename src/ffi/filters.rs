@@ -93,11 +93,7 @@ pub unsafe extern "C" fn bsv_filter_run_arrow(
         enter(error, |cx| {
             options::only(cx, flags, PREDICATE)?;
             let (filter, batch) = (required(cx, "filter", filter)?, arrow::Batch::new(cx, schema, "batch", batch)?);
-            let column = |index| {
-                let (mut raw, dictionary) = batch.child(cx, index)?;
-                raw.dictionary = dictionary.as_ref().map_or(std::ptr::null(), |dictionary| dictionary);
-                descriptor::column(cx, "column", &raw, batch.rows())
-            };
+            let column = |index| descriptor::column(cx, "column", &batch.child(cx, index)?.descriptor(), batch.rows());
             filter.0.run(cx, &column, &KernelArguments { flags, selection, out }.predicate(cx, batch.rows())?)
         })
     }

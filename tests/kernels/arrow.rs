@@ -68,7 +68,6 @@ fn an_unsupported_format_is_named() {
         "+w:3",
         "+s",
         "+m",
-        "+r",
         "+ud:1,2",
         "w:-1",
         "w:99999999999",

@@ -20,7 +20,7 @@ pub struct Meaning {
 }
 
 /// The formats that take no parameter.
-pub const PLAIN_FORMATS: [(&str, Type, Layout, u32); 28] = {
+pub const PLAIN_FORMATS: [(&str, Type, Layout, u32); 30] = {
     use {Layout::*, Type::*};
     [
         ("n", Bool, Untyped, 0),
@@ -33,6 +33,8 @@ pub const PLAIN_FORMATS: [(&str, Type, Layout, u32); 28] = {
         ("I", U32, Flat, 0),
         ("l", I64, Flat, 0),
         ("L", U64, Flat, 0),
+        ("_pli128", I128, Flat, 0),
+        ("_plu128", U128, Flat, 0),
         ("f", F32, Flat, 0),
         ("g", F64, Flat, 0),
         ("z", Bytes, Offsets32, 0),

@@ -203,9 +203,9 @@ unsafe fn pack_null_bytes(column: &mut bsv_column) -> Result<Vec<u64>> {
 }
 
 /// The fields of a column in native memory, followed by those of its dictionary.
-pub fn encode(column: &bsv_column, dictionary: &bsv_column) -> Vec<jlong> {
+pub fn encode(column: &bsv_column, dictionary: Option<&bsv_column>) -> Vec<jlong> {
     let mut fields = fields_of(column).to_vec();
-    if !column.dictionary.is_null() {
+    if let Some(dictionary) = dictionary {
         fields[DICTIONARY] = 1;
         fields.extend(fields_of(dictionary));
     }

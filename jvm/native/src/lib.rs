@@ -76,6 +76,7 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_fromArrow(
                 Err(_) => bsv_column_from_arrow(schema as _, array as _, &mut column, &mut dictionary, error),
             }
         })?;
-        env.new_longs(&batch::encode(&column, &dictionary))
+        // SAFETY: a dictionary's descriptor is in the storage above, or is one of the library's statics.
+        env.new_longs(&batch::encode(&column, unsafe { column.dictionary.as_ref() }))
     })
 }

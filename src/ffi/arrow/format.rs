@@ -17,6 +17,9 @@ pub(super) fn parse(format: &[u8]) -> Option<bsv_column> {
         b"S" => number(BSV_TYPE_U16, 0),
         b"I" => number(BSV_TYPE_U32, 0),
         b"L" => number(BSV_TYPE_U64, 0),
+        // Polars' own formats, since Arrow has no integers of 128 bits.
+        b"_pli128" => number(BSV_TYPE_I128, 0),
+        b"_plu128" => number(BSV_TYPE_U128, 0),
         b"f" => number(BSV_TYPE_F32, 0),
         b"g" => number(BSV_TYPE_F64, 0),
         b"z" | b"u" => string(BSV_LAYOUT_OFFSETS32, 0),
@@ -36,6 +39,27 @@ pub(super) fn parse(format: &[u8]) -> Option<bsv_column> {
         [b't', b'D', unit] => number(BSV_TYPE_I64, BSV_UNIT_DURATION | digits(*unit)?),
         _ => return None,
     })
+}
+
+/// What says that a row is null.
+#[derive(PartialEq)]
+pub(super) enum NullSource {
+    /// Every row is.
+    Type,
+    Bitmap,
+    /// The value that it takes from a child.
+    Children,
+}
+
+/// `None` for a format that Arrow doesn't define, whose first buffer could be anything.
+pub(super) fn null_source(format: &[u8]) -> Option<NullSource> {
+    match format {
+        b"n" => Some(NullSource::Type),
+        b"+r" | [b'+', b'u', b'd' | b's', b':', ..] => Some(NullSource::Children),
+        b"e" | b"tiM" | b"tiD" | b"tin" | [b'd', b':', ..] => Some(NullSource::Bitmap),
+        b"+l" | b"+L" | b"+vl" | b"+vL" | b"+s" | b"+m" | [b'+', b'w', b':', ..] => Some(NullSource::Bitmap),
+        _ => parse(format).map(|_| NullSource::Bitmap),
+    }
 }
 
 /// `precision,scale[,bits]`

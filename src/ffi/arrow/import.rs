@@ -1,182 +1,195 @@
-//! Walking Arrow's structs.
+//! An array as a descriptor: of its values, or of its nulls alone.
 
-use super::format;
+use super::array::Array;
+use super::format::{self, NullSource};
+use crate::api::extension::{BYTE_IS_TRUE, Reading, Storage};
 use crate::call::{Call, Result, fail};
-use crate::column::read;
-use crate::ffi::arguments::{items, mask, required};
-use crate::ffi::{constants::*, types::*};
-use crate::kernels::selection;
-use std::ffi::{CStr, c_void};
+use crate::column::Type;
+use crate::ffi::{constants::*, options, types::*};
+use std::ptr::null;
 
-/// A descriptor, and that of its dictionary.
-pub(in crate::ffi) type Imported = (bsv_column, Option<bsv_column>);
-
-/// A live array with its schema. Holding one vouches that their pointers keep the C Data Interface's rules.
-pub(super) struct Array<'a> {
-    schema: &'a ArrowSchema,
-    array: &'a ArrowArray,
-    format: &'a CStr,
-    offset: usize,
-    length: usize,
+/// A descriptor, and that of its dictionary if it needs storage.
+pub(in crate::ffi) struct Imported {
+    pub(super) column: bsv_column,
+    pub(super) dictionary: Option<bsv_column>,
 }
 
-impl Array<'_> {
-    /// The pointers keep the module's contract.
-    pub(super) unsafe fn new(
-        cx: &Call,
-        schema: *const ArrowSchema,
-        name: &str,
-        array: *const ArrowArray,
-    ) -> Result<Self> {
-        // SAFETY: by the contract.
-        let (schema, array) = unsafe { (required(cx, "schema", schema)?, required(cx, name, array)?) };
-        if schema.release.is_none() || array.release.is_none() {
-            fail!(cx, Argument, "{} has been released", if array.release.is_none() { name } else { "schema" });
-        }
-        // SAFETY: the format of a live schema ends in NUL.
-        let format = unsafe { required(cx, "schema.format", schema.format).map(|_| CStr::from_ptr(schema.format)) }?;
-        let end = array.offset.checked_add(array.length).and_then(|end| isize::try_from(end).ok());
-        let (Ok(offset), Ok(length), Some(_)) = (array.offset.try_into(), array.length.try_into(), end) else {
-            fail!(cx, Argument, "{name}: length {} at offset {} is negative or overflows", array.length, array.offset)
-        };
-        Ok(Self { schema, array, format, offset, length })
-    }
-
-    pub(super) fn import(&self, cx: &Call) -> Result<Imported> {
-        let column = self.own_column(cx)?;
-        if self.schema.dictionary.is_null() {
-            return Ok((column, None));
-        }
-        if !matches!(self.format.to_bytes(), [letter] if b"csilCSIL".contains(letter)) {
-            fail!(cx, Type, "schema.format: the codes of a dictionary are integers, not {:?}", self.format);
-        }
-        // SAFETY: `self` vouches for its pointers.
-        let entries = unsafe { Array::new(cx, self.schema.dictionary, "array.dictionary", self.array.dictionary) }?;
-        if !entries.schema.dictionary.is_null() {
-            fail!(cx, Unsupported, "schema: a dictionary of dictionary codes {:?} is not supported", entries.format);
-        }
-        Ok((column, Some(entries.own_column(cx)?)))
-    }
-
-    fn own_column(&self, cx: &Call) -> Result<bsv_column> {
-        let Some(kind) = format::parse(self.format.to_bytes()) else {
-            fail!(cx, Unsupported, "schema.format: the Arrow format {:?} is not supported", self.format)
-        };
-        let mut column = bsv_column { length: self.length, ..kind };
-        if kind.r#type == BSV_TYPE_NULL {
-            return Ok(column);
-        }
-        let buffers = match kind.layout {
-            BSV_LAYOUT_FLAT => self.buffers(cx, 2..=2)?,
-            BSV_LAYOUT_ARROW_VIEW => self.buffers(cx, 3..=i32::MAX as usize)?,
-            _ => self.buffers(cx, 3..=3)?,
-        };
-        (column.offset, column.values, column.validity) = (self.offset, buffers[1], self.validity(cx, buffers[0])?);
-        if let (BSV_LAYOUT_ARROW_VIEW, [_, _, data @ .., sizes]) = (kind.layout, buffers) {
-            (column.data, column.data_size, column.sizes) = (data.as_ptr().cast(), data.len(), *sizes);
-        } else if kind.layout != BSV_LAYOUT_FLAT && self.length != 0 {
-            (column.data, column.data_size) = (buffers[2], self.last_offset(cx, &column)?);
-        }
-        Ok(column)
-    }
-
-    fn buffers(&self, cx: &Call, expected: std::ops::RangeInclusive<usize>) -> Result<&[*const c_void]> {
-        let Some(count) = usize::try_from(self.array.n_buffers).ok().filter(|count| expected.contains(count)) else {
-            fail!(
-                cx,
-                Argument,
-                "array.n_buffers is {}, which is wrong for the format {:?}",
-                self.array.n_buffers,
-                self.format
-            )
-        };
-        // SAFETY: `self` vouches that the table, if there is one, has `n_buffers` entries.
-        unsafe {
-            required(cx, "array.buffers", self.array.buffers)?;
-            Ok(std::slice::from_raw_parts(self.array.buffers, count))
-        }
-    }
-
-    fn validity(&self, cx: &Call, words: *const c_void) -> Result<bsv_mask> {
-        if self.array.null_count > 0 && words.is_null() {
-            fail!(cx, Argument, "array.null_count is {}, but the validity buffer is NULL", self.array.null_count);
-        }
-        let has_nulls = self.array.null_count != 0 && !words.is_null();
-        Ok(if has_nulls { bsv_mask { words, offset: self.offset } } else { bsv_mask::default() })
-    }
-
-    fn last_offset(&self, cx: &Call, column: &bsv_column) -> Result<usize> {
-        let width = if column.layout == BSV_LAYOUT_OFFSETS32 { 4 } else { 8 };
-        // SAFETY: `self` vouches for `offset + length + 1` offsets.
-        let last =
-            unsafe { items(cx, ("array", ".buffers[1]"), column.values, (self.offset + self.length, 1), width) }?;
-        let last = if width == 4 { read::<i32>(last, 0).into() } else { read::<i64>(last, 0) };
-        let Ok(size) = last.try_into() else { fail!(cx, Data at self.length - 1, "array: the last offset is {last}") };
-        Ok(size)
+impl Imported {
+    /// It may point into `self`.
+    pub(in crate::ffi) fn descriptor(&self) -> bsv_column {
+        self.dictionary.as_ref().map_or(self.column, |dictionary| bsv_column { dictionary, ..self.column })
     }
 }
 
-/// A record batch, or a struct array with no null rows.
-pub(in crate::ffi) struct Batch<'a>(Array<'a>);
+/// The dictionary of every `arrow.bool8` array. It is static because the caller, who sees no dictionary in such an
+/// array, need give no storage for one.
+const BOOL8_ENTRIES: &bsv_column = &bsv_column {
+    r#type: BSV_TYPE_BOOL,
+    layout: BSV_LAYOUT_FLAT,
+    unit: 0,
+    width: 0,
+    length: 8 * BYTE_IS_TRUE.len(),
+    offset: 0,
+    values: BYTE_IS_TRUE.as_ptr().cast(),
+    validity: bsv_mask { words: null(), offset: 0 },
+    data: null(),
+    data_size: 0,
+    sizes: null(),
+    dictionary: null(),
+};
 
-impl Batch<'_> {
-    /// The pointers keep the module's contract.
-    pub(in crate::ffi) unsafe fn new(
-        cx: &Call,
-        schema: *const ArrowSchema,
-        name: &'static str,
-        array: *const ArrowArray,
-    ) -> Result<Self> {
-        // SAFETY: by the contract.
-        let parent = unsafe { Array::new(cx, schema, name, array) }?;
-        if parent.format != c"+s" {
-            fail!(cx, Type, "schema.format is {:?}, not that of a struct or record batch, \"+s\"", parent.format);
+/// An array whose rows name the rows of another: dictionary codes, or run ends.
+struct Indirect<'a> {
+    positions: bsv_column,
+    entries: Array<'a>,
+}
+
+pub(super) fn values(cx: &Call, array: &Array) -> Result<Imported> {
+    let Some(Indirect { positions, entries }) = indirect(cx, array)? else {
+        return Ok(Imported { column: by_meaning(cx, array, stored(cx, array)?, false)?, dictionary: None });
+    };
+    if indirect(cx, &entries)?.is_some() {
+        fail!(cx, Unsupported, "schema: a dictionary or runs of codes or runs {:?} is not supported", entries.format());
+    }
+    // Producers put an extension type on either schema, and some on both.
+    let storage = stored(cx, &entries)?;
+    let outer = by_meaning(cx, array, storage, true)?;
+    let dictionary = if entries.extension(cx)?.is_some() { by_meaning(cx, &entries, storage, true)? } else { outer };
+    Ok(Imported { column: positions, dictionary: Some(dictionary) })
+}
+
+/// A column that is null where the array is, whatever its type. Its other rows are empty strings.
+pub(super) fn nulls(cx: &Call, array: &Array) -> Result<Imported> {
+    Ok(match indirect(cx, array)? {
+        Some(Indirect { positions, entries }) => {
+            Imported { column: positions, dictionary: Some(flat_nulls(cx, &entries)?) }
         }
-        if parent.schema.n_children != parent.array.n_children {
-            fail!(
-                cx,
-                Argument,
-                "{name}.n_children is {}, but the schema's is {}",
-                parent.array.n_children,
-                parent.schema.n_children
-            );
+        None => Imported { column: flat_nulls(cx, array)?, dictionary: None },
+    })
+}
+
+fn indirect<'a>(cx: &Call, array: &Array<'a>) -> Result<Option<Indirect<'a>>> {
+    let format = array.format();
+    let Some(entries) = array.dictionary(cx)? else {
+        return (format == c"+r").then(|| runs(cx, array)).transpose();
+    };
+    if !matches!(format.to_bytes(), [letter] if b"csilCSIL".contains(letter)) {
+        fail!(cx, Type, "schema.format: the codes of a dictionary are integers, not {format:?}");
+    }
+    Ok(Some(Indirect { positions: stored(cx, array)?, entries }))
+}
+
+fn runs<'a>(cx: &Call, array: &Array<'a>) -> Result<Indirect<'a>> {
+    let children = array.child_count(cx, "array")?;
+    if children != 2 {
+        fail!(cx, Argument, "array.n_children is {children}, but the format \"+r\" has run ends and values");
+    }
+    let ends = array.child(cx, 0)?;
+    let width = match ends.format().to_bytes() {
+        b"s" => 2,
+        b"i" => 4,
+        b"l" => 8,
+        _ => fail!(cx, Type, "schema: run ends are int16, int32 or int64, not {:?}", ends.format()),
+    };
+    // SAFETY: the format was just seen to be that of integers, which have a validity bitmap.
+    if ends.dictionary(cx)?.is_some() || unsafe { ends.has_nulls(cx) }? {
+        fail!(cx, Argument, "array: the run ends have nulls or a dictionary");
+    }
+    let values = array.child(cx, 1)?;
+    let Some(entries) = values.slice(0, ends.length()) else {
+        fail!(cx, Argument, "array: the values have length {}, but there are {} runs", values.length(), ends.length())
+    };
+    let flat = stored(cx, &ends)?;
+    let Some(skipped) = ends.offset().checked_mul(width).filter(|&bytes| bytes <= isize::MAX as usize) else {
+        fail!(cx, Argument, "array: the offset {} of the run ends overflows", ends.offset())
+    };
+    let positions = bsv_column {
+        r#type: flat.r#type,
+        layout: BSV_LAYOUT_RUN_ENDS,
+        length: array.length(),
+        offset: array.offset(),
+        values: if flat.values.is_null() { null() } else { flat.values.wrapping_byte_add(skipped) },
+        data_size: ends.length(),
+        ..Default::default()
+    };
+    Ok(Indirect { positions, entries })
+}
+
+/// The array's own buffers, as its format describes them.
+fn stored(cx: &Call, array: &Array) -> Result<bsv_column> {
+    let Some(mut column) = format::parse(array.format().to_bytes()) else { return refuse_format(cx, array) };
+    column.length = array.length();
+    if column.r#type == BSV_TYPE_NULL {
+        return Ok(column);
+    }
+    let buffers = match column.layout {
+        BSV_LAYOUT_FLAT => array.buffers(cx, 2..=2)?,
+        BSV_LAYOUT_ARROW_VIEW => array.buffers(cx, 3..=i32::MAX as usize)?,
+        _ => array.buffers(cx, 3..=3)?,
+    };
+    column.offset = array.offset();
+    column.values = buffers[1];
+    column.validity = array.validity(cx)?;
+    match (column.layout, buffers) {
+        (BSV_LAYOUT_ARROW_VIEW, [_, _, data @ .., sizes]) => {
+            column.data = data.as_ptr().cast();
+            column.data_size = data.len();
+            column.sizes = *sizes;
         }
-        if parent.array.null_count != 0 {
-            let validity = parent.validity(cx, parent.buffers(cx, 1..=1)?[0])?;
-            // SAFETY: `parent` vouches for its bitmap.
-            let validity = unsafe { mask(cx, (name, ".buffers[0]"), &validity, parent.length) }?;
-            if selection::count(cx, validity, parent.length) != parent.length {
-                fail!(cx, Unsupported, "{name}: a struct (\"+s\") with null rows is not supported");
+        (BSV_LAYOUT_OFFSETS32 | BSV_LAYOUT_OFFSETS64, [_, _, data]) if array.length() != 0 => {
+            let width = if column.layout == BSV_LAYOUT_OFFSETS32 { 4 } else { 8 };
+            column.data = *data;
+            // SAFETY: the layout, and with it the width, came from the array's format.
+            column.data_size = unsafe { array.last_offset(cx, width) }?;
+        }
+        _ => {}
+    }
+    Ok(column)
+}
+
+/// `stored`, read as the extension type of `array` if it has one.
+fn by_meaning(cx: &Call, array: &Array, stored: bsv_column, is_entries: bool) -> Result<bsv_column> {
+    let Some(extension) = array.extension(cx)? else { return Ok(stored) };
+    let ty = options::type_argument(cx, stored.r#type)?;
+    let fixed_width = (ty == Type::Bytes && stored.layout == BSV_LAYOUT_FLAT).then_some(stored.width as usize);
+    Ok(match extension.reading(cx, Storage { ty, fixed_width, is_entries })? {
+        Reading::AsStored => stored,
+        Reading::Bool8 => bsv_column { r#type: BSV_TYPE_U8, dictionary: BOOL8_ENTRIES, ..stored },
+        Reading::Integer(ty) => {
+            bsv_column { r#type: if ty.is_signed() { BSV_TYPE_I128 } else { BSV_TYPE_U128 }, width: 0, ..stored }
+        }
+    })
+}
+
+/// The nulls of an array, as a column with no dictionary.
+fn flat_nulls(cx: &Call, array: &Array) -> Result<bsv_column> {
+    let empty_strings = bsv_column { r#type: BSV_TYPE_BYTES, length: array.length(), ..Default::default() };
+    if let Some(Indirect { entries, .. }) = indirect(cx, array)? {
+        check_has_no_nulls(cx, array, &entries)?;
+    }
+    match format::null_source(array.format().to_bytes()) {
+        Some(NullSource::Type) => Ok(bsv_column { r#type: BSV_TYPE_NULL, ..empty_strings }),
+        Some(NullSource::Bitmap) => Ok(bsv_column { validity: array.validity(cx)?, ..empty_strings }),
+        Some(NullSource::Children) => {
+            for index in 0..array.child_count(cx, "array")? {
+                check_has_no_nulls(cx, array, &array.child(cx, index)?)?;
             }
+            Ok(empty_strings)
         }
-        Ok(Self(parent))
+        None => refuse_format(cx, array),
     }
+}
 
-    pub(in crate::ffi) fn rows(&self) -> usize {
-        self.0.length
+/// No layout can describe in place the nulls that `outer` would take from `inner`.
+fn check_has_no_nulls(cx: &Call, outer: &Array, inner: &Array) -> Result {
+    let has_bitmap = format::null_source(inner.format().to_bytes()) == Some(NullSource::Bitmap);
+    // SAFETY: `has_nulls` is reached only for a format that has a bitmap.
+    if !has_bitmap || inner.dictionary(cx)?.is_some() || unsafe { inner.has_nulls(cx) }? {
+        fail!(cx, Unsupported, "array: nulls within the values of the format {:?} are not supported", outer.format());
     }
+    Ok(())
+}
 
-    pub(in crate::ffi) fn child(&self, cx: &Call, index: usize) -> Result<Imported> {
-        let Array { schema, array, offset, length, .. } = self.0;
-        if !i64::try_from(index).is_ok_and(|index| index < array.n_children) {
-            fail!(cx, Argument, "index is {index}, but the batch has {} columns", array.n_children);
-        }
-        // SAFETY: `self` vouches that both tables, if they are there, have `n_children` entries.
-        let child = unsafe {
-            required(cx, "schema.children", schema.children)?;
-            required(cx, "array.children", array.children)?;
-            Array::new(cx, *schema.children.add(index), "the child array", *array.children.add(index))?
-        };
-        if child.length < offset + length {
-            fail!(
-                cx,
-                Argument,
-                "array: child {index} has length {}, but its parent needs {}",
-                child.length,
-                offset + length
-            );
-        }
-        // A sliced struct keeps its offset in the parent.
-        Array { offset: child.offset + offset, length, ..child }.import(cx)
-    }
+fn refuse_format(cx: &Call, array: &Array) -> Result<bsv_column> {
+    fail!(cx, Unsupported, "schema.format: the Arrow format {:?} is not supported", array.format())
 }

@@ -1,5 +1,7 @@
 //! Columns from the Arrow C Data Interface.
 
+mod array;
+mod batch;
 mod format;
 mod import;
 
@@ -7,13 +9,15 @@ use super::arguments::Slot;
 use super::boundary::enter;
 use super::types::*;
 use crate::call::{Call, Result};
-pub(super) use import::Batch;
-use import::{Array, Imported};
+use array::Array;
+pub(super) use batch::Batch;
+use import::Imported;
 
 /// Describes an Arrow array in `*out` without copying. The array stays the caller's and must outlive the
-/// descriptor. `dictionary` is storage for the descriptor of its dictionary, and may be NULL if it has none.
-/// Dates, times and decimals become integers with a unit. Nested types, run ends, decimal256, float16 and
-/// intervals are `BSV_ERROR_UNSUPPORTED`. Arrow gives no size for string bytes, so the last offset is trusted.
+/// descriptor. `dictionary` is storage for the descriptor of its dictionary or of its runs' values, and may be NULL if
+/// it has neither. Dates, times and decimals become integers with a unit. `arrow.bool8` becomes codes of BOOL, and
+/// DuckDB's HUGEINT I128. Nested types, decimal256, float16, intervals and extension types whose order isn't known are
+/// `BSV_ERROR_UNSUPPORTED`. Arrow gives no size for string bytes, so the last offset is trusted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_column_from_arrow(
     schema: *const ArrowSchema,
@@ -22,8 +26,10 @@ pub unsafe extern "C" fn bsv_column_from_arrow(
     dictionary: *mut bsv_column,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
-    unsafe { enter(error, |cx| store(cx, Array::new(cx, schema, "array", array)?.import(cx)?, out, dictionary)) }
+    // SAFETY: the header asks for live Arrow structs, and for `out`, `dictionary` and `error` to be NULL or writable.
+    unsafe {
+        enter(error, |cx| store(cx, import::values(cx, &Array::new(cx, schema, "array", array)?)?, out, dictionary))
+    }
 }
 
 /// The same for column `index` of a record batch, or of a struct array with no null rows.
@@ -36,21 +42,21 @@ pub unsafe extern "C" fn bsv_column_from_arrow_child(
     dictionary: *mut bsv_column,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the header asks for live Arrow structs, and for `out`, `dictionary` and `error` to be NULL or writable.
     unsafe { enter(error, |cx| store(cx, Batch::new(cx, schema, "array", array)?.child(cx, index)?, out, dictionary)) }
 }
 
+/// # Safety
 /// `out` and `dictionary` are NULL or writable.
 unsafe fn store(cx: &Call, imported: Imported, out: *mut bsv_column, dictionary: *mut bsv_column) -> Result {
-    let (mut column, entries) = imported;
-    // SAFETY: passed on from the caller.
-    unsafe {
-        let out = Slot::new(cx, "out", out)?;
-        if let Some(entries) = entries {
-            Slot::new(cx, "dictionary", dictionary)?.set(entries);
-            column.dictionary = dictionary;
-        }
-        out.set(column);
+    // SAFETY: the caller promises that `out` is NULL or writable.
+    let out = unsafe { Slot::new(cx, "out", out) }?;
+    let mut column = imported.column;
+    if let Some(entries) = imported.dictionary {
+        // SAFETY: the caller promises the same of `dictionary`.
+        unsafe { Slot::new(cx, "dictionary", dictionary) }?.set(entries);
+        column.dictionary = dictionary;
     }
+    out.set(column);
     Ok(())
 }
