@@ -36,7 +36,7 @@ impl Report {
         report
     }
 
-    pub(super) fn at(self, row: Option<usize>) -> Self {
+    pub fn at(self, row: Option<usize>) -> Self {
         Self { row, ..self }
     }
 

@@ -6,7 +6,8 @@ use crate::column::Type;
 use crate::kernels::arithmetic::{Operator, Rules};
 use crate::kernels::compare::{Comparison, FloatOrder, Strictness};
 use crate::kernels::logic::{Connective, Property};
-use crate::kernels::text::{Case, Kind, Syntax};
+use crate::kernels::pattern::{PatternKind, PatternOptions};
+use crate::kernels::text::Case;
 
 pub(super) const ORDERS: u32 = BSV_FLOAT_TOTAL | BSV_FLOAT_SQL | BSV_FLOAT_IEEE;
 pub(super) const PREDICATE: u32 = BSV_NEGATE | BSV_KEEP_UNSELECTED;
@@ -102,14 +103,16 @@ pub(super) fn arithmetic(cx: &Call, op: u32, flags: u32) -> Result<Rules> {
     })
 }
 
-pub(super) fn syntax(cx: &Call, kind: u32, escape: u32, flags: u32) -> Result<Syntax> {
+pub(super) fn syntax(cx: &Call, kind: u32, escape: u32, flags: u32) -> Result<PatternOptions> {
     only(cx, flags, BSV_STRICT_ESCAPE | BSV_BINARY | CASES)?;
     let kind = match kind {
-        BSV_PATTERN_CONTAINS => Kind::Contains,
-        BSV_PATTERN_PREFIX => Kind::Prefix,
-        BSV_PATTERN_SUFFIX => Kind::Suffix,
-        BSV_PATTERN_EXACT => Kind::Exact,
-        BSV_PATTERN_LIKE => Kind::Like,
+        BSV_PATTERN_CONTAINS => PatternKind::Contains,
+        BSV_PATTERN_PREFIX => PatternKind::Prefix,
+        BSV_PATTERN_SUFFIX => PatternKind::Suffix,
+        BSV_PATTERN_EXACT => PatternKind::Exact,
+        BSV_PATTERN_LIKE => PatternKind::Like,
+        BSV_PATTERN_REGEX_RE2 => PatternKind::RegexRe2,
+        BSV_PATTERN_REGEX_JAVA => PatternKind::RegexJava,
         _ => fail!(cx, Argument, "kind: {kind:#x} is not a BSV_PATTERN_ constant"),
     };
     let case = match flags & CASES {
@@ -120,7 +123,7 @@ pub(super) fn syntax(cx: &Call, kind: u32, escape: u32, flags: u32) -> Result<Sy
         _ => fail!(cx, Argument, "flags: more than one case rule (BSV_CASE_ASCII, _FOLD, _LOWER)"),
     };
     let Some(escape) = char::from_u32(escape) else { fail!(cx, Argument, "escape: {escape:#x} is not a code point") };
-    Ok(Syntax {
+    Ok(PatternOptions {
         kind,
         case,
         escape: (escape != '\0').then_some(escape),

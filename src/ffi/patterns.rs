@@ -5,6 +5,7 @@ use super::boundary::{enter, first_use};
 use super::options::{self, PREDICATE};
 use super::{constants::*, descriptor, types::*};
 use crate::call::{Call, Result, Shared};
+use crate::column::Operand;
 use crate::kernels::{
     pattern::{self, Pattern},
     text,
@@ -109,7 +110,10 @@ pub unsafe extern "C" fn bsv_pattern_any_new(
     unsafe {
         enter(error, |cx| {
             let (syntax, out) = (options::syntax(cx, kind, escape, flags)?, Slot::new(cx, "out", out)?);
-            out.set(hand_over(cx, Pattern::any(cx, &descriptor::single(cx, "texts", texts)?, syntax)?)?);
+            out.set(hand_over(
+                cx,
+                Pattern::any(cx, &Operand::Plain(descriptor::single(cx, "texts", texts)?), syntax)?,
+            )?);
             Ok(())
         })
     }
@@ -131,7 +135,8 @@ pub unsafe extern "C" fn bsv_match(
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
             let (strings, pattern) = (descriptor::single(cx, "strings", strings)?, required(cx, "pattern", pattern)?);
-            pattern.0.matches(cx, &strings, &KernelArguments { flags, selection, out }.predicate(cx, strings.rows)?)
+            let job = KernelArguments { flags, selection, out }.predicate(cx, strings.rows)?;
+            pattern.0.matches(cx, &strings, &job, &mut text::SearchMemory::default())
         })
     }
 }

@@ -78,7 +78,7 @@ impl<'c, 'a> Inputs<'c, 'a> {
                 compare::between(cx, left, [&operand(1)?, &operand(2)?], *strictness, *order, job)
             }
             Check::Is(property) => logic::is(cx, left, *property, job),
-            Check::Match(pattern) => pattern.matches(cx, left, job),
+            Check::Match(pattern) => pattern.matches(cx, left, job, &mut Default::default()),
             Check::In(set) => set.contains(cx, left, job),
         };
         result.map_err(|failed| cx.within(failed, format_args!("{}", self.filter.tree.describe(&[predicate.node]))))

@@ -6,15 +6,21 @@ use crate::simd::{Lanes, Simd, bits_at, lanes};
 pub struct Bitmap(Vec<u8>);
 
 impl Bitmap {
+    /// Every back end looks a bitmap of this size up in registers.
+    pub const REGISTER_BITS: usize = 256;
+    /// Some do so for this size too.
+    const WIDE_REGISTER_BITS: usize = 1024;
+
     /// Of `size` bits. A small one is padded to a size that registers hold.
     pub fn new(cx: &Call, size: usize, members: impl Iterator<Item = u32>) -> Result<Self> {
-        let mut bytes = cx.filled(0, if size <= 256 { 32 } else { size.div_ceil(8).max(128) })?;
+        let size = if size <= Self::REGISTER_BITS { Self::REGISTER_BITS } else { size.max(Self::WIDE_REGISTER_BITS) };
+        let mut bytes = cx.filled(0, size.div_ceil(8))?;
         members.for_each(|member| bytes[member as usize / 8] |= 1 << (member % 8));
         Ok(Self(bytes))
     }
 
     pub fn fits_registers(&self) -> bool {
-        self.0.len() == 32
+        8 * self.0.len() == Self::REGISTER_BITS
     }
 
     #[inline(always)]
@@ -33,8 +39,12 @@ pub struct Sieve {
 }
 
 impl Sieve {
+    /// The least, before rounding up to a power of two.
+    const BITS_A_MEMBER: usize = 24;
+
+    /// There is at least one digest.
     pub fn new(cx: &Call, digests: impl ExactSizeIterator<Item = u32>) -> Result<Self> {
-        let bits = (digests.len().saturating_mul(24).ilog2() + 1).min(30);
+        let bits = (digests.len().saturating_mul(Self::BITS_A_MEMBER).ilog2() + 1).min(30);
         let shift = 32 - bits;
         Ok(Self { bitmap: Bitmap::new(cx, 1 << bits, digests.map(|digest| spread(digest) >> shift))?, shift })
     }

@@ -1,157 +1,156 @@
-//! Sets of strings. A few members are tested one after another. For more, sizes and both ends sieve the rows,
-//! and the rest are hashed, looked up and compared in loops of their own, so that their loads overlap.
+//! Sets of strings.
+//!
+//! The plain method is a binary search of the sorted members. It is kept for when no hash table can be built.
+//! A few members are tested one after another with vectors. For more, sizes and both ends sieve the rows, and the
+//! rest are hashed, looked up and compared in loops of their own, so that their loads overlap.
 
-use super::cuckoo::{Cuckoo, Key, fresh_seeds, mix};
+use super::byte_strings::ByteStrings;
 use super::sieve::Sieve;
+use super::string_table::{Entry, Place, StringTable, are_equal, first_sixteen};
 use crate::call::{Call, Result};
-use crate::column::{Column, Rows, Text, read, select};
+use crate::column::{Column, INLINE, Rows, Text, select};
 use crate::driver::{Job, strings};
 use crate::kernels::text::Equalities;
 use crate::simd::{Ones, Simd, lanes, vectorized, with_backend};
 
-/// A table with fewer bytes of members stays in the cache, and needs only one loop.
-const CACHED: usize = 64 << 10;
+/// A table whose members and their entries take fewer bytes stays in the cache, and needs only one loop. In the race's
+/// `in` cohort that is so of 1,000 members, and not of 100,000.
+const CACHED_BYTES: usize = 64 << 10;
 
-pub enum StringSet {
+pub struct StringSet {
+    /// Ascending and distinct.
+    members: ByteStrings,
+    method: Method,
+}
+
+enum Method {
     Few(Equalities),
-    Hashed(Table),
-}
-
-pub struct Table {
-    seeds: [u64; 2],
-    sieve: Sieve,
-    entries: Cuckoo<Entry>,
-    /// Each member after its size, and 16 bytes of padding at the end.
-    bytes: Vec<u8>,
-}
-
-/// No two members have the same hash.
-#[derive(Clone, Copy)]
-struct Entry {
-    hash: u64,
-    /// Where the member is in the table's bytes.
-    place: usize,
-}
-
-impl PartialEq for Entry {
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.hash == other.hash
-    }
-}
-
-impl Key for Entry {
-    #[inline(always)]
-    fn hash(self, seeds: [u64; 2]) -> u64 {
-        self.hash.hash(seeds)
-    }
+    Hashed(Sieve, StringTable),
+    BinarySearch,
 }
 
 impl StringSet {
-    pub fn new(cx: &Call, mut members: Vec<&[u8]>) -> Result<Self> {
-        members.sort_unstable();
-        members.dedup();
+    /// `members` ascend and are distinct.
+    pub fn new(cx: &Call, members: ByteStrings) -> Result<Self> {
         // Vectors settle only short members, and the others cost a pass over the rows each.
-        let passes: usize = members.iter().map(|member| if member.len() <= 12 { 1 } else { 2 }).sum();
-        Ok(if passes <= Equalities::MOST {
-            Self::Few(Equalities::new(cx, &members)?)
-        } else {
-            Self::Hashed(Table::new(cx, &members)?)
-        })
+        let passes: usize = members.iter().map(|member| if member.len() <= INLINE as usize { 1 } else { 2 }).sum();
+        if passes > Equalities::MOST {
+            return Self::hashed(cx, members);
+        }
+        let method = Method::Few(Equalities::new(cx, &cx.collect(members.iter())?)?);
+        Ok(Self { members, method })
+    }
+
+    /// The same, for a caller that will test rows or single texts rather than columns.
+    pub fn hashed(cx: &Call, members: ByteStrings) -> Result<Self> {
+        let item = |index| {
+            let extent = members.extent(index);
+            (
+                members.text_at(extent.start, extent.len()),
+                Place { start: extent.start as u32, size: extent.len() as u32 },
+            )
+        };
+        let places_fit = u32::try_from(members.size()).is_ok();
+        let table = if places_fit { StringTable::new(cx, members.len(), &item)? } else { None };
+        let method = match table {
+            Some(table) => Method::Hashed(Sieve::new(cx, members.iter().map(member_digest))?, table),
+            None => Method::BinarySearch,
+        };
+        Ok(Self { members, method })
+    }
+
+    pub fn members(&self) -> &ByteStrings {
+        &self.members
     }
 
     pub fn method(&self) -> &'static str {
-        if matches!(self, Self::Few(_)) { "vector compares" } else { "hash table" }
+        match self.method {
+            Method::Few(_) => "vector compares",
+            Method::Hashed(..) => "hash table",
+            Method::BinarySearch => "binary search",
+        }
     }
 
+    /// Roughly the cycles that a row takes.
     pub fn cost(&self) -> usize {
-        if matches!(self, Self::Few(_)) { 4 } else { 10 }
-    }
-
-    pub fn contains(&self, cx: &Call, values: &Column, job: &Job) -> Result {
-        match self {
-            Self::Few(members) => members.contain(cx, values, job),
-            Self::Hashed(table) => with_backend!(cx.backend, |s| {
-                strings::evaluate(s, cx, job, [values], &mut |[rows], live| vectorized!(s, table.test(s, rows, live)))
-            }),
+        match self.method {
+            Method::Few(_) => 4,
+            Method::Hashed(..) => 10,
+            Method::BinarySearch => 500,
         }
     }
-}
 
-impl Table {
-    fn new(cx: &Call, members: &[&[u8]]) -> Result<Self> {
-        let (mut entries, mut bytes) = (Vec::new(), Vec::new());
-        for member in members {
-            cx.push(&mut entries, Entry { hash: 0, place: bytes.len() })?;
-            cx.extend(&mut bytes, &member.len().to_ne_bytes())?;
-            cx.extend(&mut bytes, member)?;
+    /// `values` is no constant.
+    pub fn test_column(&self, cx: &Call, values: &Column, job: &Job) -> Result {
+        if let Method::Few(members) = &self.method {
+            return members.contain(cx, values, job);
         }
-        cx.extend(&mut bytes, &[0; 16])?;
-        let seeds = loop {
-            let seeds = fresh_seeds();
-            entries.iter_mut().for_each(|entry| entry.hash = hash(member_at(&bytes, entry.place), seeds));
-            entries.sort_unstable_by_key(|entry| entry.hash);
-            if entries.windows(2).all(|pair| pair[0] != pair[1]) {
-                break seeds;
+        with_backend!(cx.backend, |s| strings::evaluate(s, cx, job, [values], &mut |[rows], live| {
+            self.test_rows(cx, rows, live)
+        }))
+    }
+
+    /// The `live` rows that are members.
+    pub fn test_rows(&self, cx: &Call, rows: &Rows, live: u64) -> u64 {
+        match &self.method {
+            Method::Hashed(sieve, table) => {
+                with_backend!(cx.backend, |s| vectorized!(s, self.look_up(s, sieve, table, rows, live)))
             }
-        };
-        let digests = members.iter().map(|member| {
-            let four_from = |at| first_sixteen(Text::exact(&member[at..]))[0] as u32;
-            digest(member.len().try_into().unwrap_or(u32::MAX), four_from(0), four_from(member.len().saturating_sub(4)))
-        });
-        Ok(Self { seeds, sieve: Sieve::new(cx, digests)?, entries: Cuckoo::new(cx, &entries)?, bytes })
+            _ => rows.select(live, |_, text| self.search(text.bytes())),
+        }
     }
 
     #[inline(always)]
-    fn test<S: Simd>(&self, s: S, rows: &Rows, mut live: u64) -> u64 {
+    pub fn contains(&self, text: Text) -> bool {
+        match &self.method {
+            Method::Hashed(_, table) => self.is_at(table.nearest(table.hash(text)).place, text),
+            _ => self.search(text.bytes()),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&self, text: &[u8]) -> bool {
+        self.members.first_from(text) == Some(text)
+    }
+
+    #[inline(always)]
+    fn look_up<S: Simd>(&self, s: S, sieve: &Sieve, table: &StringTable, rows: &Rows, mut live: u64) -> u64 {
         if let Some(tails) = rows.tails(live, 4, &mut None)
             && let Some(heads) = rows.heads(live, &mut None)
         {
-            live &= self.sieve.test(s, &lanes!(|row| digest(rows.sizes[row], heads[row], tails[row])));
+            let sizes = rows.sizes();
+            live &= sieve.test(s, &lanes!(|row| digest(sizes[row], heads[row], tails[row])));
         }
-        if self.bytes.len() < CACHED {
-            return select!(rows, live, |_, text| self.is_at(self.slot(hash(text, self.seeds)).place, text));
+        if self.members.size() + self.members.len() * size_of::<Entry>() < CACHED_BYTES {
+            return select!(rows, live, |_, text| self.is_at(table.nearest(table.hash(text)).place, text));
         }
-        let mut entries = [Entry { hash: 0, place: 0 }; 64];
+        let mut entries = [Entry::default(); 64];
         select!(rows, live, |row, text| {
-            entries[row].hash = hash(text, self.seeds);
-            for slot in self.entries.slots(entries[row]) {
+            entries[row].hash = table.hash(text);
+            for slot in table.slots(entries[row].hash) {
                 s.prefetch(std::ptr::from_ref(slot).cast());
             }
             true
         });
         let mut likely = 0;
         for row in Ones(live) {
-            let slot = self.slot(entries[row].hash);
-            likely |= u64::from(*slot == entries[row]) << row;
-            entries[row].place = slot.place;
-            s.prefetch(self.bytes.as_ptr().wrapping_add(slot.place));
+            let nearest = table.nearest(entries[row].hash);
+            likely |= u64::from(*nearest == entries[row]) << row;
+            entries[row].place = nearest.place;
+            s.prefetch(self.member_at(nearest.place).padded.as_ptr());
         }
         select!(rows, likely, |row, text| self.is_at(entries[row].place, text))
     }
 
-    /// The member with this hash, or else any.
     #[inline(always)]
-    fn slot(&self, hash: u64) -> &Entry {
-        let [first, second] = self.entries.slots(Entry { hash, place: 0 });
-        std::hint::select_unpredictable(first.hash == hash, first, second)
+    fn member_at(&self, place: Place) -> Text<'_> {
+        self.members.text_at(place.start as usize, place.size as usize)
     }
 
     #[inline(always)]
-    fn is_at(&self, place: usize, text: Text) -> bool {
-        let member = member_at(&self.bytes, place);
-        if text.size > 16 {
-            text.bytes() == member.bytes()
-        } else {
-            (text.size == member.size) & (first_sixteen(text) == first_sixteen(member))
-        }
+    fn is_at(&self, place: Place, text: Text) -> bool {
+        are_equal(text, self.member_at(place))
     }
-}
-
-#[inline(always)]
-fn member_at(bytes: &[u8], place: usize) -> Text<'_> {
-    let (size, padded) = bytes[place..].split_at(size_of::<usize>());
-    Text { padded, size: read(size, 0) }
 }
 
 /// Of the first and the last four bytes. Those of a shorter string are the same, with garbage past its end.
@@ -161,27 +160,34 @@ fn digest(size: u32, head: u32, tail: u32) -> u32 {
     ((head & kept) ^ size.rotate_right(3)).wrapping_mul(0x85eb_ca6b).rotate_left(15) ^ (tail & kept)
 }
 
-/// Little-endian, with zeros past the end.
-#[inline(always)]
-fn first_sixteen(text: Text) -> [u64; 2] {
-    const KEPT: [[u8; 16]; 2] = [[0xff; 16], [0; 16]];
-    let size = text.size.min(16);
-    let bytes = match text.padded.first_chunk() {
-        Some(&bytes) => u128::from_le_bytes(bytes),
-        None => text.bytes().iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte)),
-    };
-    let kept = bytes & u128::from_le(read(&KEPT.as_flattened()[16 - size..], 0));
-    [kept as u64, (kept >> 64) as u64]
+fn member_digest(member: &[u8]) -> u32 {
+    let four_from = |at| first_sixteen(Text::exact(&member[at..])) as u32;
+    digest(member.len().try_into().unwrap_or(u32::MAX), four_from(0), four_from(member.len().saturating_sub(4)))
 }
 
-#[inline(always)]
-fn hash(text: Text, seeds: [u64; 2]) -> u64 {
-    let [a, b] = first_sixteen(text);
-    let mut hash = mix(a ^ seeds[0], b ^ seeds[1]).wrapping_add(text.size as u64);
-    let mut at = 16;
-    while at < text.size {
-        let [a, b] = read::<[u64; 2]>(&text.padded[at.min(text.size - 16)..], 0);
-        (hash, at) = (mix(a ^ hash, b ^ seeds[1]), at + 16);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Backend;
+
+    fn sorted(cx: &Call, texts: &[String]) -> ByteStrings {
+        let list = ByteStrings::collect(cx, texts.iter().map(String::as_bytes));
+        list.and_then(|list| list.sorted(cx)).ok().expect("memory")
     }
-    hash
+
+    /// In these, a difference in length can cancel one in the bytes, if a hash merely adds the length.
+    #[test]
+    fn urls_that_differ_in_a_counter_get_a_hash_table_and_the_fallback_agrees() {
+        let cx = Call::new(Backend::portable());
+        let url = |shop, item| format!("/shop/{shop:03}/item/{item}/thumbnail.jpeg");
+        let urls: Vec<_> = (0..100).flat_map(|shop| (1..100).map(move |item| url(shop, item))).collect();
+        let hashed = StringSet::new(&cx, sorted(&cx, &urls)).ok().expect("memory");
+        assert_eq!(hashed.method(), "hash table");
+        for set in [hashed, StringSet { members: sorted(&cx, &urls), method: Method::BinarySearch }] {
+            assert!(urls.iter().all(|url| set.contains(Text::exact(url.as_bytes()))));
+            for other in [url(5, 0), url(5, 100), url(100, 1), String::new(), "~".into()] {
+                assert!(!set.contains(Text::exact(other.as_bytes())), "{other}");
+            }
+        }
+    }
 }

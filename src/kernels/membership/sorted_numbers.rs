@@ -1,0 +1,128 @@
+//! The distinct members of a set of numbers or BOOLs, in ascending order.
+
+use super::byte_strings::partition_point;
+use crate::call::{Call, Result};
+use crate::column::{Type, raw_bits};
+use crate::kernels::compare::FloatOrder;
+
+/// Collects members in any order, with repeats.
+pub struct NumberCollector {
+    ty: Type,
+    order: FloatOrder,
+    members: Vec<u128>,
+}
+
+impl NumberCollector {
+    pub fn new(ty: Type, order: FloatOrder) -> Self {
+        Self { ty, order, members: Vec::new() }
+    }
+
+    pub fn push(&mut self, cx: &Call, member: &[u8]) -> Result {
+        let mut bits = raw_bits(member);
+        if self.ty.is_float() && self.order != FloatOrder::Total {
+            // These orders tell neither zeros nor NaNs apart, so one stands for all.
+            match magnitude(self.ty, bits) {
+                0 => bits = 0,
+                magnitude if magnitude > self.ty.infinity() => bits = self.ty.sign_bit() - 1,
+                _ => {}
+            }
+        }
+        // An encoded column can hold a long run in a few bytes.
+        if self.members.last() == Some(&bits) { Ok(()) } else { cx.push(&mut self.members, bits) }
+    }
+
+    pub fn finish(mut self, cx: &Call) -> Result<SortedNumbers> {
+        let ty = self.ty;
+        self.members.sort_unstable_by_key(|&bits| rank(ty, bits));
+        self.members.dedup();
+        let width = ty.width().max(1);
+        let low_bytes = if cfg!(target_endian = "big") { 16 - width..16 } else { 0..width };
+        let mut bytes = Vec::new();
+        cx.reserve(&mut bytes, width * self.members.len())?;
+        for bits in self.members {
+            cx.extend(&mut bytes, &bits.to_ne_bytes()[low_bytes.clone()])?;
+        }
+        Ok(SortedNumbers { ty, width, bytes })
+    }
+}
+
+pub struct SortedNumbers {
+    ty: Type,
+    width: usize,
+    bytes: Vec<u8>,
+}
+
+impl SortedNumbers {
+    pub fn len(&self) -> usize {
+        self.bytes.len() / self.width
+    }
+
+    pub fn get(&self, index: usize) -> &[u8] {
+        &self.bytes[index * self.width..][..self.width]
+    }
+
+    /// Whether a member lies from `low` to `high`. A zero bound stands for both zeros, and a NaN is no bound.
+    pub fn any_between(&self, low: Option<&[u8]>, high: Option<&[u8]>) -> bool {
+        let ty = self.ty;
+        let bound_rank = |bound: Option<&[u8]>, outer_zero: fn(Type) -> u128| match raw_bits(bound?) {
+            bits if ty.is_float() && magnitude(ty, bits) > ty.infinity() => None,
+            bits if ty.is_float() && magnitude(ty, bits) == 0 => Some(rank(ty, outer_zero(ty))),
+            bits => Some(rank(ty, bits)),
+        };
+        let low = bound_rank(low, Type::sign_bit).unwrap_or(0);
+        let high = bound_rank(high, |_| 0).unwrap_or(u128::MAX);
+        let member_rank = |index| rank(ty, raw_bits(self.get(index)));
+        let first = partition_point(self.len(), |index| member_rank(index) < low);
+        first < self.len() && member_rank(first) <= high
+    }
+}
+
+/// The bits of a float without its sign.
+pub fn magnitude(ty: Type, bits: u128) -> u128 {
+    bits & !ty.sign_bit()
+}
+
+/// An unsigned integer that orders as the number does. Floats are in their total order.
+fn rank(ty: Type, bits: u128) -> u128 {
+    if ty.is_float() && bits & ty.sign_bit() != 0 {
+        ty.sign_bit() - 1 - magnitude(ty, bits)
+    } else if ty.is_float() || ty.is_signed() {
+        bits ^ ty.sign_bit()
+    } else {
+        bits
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Backend;
+
+    fn sorted<const N: usize>(ty: Type, order: FloatOrder, members: &[[u8; N]]) -> SortedNumbers {
+        let cx = Call::new(Backend::portable());
+        let mut collector = NumberCollector::new(ty, order);
+        assert!(members.iter().all(|member| collector.push(&cx, member).is_ok()));
+        collector.finish(&cx).ok().expect("memory")
+    }
+
+    #[test]
+    fn signed_numbers_ascend_and_bounds_are_inclusive() {
+        let numbers = sorted(Type::I16, FloatOrder::Total, &[7, -300, 7, i16::MIN, 256].map(i16::to_ne_bytes));
+        assert_eq!(numbers.bytes, [i16::MIN, -300, 7, 256].map(i16::to_ne_bytes).as_flattened());
+        let between = |low: i16, high: i16| numbers.any_between(Some(&low.to_ne_bytes()), Some(&high.to_ne_bytes()));
+        assert!(between(-300, -300) && between(-1, 7) && between(256, i16::MAX));
+        assert!(!between(-299, 6) && !between(257, i16::MAX) && !between(i16::MIN + 1, -301));
+    }
+
+    #[test]
+    fn zeros_and_nans_are_one_member_each_unless_the_order_is_total() {
+        let members = [f32::NAN, -0.0, -1.0, -f32::NAN, 0.0, -2.0].map(f32::to_ne_bytes);
+        assert_eq!(sorted(Type::F32, FloatOrder::Total, &members).len(), 6);
+        let numbers = sorted(Type::F32, FloatOrder::Sql, &members);
+        assert_eq!(numbers.bytes[..12], *[-2.0, -1.0, 0.0].map(f32::to_ne_bytes).as_flattened());
+        assert_eq!(numbers.len(), 4);
+        let between = |low: f32, high: f32| numbers.any_between(Some(&low.to_ne_bytes()), Some(&high.to_ne_bytes()));
+        assert!(between(-0.5, -0.0) && between(f32::NAN, -2.0));
+        assert!(!between(-1.9, -1.1) && !between(0.1, f32::INFINITY));
+    }
+}

@@ -1,0 +1,199 @@
+//! A pattern's texts, and the matcher that they were compiled to.
+
+use super::list::{List, ListBuilder};
+use super::options::PatternOptions;
+use super::quoted::Quoted;
+use crate::call::{Call, Failed, Result, Shared, Status, fail};
+use crate::column::{Column, Operand};
+use crate::driver::{Job, drive, null_unless_true};
+use crate::kernels::membership::ByteStrings;
+use crate::kernels::text::{Case, Like, Rest, SearchMemory, check_bytes};
+use std::fmt;
+
+pub const MAX_PATTERN_SIZE: usize = 4 << 20;
+
+pub fn check_pattern_size(cx: &Call, name: &str, size: usize) -> Result {
+    if size > MAX_PATTERN_SIZE {
+        fail!(cx, Limit, "{name}: the size is past the limit of {MAX_PATTERN_SIZE} bytes (BSV_MAX_PATTERN_SIZE)");
+    }
+    Ok(())
+}
+
+/// Texts that are read alike. They are kept, so that patterns can be joined and shown.
+struct Source {
+    options: PatternOptions,
+    texts: ByteStrings,
+}
+
+enum Matcher {
+    One(Like),
+    List(List),
+}
+
+impl Matcher {
+    /// A failure's row is the index of its text among those of its source.
+    fn new(cx: &Call, name: &str, sources: &[Source]) -> Result<Self> {
+        let mut list = ListBuilder::default();
+        for Source { options, texts } in sources {
+            let Some(syntax) = options.like_syntax() else {
+                fail!(cx, Unsupported, "kind: this build has no regular expressions");
+            };
+            if sources.len() == 1 && texts.len() == 1 {
+                return Like::new(cx, name, texts.get(0), syntax).map(Self::One).map_err(|failed| cx.blame(failed, 0));
+            }
+            for (index, text) in texts.iter().enumerate() {
+                list.add(cx, name, text, syntax).map_err(|failed| cx.blame(failed, index))?;
+            }
+        }
+        list.finish(cx, name).map(Self::List)
+    }
+}
+
+/// The bytes that every match of a pattern starts with.
+pub struct PatternPrefix<'a> {
+    pub bytes: &'a [u8],
+    /// Every text that starts with them matches.
+    pub is_sufficient: bool,
+}
+
+pub struct Pattern {
+    /// At least one.
+    sources: Vec<Source>,
+    has_null: bool,
+    text_size: usize,
+    matcher: Matcher,
+}
+
+impl Pattern {
+    pub fn new(cx: &Call, text: &[u8], options: PatternOptions) -> Result<Self> {
+        check_pattern_size(cx, "text", text.len())?;
+        let sources = cx.collect([Source { options, texts: ByteStrings::collect(cx, [text].into_iter())? }])?;
+        let matcher = Matcher::new(cx, "text", &sources).map_err(|failed| cx.repeat(cx.report(failed).at(None)))?;
+        Ok(Self { sources, has_null: false, text_size: text.len().max(1), matcher })
+    }
+
+    /// The OR of a pattern for each row of `list`.
+    pub fn any(cx: &Call, list: &Operand, options: PatternOptions) -> Result<Self> {
+        check_bytes(cx, list.name(), list.data_type().ty)?;
+        let mut texts = ByteStrings::default();
+        let mut has_null = false;
+        let mut text_size = 0usize;
+        list.for_each_string(cx, &mut |_, text| {
+            text_size = text_size.saturating_add(text.map_or(1, |text| text.len().max(1)));
+            check_pattern_size(cx, list.name(), text_size)?;
+            has_null |= text.is_none();
+            text.map_or(Ok(()), |text| texts.push(cx, text))
+        })?;
+        let sources = cx.collect([Source { options, texts }])?;
+        let matcher = Matcher::new(cx, list.name(), &sources).map_err(|failed| count_nulls_too(cx, failed, list))?;
+        Ok(Self { sources, has_null, text_size, matcher })
+    }
+
+    /// One pattern that is the OR of `patterns`. `None` if together they would be past a limit, or if some are regular
+    /// expressions and not all have the same options.
+    pub fn union(cx: &Call, patterns: &[Shared<Self>]) -> Result<Option<Self>> {
+        let text_size = patterns.iter().fold(0usize, |size, pattern| size.saturating_add(pattern.text_size));
+        if patterns.is_empty() || text_size > MAX_PATTERN_SIZE {
+            return Ok(None);
+        }
+        let mut sources = Vec::<Source>::new();
+        for source in patterns.iter().flat_map(|pattern| &pattern.sources) {
+            if sources.last().is_none_or(|last| last.options != source.options) {
+                cx.push(&mut sources, Source { options: source.options, texts: ByteStrings::default() })?;
+            }
+            let last = sources.len() - 1;
+            source.texts.iter().try_for_each(|text| sources[last].texts.push(cx, text))?;
+        }
+        if sources.len() > 1 && patterns.iter().any(|pattern| pattern.is_regex()) {
+            return Ok(None);
+        }
+        let has_null = patterns.iter().any(|pattern| pattern.has_null);
+        match Matcher::new(cx, "patterns", &sources).map_err(|failed| cx.report(failed)) {
+            Ok(matcher) => Ok(Some(Self { sources, has_null, text_size, matcher })),
+            Err(report) if report.status == Status::Limit => Ok(None),
+            Err(report) => Err(cx.repeat(report.at(None))),
+        }
+    }
+
+    pub fn is_regex(&self) -> bool {
+        self.sources[0].options.like_syntax().is_none()
+    }
+
+    /// As [`MAX_PATTERN_SIZE`] counts it.
+    pub fn text_size(&self) -> usize {
+        self.text_size
+    }
+
+    /// `None` for a list, and where it would say nothing. A pattern that has one is NULL only for a null.
+    pub fn prefix(&self) -> Option<PatternPrefix<'_>> {
+        let prefix = match &self.matcher {
+            Matcher::One(like) if !self.has_null => like.literal_prefix(),
+            _ => return None,
+        };
+        let is_sufficient = prefix.rest == Rest::Anything;
+        (is_sufficient || !prefix.bytes.is_empty()).then_some(PatternPrefix { bytes: prefix.bytes, is_sufficient })
+    }
+
+    /// Roughly the cycles that a row takes.
+    pub fn cost(&self) -> usize {
+        match &self.matcher {
+            Matcher::One(like) => like.cost(),
+            Matcher::List(list) => list.cost(),
+        }
+    }
+
+    pub fn matches(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
+        check_bytes(cx, column.name, column.ty)?;
+        if self.has_null {
+            let memory = std::cell::RefCell::new(memory);
+            null_unless_true(cx, column, job, &|column, job| self.test(cx, column, job, &mut memory.borrow_mut()))
+        } else if self.text_size == 0 {
+            // An OR of nothing is FALSE even for a null.
+            drive(cx, job, &[], &mut |_| Ok(()))
+        } else {
+            self.test(cx, column, job, memory)
+        }
+    }
+
+    fn test(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
+        match &self.matcher {
+            Matcher::One(like) => like.test_column(cx, column, job, memory),
+            Matcher::List(list) => list.test_column(cx, column, job),
+        }
+    }
+}
+
+/// Renumbers a failure from the index of a text to its row in `list`.
+#[cold]
+fn count_nulls_too(cx: &Call, failed: Failed, list: &Operand) -> Failed {
+    let report = cx.report(failed);
+    let Some(mut blamed) = report.row else { return cx.repeat(report) };
+    let counted = list.for_each_string(cx, &mut |row, text| {
+        blamed += usize::from(text.is_none() && row <= blamed);
+        Ok(())
+    });
+    counted.err().unwrap_or_else(|| cx.repeat(report.at(Some(blamed))))
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let first = &self.sources[0];
+        let count: usize = self.sources.iter().map(|source| source.texts.len()).sum();
+        let has_one_kind = self.sources.iter().all(|source| source.options.kind == first.options.kind);
+        f.write_str(if has_one_kind { first.options.kind.operator() } else { "MATCHES" })?;
+        if self.sources.len() == 1 && count == 1 && !self.has_null {
+            write!(f, " {}", Quoted(first.texts.get(0)))?;
+        } else {
+            write!(f, " any of {count} texts{}", if self.has_null { " or NULL" } else { "" })?;
+        }
+        match self.sources.iter().filter(|source| source.options.case != Case::Sensitive).count() {
+            0 => {}
+            ignoring if ignoring == self.sources.len() => f.write_str(" ignoring case")?,
+            _ => f.write_str(", some ignoring case")?,
+        }
+        match &self.matcher {
+            Matcher::One(like) => write!(f, " ({})", like.strategy()),
+            Matcher::List(list) => write!(f, " ({list})"),
+        }
+    }
+}
