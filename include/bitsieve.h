@@ -600,7 +600,8 @@ bsv_status bsv_mask_to_indices(const struct bsv_mask *mask,
 // Copies the selected rows into `out`, in the same layout, and describes them in `*result`, which may be
 // `values` itself. Offset layouts copy their bytes. Spans, views and dictionary codes are copied without
 // being followed, and go on pointing at the source's bytes or dictionary. Constants and `BSV_TYPE_NULL` need
-// no buffers. Too little room is `BSV_ERROR_ARGUMENT`, and nothing is written.
+// no buffers. An encoded column is decoded, and only in the selected rows: it gives flat values or codes of its own
+// `type`, with the same dictionary, or for BYTES `BSV_LAYOUT_SPANS32` into its `data`. Too little room is `BSV_ERROR_ARGUMENT`, and nothing is written.
 bsv_status bsv_compact(const struct bsv_column *values,
                        const struct bsv_mask *selection,
                        const struct bsv_buffers *out,

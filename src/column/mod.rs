@@ -2,8 +2,10 @@
 //!
 //! Buffers are byte slices, because they may have any alignment.
 
+mod bit_packer;
 mod bits;
 mod codes;
+mod encoded;
 mod operand;
 mod output;
 mod plain;
@@ -14,9 +16,11 @@ mod types;
 mod unaligned;
 mod views;
 
+pub use bit_packer::BitPacker;
 pub use bits::Bits;
 pub use codes::Codes;
-pub use operand::{Cursor, Operand};
+pub use encoded::{Cursor, Encoded, Encoding, Page, ParquetPlain, ParquetRle, RunEnds, Slots, spread};
+pub use operand::Operand;
 pub use output::Output;
 pub use plain::{Column, Flat, Values};
 pub(crate) use rows::select;

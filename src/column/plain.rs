@@ -6,7 +6,7 @@ use super::strings::Strings;
 use super::types::{DataType, Type};
 use super::unaligned::{read, write};
 use super::views::Views;
-use crate::call::{Call, Result};
+use crate::call::{Call, Result, fail};
 use bytemuck::Pod;
 
 #[derive(Clone, Copy)]
@@ -96,6 +96,20 @@ impl<'a> Column<'a> {
         Some(Flat { numbers, validity: self.validity.map(|bits| bits.slice(first, rows)) })
     }
 
+    /// The dictionary column that has this column's integers as its codes.
+    pub fn with_dictionary(&self, cx: &Call, entries: &Self) -> Result<Self> {
+        let DataType { ty, unit } = dictionary_type(cx, self.name, self.data_type(), entries)?;
+        let decoded = Self { ty, unit, ..*self };
+        let (bytes, stride) = match (&self.codes, self.values) {
+            (Some(_), _) => fail!(cx, Argument, "{} has a dictionary already, and dictionaries don't nest", self.name),
+            (_, Values::Numbers(bytes)) => (bytes, self.ty.width()),
+            (_, Values::Constant(bytes)) => (bytes, 0),
+            _ => return Ok(decoded),
+        };
+        let codes = Codes { bytes, stride, ty: self.ty, entries: entries.rows, entry_validity: entries.validity };
+        Ok(Self { values: entries.values, codes: Some(codes), ..decoded })
+    }
+
     /// The entries of a dictionary column, as a column.
     pub fn entries(&self, codes: &Codes<'a>) -> Self {
         Self { rows: codes.entries, validity: codes.entry_validity, codes: None, ..*self }
@@ -116,7 +130,7 @@ impl<'a> Column<'a> {
     pub fn slice(&self, first: usize, rows: usize) -> Self {
         let mut slice = Self { rows, validity: self.validity.map(|bits| bits.slice(first, rows)), ..*self };
         match (&mut slice.codes, &mut slice.values) {
-            (Some(codes), _) => codes.bytes = &codes.bytes[first * codes.stride..],
+            (Some(codes), _) => *codes = codes.skip(first),
             (_, Values::Bits(bits)) => *bits = bits.slice(first, rows),
             (_, Values::Numbers(bytes)) => *bytes = &bytes[first * self.ty.width()..][..rows * self.ty.width()],
             (_, Values::Strings(strings)) => strings.skip(first),
@@ -200,4 +214,19 @@ impl<'a> Column<'a> {
         }
         Ok(())
     }
+}
+
+/// The type of the column `name`, whose `codes` stand for `entries`.
+pub(super) fn dictionary_type(cx: &Call, name: &str, codes: DataType, entries: &Column) -> Result<DataType> {
+    if !codes.ty.is_integer() {
+        fail!(cx, Type, "{name}.type: the codes of a dictionary are integers, not {}", codes.ty);
+    }
+    if entries.codes.is_some() {
+        fail!(cx, Argument, "{name}.dictionary has a dictionary itself, and dictionaries don't nest");
+    }
+    let unit = codes.unit.max(entries.unit);
+    if ![0, unit].contains(&codes.unit.min(entries.unit)) {
+        fail!(cx, Type, "{name}.unit is {:#x}, but its dictionary's is {:#x}", codes.unit, entries.unit);
+    }
+    Ok(DataType { ty: entries.ty, unit })
 }

@@ -1,17 +1,29 @@
-//! A `bsv_column`, checked and turned into a [`Column`].
+//! A `bsv_column`, checked and turned into an [`Operand`] or a [`Column`].
 //!
-//! Each function here is unsafe for one reason: the descriptor must keep the module's contract for `'a`.
+//! Each unsafe function here has one precondition, that its descriptor is *sound*: for all of `'a`, each pointer is
+//! NULL or leads to as much readable memory as the other fields describe, and so does its dictionary's.
 
 use super::arguments::{bytes, items, mask, required};
 use super::{constants::*, options, types::*};
-use crate::call::{Call, Result, fail};
-use crate::column::{Bits, Buffers, Codes, Column, DataType, Flat, Operand, Strings, Type, Values, Views};
-use crate::kernels::compare::units_clash;
+use crate::call::{Call, Failed, Result, Status, fail};
+use crate::column::{Bits, Buffers, Column, DataType, Flat, Operand, Strings, Type, Values, Views};
+use crate::column::{Encoding, Page, ParquetPlain, ParquetRle, RunEnds};
+
+/// What reads a layout that has no random access.
+#[inline(always)]
+pub(super) fn encoding(layout: u32) -> Option<&'static dyn Encoding> {
+    match layout {
+        BSV_LAYOUT_PARQUET_RLE => Some(&ParquetRle),
+        BSV_LAYOUT_PARQUET_PLAIN => Some(&ParquetPlain),
+        BSV_LAYOUT_RUN_ENDS => Some(&RunEnds),
+        _ => None,
+    }
+}
 
 /// The one operand of a call.
 #[inline(always)]
 pub(super) unsafe fn single<'a>(cx: &Call, name: &'static str, raw: *const bsv_column) -> Result<Column<'a>> {
-    // SAFETY: by the contract.
+    // SAFETY: the caller promises that `raw` is NULL or sound.
     unsafe {
         let raw = required(cx, name, raw)?;
         column(cx, name, raw, raw.length)
@@ -26,9 +38,10 @@ pub(super) unsafe fn with_pair(
     rhs: *const bsv_column,
     body: impl FnOnce(&Column, &Column) -> Result,
 ) -> Result {
-    // SAFETY: by the contract.
+    // SAFETY: the caller promises that each descriptor is NULL or sound.
     unsafe {
-        let (lhs, rhs) = (required(cx, "lhs", lhs)?, required(cx, "rhs", rhs)?);
+        let lhs = required(cx, "lhs", lhs)?;
+        let rhs = required(cx, "rhs", rhs)?;
         let rows = rows(cx, [("lhs", lhs), ("rhs", rhs)])?;
         body(&column(cx, "lhs", lhs, rows)?, &column(cx, "rhs", rhs, rows)?)
     }
@@ -58,8 +71,43 @@ fn check_length(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) ->
 /// An operand, of any layout, of a call of `rows` rows.
 #[inline(always)]
 pub(super) unsafe fn operand<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Operand<'a>> {
-    // SAFETY: the caller promises of `raw` what `column` asks.
-    unsafe { column(cx, name, raw, rows).map(Operand::Plain) }
+    // SAFETY: the caller promises that `raw` is sound.
+    unsafe {
+        match encoding(raw.layout) {
+            None => column(cx, name, raw, rows).map(Operand::Plain),
+            Some(encoding) => encoded(cx, name, raw, encoding, rows),
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn encoded<'a>(
+    cx: &Call,
+    name: &'static str,
+    raw: &bsv_column,
+    encoding: &'static dyn Encoding,
+    rows: usize,
+) -> Result<Operand<'a>> {
+    let data_type = data_type(cx, name, raw)?;
+    check_length(cx, name, raw, rows)?;
+    // Run ends lie in `values` and are counted one by one. Every other encoding has bytes in `data`.
+    let (field, data, item_size, stray) = match raw.layout {
+        BSV_LAYOUT_RUN_ENDS => (".values", raw.values, data_type.ty.width(), ("data", raw.data)),
+        _ => (".data", raw.data, 1, ("values", raw.values)),
+    };
+    if let Some((stray, _)) = [stray, ("sizes", raw.sizes)].into_iter().find(|(_, pointer)| !pointer.is_null()) {
+        return Err(refuse_stray(cx, name, stray));
+    }
+    // SAFETY: `raw` is sound, so it has `data_size` items, a bit of validity a row, and a sound dictionary or none.
+    let (data, validity, entries) = unsafe {
+        (
+            items(cx, (name, field), data, (0, if rows == 0 { 0 } else { raw.data_size }), item_size)?,
+            mask(cx, (name, ".validity"), &raw.validity, rows)?,
+            raw.dictionary.as_ref().map(|dictionary| entries(cx, name, dictionary)).transpose()?,
+        )
+    };
+    let page = Page { name, data_type, rows, validity, data, width: raw.width, offset: raw.offset };
+    Operand::encoded(cx, encoding, page, entries.as_ref())
 }
 
 /// The one operand of a call, of any layout.
@@ -75,7 +123,7 @@ pub(super) unsafe fn single_operand<'a>(cx: &Call, name: &'static str, raw: *con
 /// An operand with random access, of a call of `rows` rows.
 #[inline(always)]
 pub(super) unsafe fn column<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
-    // SAFETY: by the contract.
+    // SAFETY: the caller promises that `raw` is sound, which covers its dictionary.
     unsafe {
         if let Some(ty) = options::value_type(raw.r#type) {
             if let Some(Flat { numbers, validity }) = flat(raw, ty.width(), rows) {
@@ -102,7 +150,7 @@ pub(super) unsafe fn flat<'a>(raw: &bsv_column, width: usize, rows: usize) -> Op
     if raw.layout != BSV_LAYOUT_FLAT || raw.length != rows {
         return None;
     }
-    // SAFETY: by the contract, a flat column holds `rows` values and bits.
+    // SAFETY: a sound flat column holds `rows` values and bits.
     unsafe { numbers(raw, width, rows) }
 }
 
@@ -112,7 +160,7 @@ pub(super) unsafe fn number<'a>(raw: &bsv_column, width: usize) -> Option<&'a [u
     if raw.layout != BSV_LAYOUT_CONSTANT {
         return None;
     }
-    // SAFETY: by the contract, a constant holds one value and one bit.
+    // SAFETY: a sound constant holds one value and one bit.
     let Flat { numbers, validity } = unsafe { numbers(raw, width, 1) }?;
     validity.is_none_or(|bits| bits.get(0)).then_some(numbers)
 }
@@ -147,34 +195,32 @@ unsafe fn with_dictionary<'a>(
     dictionary: &bsv_column,
     rows: usize,
 ) -> Result<Column<'a>> {
-    // SAFETY: by the contract.
-    let own = unsafe { without_dictionary(cx, name, raw, rows) }?;
-    if !own.ty.is_integer() {
-        fail!(cx, Type, "{name}.type: the codes of a dictionary are integers, not {}", own.ty);
-    }
+    // SAFETY: `raw` is sound, and therefore so is its `dictionary`.
+    unsafe { without_dictionary(cx, name, raw, rows)?.with_dictionary(cx, &entries(cx, name, dictionary)?) }
+}
+
+/// The `dictionary` of the column `name`.
+unsafe fn entries<'a>(cx: &Call, name: &str, dictionary: &bsv_column) -> Result<Column<'a>> {
     if !dictionary.dictionary.is_null() {
         fail!(cx, Argument, "{name}.dictionary has a dictionary itself, and dictionaries don't nest");
     }
-    // SAFETY: by the contract.
-    let entries = unsafe { without_dictionary(cx, "dictionary", dictionary, dictionary.length) }
-        .map_err(|failed| cx.within(failed, format_args!("{name}")))?;
-    if units_clash(own.unit, entries.unit) {
-        fail!(cx, Type, "{name}.unit is {:#x}, but its dictionary's is {:#x}", own.unit, entries.unit);
-    }
-    let decoded = Column { ty: entries.ty, unit: own.unit | entries.unit, ..own };
-    let (bytes, stride) = match own.values {
-        Values::Numbers(bytes) => (bytes, own.ty.width()),
-        Values::Constant(bytes) => (bytes, 0),
-        _ => return Ok(decoded),
-    };
-    let codes = Codes { bytes, stride, ty: own.ty, entries: entries.rows, entry_validity: entries.validity };
-    Ok(Column { values: entries.values, codes: Some(codes), ..decoded })
+    // SAFETY: the caller promises that `dictionary` is sound.
+    unsafe { without_dictionary(cx, "dictionary", dictionary, dictionary.length) }
+        .map_err(|failed| cx.within(failed, format_args!("{name}")))
 }
 
-unsafe fn without_dictionary<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
+fn data_type(cx: &Call, name: &str, raw: &bsv_column) -> Result<DataType> {
     let Some(ty) = options::value_type(raw.r#type) else {
         fail!(cx, Argument, "{name}.type: {:#x} is not a BSV_TYPE_ constant", raw.r#type)
     };
+    if !is_unit(raw.unit) {
+        fail!(cx, Argument, "{name}.unit: {:#x} has a parameter but no kind", raw.unit);
+    }
+    Ok(DataType { ty, unit: raw.unit })
+}
+
+unsafe fn without_dictionary<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
+    let ty = data_type(cx, name, raw)?.ty;
     check_fields(cx, name, raw, ty)?;
     let is_constant = raw.layout == BSV_LAYOUT_CONSTANT;
     if !is_constant {
@@ -184,7 +230,7 @@ unsafe fn without_dictionary<'a>(cx: &Call, name: &'static str, raw: &bsv_column
     if ty == Type::Null || (is_constant && rows == 0) {
         return Ok(null);
     }
-    // SAFETY: by the contract.
+    // SAFETY: `raw` is sound, so it has a bit of validity and a value for each row, or one of each if it is constant.
     unsafe {
         let validity = mask(cx, (name, ".validity"), &raw.validity, if is_constant { 1 } else { rows })?;
         Ok(match ty {
@@ -206,14 +252,14 @@ fn check_fields(cx: &Call, name: &str, raw: &bsv_column, ty: Type) -> Result {
         BSV_LAYOUT_FLAT | BSV_LAYOUT_POINTER_VIEW => (false, false),
         BSV_LAYOUT_CONSTANT | BSV_LAYOUT_OFFSETS32 | BSV_LAYOUT_OFFSETS64 => (is_bytes, false),
         BSV_LAYOUT_SPANS32 | BSV_LAYOUT_ARROW_VIEW => (true, true),
+        layout if encoding(layout).is_some() => {
+            fail!(cx, Argument, "{name}.layout is encoded, which this one may not be: decode it with bsv_compact")
+        }
         layout => fail!(cx, Argument, "{name}.layout: {layout:#x} is not a BSV_LAYOUT_ constant"),
     };
     let is_constant = raw.layout == BSV_LAYOUT_CONSTANT;
     if !is_bytes && !is_constant && raw.layout != BSV_LAYOUT_FLAT {
         fail!(cx, Argument, "{name}.layout is for BYTES, but the type is {ty}");
-    }
-    if !is_unit(raw.unit) {
-        fail!(cx, Argument, "{name}.unit: {:#x} has a parameter but no kind", raw.unit);
     }
     let stray = match () {
         _ if raw.width != 0 && !(is_bytes && raw.layout == BSV_LAYOUT_FLAT) => "width",
@@ -223,11 +269,20 @@ fn check_fields(cx: &Call, name: &str, raw: &bsv_column, ty: Type) -> Result {
         _ if !raw.sizes.is_null() && !uses_sizes => "sizes",
         _ => return Ok(()),
     };
-    fail!(cx, Argument, "{name}.{stray} is not used by this type and layout, and must be zero")
+    Err(refuse_stray(cx, name, stray))
+}
+
+#[cold]
+fn refuse_stray(cx: &Call, name: &str, field: &str) -> Failed {
+    cx.fail(
+        Status::Argument,
+        None,
+        format_args!("{name}.{field} is not used by this type and layout, and must be zero"),
+    )
 }
 
 unsafe fn constant<'a>(cx: &Call, name: &'static str, raw: &bsv_column, ty: Type) -> Result<&'a [u8]> {
-    // SAFETY: by the contract.
+    // SAFETY: a sound constant has one value at `offset`, or `data_size` bytes.
     unsafe {
         match ty {
             Type::Bool => Ok(Values::truth(bools(cx, name, raw, 1)?.get(0))),
@@ -238,7 +293,7 @@ unsafe fn constant<'a>(cx: &Call, name: &'static str, raw: &bsv_column, ty: Type
 }
 
 unsafe fn bools<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Bits<'a>> {
-    // SAFETY: by the contract.
+    // SAFETY: a sound BOOL column has `rows` bits from `offset` on.
     match unsafe { mask(cx, (name, ".values"), &bsv_mask { words: raw.values, offset: raw.offset }, rows) }? {
         Some(bits) => Ok(bits),
         None if rows == 0 => Ok(Bits::new(&[], 0)),
@@ -249,7 +304,8 @@ unsafe fn bools<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize
 unsafe fn strings<'a>(cx: &Call, name: &'static str, raw: &bsv_column) -> Result<Strings<'a>> {
     let rows = raw.length;
     let offsets = if rows == 0 { 0 } else { rows.saturating_add(1) };
-    // SAFETY: by the contract, which for views covers the buffers and pointers that live rows name.
+    // SAFETY: `raw` is sound, so each buffer has the items that its layout describes. For views that covers the buffers
+    // and pointers that live rows name.
     unsafe {
         let values = |count, width| items(cx, (name, ".values"), raw.values, (raw.offset, count), width);
         let data = |width| items(cx, (name, ".data"), raw.data, (0, if rows == 0 { 0 } else { raw.data_size }), width);

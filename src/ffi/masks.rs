@@ -16,7 +16,7 @@ pub unsafe extern "C" fn bsv_mask_count(
     count: *mut usize,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller promises that each pointer is NULL or valid, and that the mask has `rows` bits.
     unsafe {
         enter(error, |cx| {
             Slot::new(cx, "count", count)?.set(selection::count(cx, borrow(cx, mask, rows)?, rows));
@@ -35,7 +35,7 @@ pub unsafe extern "C" fn bsv_mask_from_bytes(
     words: *mut c_void,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller promises `rows` readable bytes, and room apart from them for as many bits in whole words.
     unsafe {
         enter(error, |cx| {
             options::only(cx, flags, BSV_NEGATE)?;
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn bsv_mask_to_bytes(
     bytes: *mut c_void,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller promises that the mask has `rows` bits, and room apart from it for as many bytes.
     unsafe {
         enter(error, |cx| {
             options::only(cx, flags, BSV_NEGATE)?;
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn bsv_mask_from_indices(
     words: *mut c_void,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller promises `count` readable indices, and room apart from them for `rows` bits in whole words.
     unsafe {
         enter(error, |cx| {
             let indices = items(cx, ("indices", ""), indices.cast(), (0, count), 4)?;
@@ -95,10 +95,12 @@ pub unsafe extern "C" fn bsv_mask_to_indices(
     count: *mut usize,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller promises that each pointer is NULL or valid, that the mask has `rows` bits, and room apart
+    // from it for `capacity` indices.
     unsafe {
         enter(error, |cx| {
-            let (mask, count) = (borrow(cx, mask, rows)?, Slot::new(cx, "count", count)?);
+            let mask = borrow(cx, mask, rows)?;
+            let count = Slot::new(cx, "count", count)?;
             if rows as u64 > 1 << 32 {
                 fail!(cx, Limit, "rows is {rows}, but 32-bit indices reach only 2^32 rows");
             }
@@ -114,8 +116,9 @@ pub unsafe extern "C" fn bsv_mask_to_indices(
     }
 }
 
-/// `mask` keeps the module's contract.
+/// # Safety
+/// `mask` is NULL, or points to a mask that has `rows` bits for all of `'a`.
 unsafe fn borrow<'a>(cx: &Call, mask: *const bsv_mask, rows: usize) -> Result<Option<Bits<'a>>> {
-    // SAFETY: by the contract.
+    // SAFETY: the caller promises both that the pointer is NULL or valid and that the bits are there.
     unsafe { arguments::mask(cx, ("mask", ""), required(cx, "mask", mask)?, rows) }
 }

@@ -1,8 +1,8 @@
 //! AVX2, with the bit instructions that came with it.
 
-use super::scalar::{self, shuffles};
 use super::lane::{Class::*, Lane, Lanes};
 use super::pext;
+use super::scalar::{self, shuffles};
 use super::swar::{self, ByteTest};
 use super::target::{Instructions, Target, proven};
 use super::vector::{Simd, pack, rows_where};
@@ -286,12 +286,20 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn compress_bits(self, bits: u64, keep: u64) -> u64 {
-        if pext::is_fast() { proven! { _pext_u64(bits, keep) } } else { scalar::compress_bits(bits, keep) }
+        if pext::is_fast() {
+            proven! { _pext_u64(bits, keep) }
+        } else {
+            scalar::compress_bits(bits, keep)
+        }
     }
 
     #[inline(always)]
     fn expand_bits(self, bits: u64, places: u64) -> u64 {
-        if pext::is_fast() { proven! { _pdep_u64(bits, places) } } else { scalar::expand_bits(bits, places) }
+        if pext::is_fast() {
+            proven! { _pdep_u64(bits, places) }
+        } else {
+            scalar::expand_bits(bits, places)
+        }
     }
 
     #[inline(always)]

@@ -73,6 +73,7 @@ unsafe impl Target for Avx512 {
 impl Simd for Avx512 {
     const HAS_MASKED_LOADS: bool = true;
     const HAS_COMPRESS: bool = true;
+    const HAS_EXPAND: bool = true;
     const HAS_PERMUTE: bool = true;
     const HAS_TWO_VECTOR_PERMUTE: bool = true;
     const PICKS_AMONG: usize = 32;

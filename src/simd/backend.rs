@@ -3,6 +3,7 @@
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 use super::neon::Neon;
 use super::portable::Portable;
+use super::unpack::Unpack;
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512, unpack::Vbmi};
 use std::ffi::{CStr, c_char};
@@ -103,6 +104,18 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(wide) => Vbmi::detect(wide),
             _ => None,
+        }
+    }
+
+    /// See [`Unpack::PERMUTED_TABLE_BITS`].
+    pub fn permuted_table_bits(self) -> usize {
+        fn of<U: Unpack>(_proof: U) -> usize {
+            U::PERMUTED_TABLE_BITS
+        }
+        match self.vbmi() {
+            #[cfg(target_arch = "x86_64")]
+            Some(vbmi) => of(vbmi),
+            _ => with_backend!(self, |s| of(s)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! NEON. It has no movemask, so the masks of wide lanes are narrowed to bytes, and one shared step packs those.
 
-use super::scalar::{self, shuffles};
 use super::lane::{Class::*, Lane, Lanes};
+use super::scalar::{self, shuffles};
 use super::target::{Instructions, Target, proven};
 use super::vector::{Simd, pack};
 use bytemuck::cast;

@@ -10,6 +10,8 @@ pub trait Simd: Target {
     const HAS_MASKED_LOADS: bool = false;
     /// Whether one instruction moves the chosen lanes, of 4 bytes or more, to the front of a vector.
     const HAS_COMPRESS: bool = false;
+    /// Whether [`Simd::expand`] has vector instructions for lanes of 4 and 8 bytes.
+    const HAS_EXPAND: bool = false;
     /// Whether [`Simd::pick`] is one instruction. Otherwise it is not worth calling.
     const HAS_PERMUTE: bool = false;
     /// Whether that instruction chooses among the lanes of two vectors.

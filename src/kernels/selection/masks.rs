@@ -5,12 +5,16 @@ use crate::call::{Call, Result, fail};
 use crate::column::{Bits, read, write};
 use crate::simd::{ByteTest, Ones, Simd, dispatch, lanes, low_bits, pack};
 
+/// Up to this many indices of a word are quicker to write one by one. The `masks` cases of `benches/micro` set it.
+const MOST_SINGLE_INDICES: usize = 4;
+
 pub fn count(cx: &Call, mask: Option<Bits>, rows: usize) -> usize {
     if mask.is_none() {
         return rows;
     }
     dispatch!(cx.without_downclocking(), |_s| {
-        let (mut blocks, mut count) = (Blocks::new(mask, rows), 0);
+        let mut blocks = Blocks::new(mask, rows);
+        let mut count = 0;
         while let Some((_, words)) = blocks.next() {
             count += words.iter().map(|word| word.count_ones() as usize).sum::<usize>();
         }
@@ -20,7 +24,8 @@ pub fn count(cx: &Call, mask: Option<Bits>, rows: usize) -> usize {
 
 pub fn from_bytes(cx: &Call, bytes: &[u8], negate: bool, words: &mut [u8]) {
     dispatch!(cx.backend, |s| {
-        let ((whole, tail), flip) = (bytes.as_chunks::<64>(), u64::from(!negate).wrapping_neg());
+        let (whole, tail) = bytes.as_chunks::<64>();
+        let flip = u64::from(!negate).wrapping_neg();
         for (word, bytes) in words.as_chunks_mut().0.iter_mut().zip(whole) {
             *word = (pack!(s, u8, |at| s.eq::<u8>(s.load::<u8>(bytes, at), s.splat(0u8))) ^ flip).to_le_bytes();
         }
@@ -33,7 +38,8 @@ pub fn from_bytes(cx: &Call, bytes: &[u8], negate: bool, words: &mut [u8]) {
 pub fn to_bytes(cx: &Call, mask: Option<Bits>, negate: bool, bytes: &mut [u8]) {
     const ONES: u64 = u64::from_ne_bytes([1; 8]);
     dispatch!(cx.backend, |_s| {
-        let (mut blocks, flip) = (Blocks::new(mask, bytes.len()), u64::from(negate).wrapping_neg());
+        let mut blocks = Blocks::new(mask, bytes.len());
+        let flip = u64::from(negate).wrapping_neg();
         while let Some((first, words)) = blocks.next() {
             for (word, bytes) in words.iter().zip(bytes[first..].chunks_mut(64)) {
                 let mut spread = [[0; 8]; 8];
@@ -54,7 +60,8 @@ pub fn to_bytes(cx: &Call, mask: Option<Bits>, negate: bool, bytes: &mut [u8]) {
 pub fn from_indices(cx: &Call, indices: &[u8], rows: usize, words: &mut [u8]) -> Result {
     words.fill(0);
     // The word is kept in a register and stored each time, so that no row waits for the last one's store.
-    let (mut word, mut previous) = (0, None);
+    let mut word = 0;
+    let mut previous = None;
     for position in 0..indices.len() / 4 {
         let index = read::<u32>(indices, position) as usize;
         if index >= rows {
@@ -78,7 +85,7 @@ pub fn to_indices(cx: &Call, mask: Option<Bits>, rows: usize, mut indices: &mut 
         while let Some((first, words)) = blocks.next() {
             for (&word, first) in words.iter().zip((first..).step_by(64)) {
                 let count = word.count_ones() as usize;
-                if count > 4 && indices.len() >= 256 {
+                if count > MOST_SINGLE_INDICES && indices.len() >= 256 {
                     s.compress::<4>(bytemuck::cast_slice(&lanes!(|row| (first + row) as u32)), word, indices);
                 } else {
                     Ones(word).enumerate().for_each(|(slot, row)| write(indices, slot, (first + row) as u32));

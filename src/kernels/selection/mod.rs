@@ -1,6 +1,7 @@
 //! Masks in their other forms, and compaction by a mask.
 
 mod compact;
+mod decode;
 mod masks;
 mod offsets;
 
@@ -28,8 +29,9 @@ impl<'a> Blocks<'a> {
 
     /// The first row of the next block, and its words.
     #[inline(always)]
-    fn next(&mut self) -> Option<(usize, &[u64])> {
-        let (first, rows) = (self.next, (self.rows - self.next).min(64 * BLOCK_WORDS));
+    fn next(&mut self) -> Option<(usize, &mut [u64])> {
+        let first = self.next;
+        let rows = (self.rows - first).min(64 * BLOCK_WORDS);
         let words = &mut self.words[..rows.div_ceil(64)];
         let last = words.len().checked_sub(1)?;
         if let Some(mask) = &self.mask {
