@@ -3,22 +3,24 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-/// Allocations below this size are taken not to grow with the input, unless they pile up.
-const SMALL: usize = 16 << 10;
-
+/// Which requests for more memory are refused, whatever their size.
 #[derive(Clone, Copy, Debug)]
 pub enum Limit {
     None,
-    /// Refuses the allocations that aren't small, after this many.
-    LargeAllocations(usize),
-    /// Refuses to hold more bytes than this, but for a few small allocations.
+    /// Only the one that comes after this many.
+    Nth(usize),
+    /// All that come after this many.
+    FromNth(usize),
+    /// Those that would hold more bytes than this.
     Bytes(usize),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
+    /// Requests for a block, or for a larger one.
     pub allocations: usize,
-    large: usize,
+    /// The bytes that they added, freed or not.
+    pub allocated: usize,
     pub refusals: usize,
     pub held: isize,
     pub peak: isize,
@@ -39,17 +41,20 @@ pub fn metered<T>(limit: Limit, work: impl FnOnce() -> T) -> (T, Usage) {
 fn admit(old: usize, new: usize) -> bool {
     let Some((limit, mut usage)) = METER.get() else { return true };
     let held = usage.held + new as isize - old as isize;
-    let large = new > old && new >= SMALL;
+    let grows = new > old;
     let refuse = match limit {
         Limit::None => false,
-        Limit::LargeAllocations(count) => large && usage.large >= count,
-        Limit::Bytes(budget) => new > old && held > (budget + if large { 0 } else { 8 * SMALL }) as isize,
+        Limit::Nth(count) => grows && usage.allocations == count,
+        Limit::FromNth(count) => grows && usage.allocations >= count,
+        Limit::Bytes(budget) => grows && held > budget as isize,
     };
-    usage.allocations += usize::from(new > 0);
-    usage.large += usize::from(large);
-    usage.refusals += usize::from(refuse);
-    if !refuse {
-        (usage.held, usage.peak) = (held, usage.peak.max(held));
+    usage.allocations += usize::from(grows);
+    if refuse {
+        usage.refusals += 1;
+    } else {
+        usage.allocated += new.saturating_sub(old);
+        usage.held = held;
+        usage.peak = usage.peak.max(held);
     }
     METER.set(Some((limit, usage)));
     !refuse
@@ -63,18 +68,18 @@ static ALLOCATOR: Metered = Metered;
 // SAFETY: every block comes from, and returns to, the system allocator.
 unsafe impl GlobalAlloc for Metered {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promise is passed on.
+        // SAFETY: the caller of `alloc` promises that the layout has a size.
         if admit(0, layout.size()) { unsafe { System.alloc(layout) } } else { std::ptr::null_mut() }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: the caller's promise is passed on.
+        // SAFETY: the caller promises that `block` is ours, and so the system's, with this layout.
         if admit(layout.size(), size) { unsafe { System.realloc(block, layout, size) } } else { std::ptr::null_mut() }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         admit(layout.size(), 0);
-        // SAFETY: the caller's promise is passed on.
+        // SAFETY: the caller promises that `block` is ours, and so the system's, with this layout.
         unsafe { System.dealloc(block, layout) }
     }
 }

@@ -7,6 +7,7 @@ pub mod arrow;
 pub mod backend;
 pub mod call;
 pub mod column;
+pub mod cost;
 pub mod encoded;
 pub mod functions;
 pub mod generate;

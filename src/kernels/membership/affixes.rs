@@ -16,7 +16,7 @@
 use super::byte_strings::ByteStrings;
 use super::string_table::{Place, StringTable, are_equal};
 use crate::call::{Call, Result};
-use crate::column::Text;
+use crate::column::{Rows, Text, select};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,13 +28,13 @@ pub enum Side {
 impl Side {
     /// The `size` bytes on this side of a text that has as many.
     #[inline(always)]
-    fn of(self, text: Text, size: usize) -> Text {
+    pub fn of(self, text: Text, size: usize) -> Text {
         let skipped = if self == Self::End { text.size - size } else { 0 };
         Text { padded: &text.padded[skipped..], size }
     }
 
     /// A copy that reads from this side inwards. Doing it twice gives the strings back.
-    fn inwards(self, cx: &Call, strings: &ByteStrings) -> Result<ByteStrings> {
+    pub fn inwards(self, cx: &Call, strings: &ByteStrings) -> Result<ByteStrings> {
         let mut copies = ByteStrings::default();
         let mut copy = Vec::new();
         for string in strings.iter() {
@@ -73,8 +73,7 @@ pub struct AffixSet {
 
 impl AffixSet {
     /// `members` come from [`Side::without_redundant`], and have under 4 GiB. `None` if no table could be built.
-    pub fn new(cx: &Call, side: Side, members: &ByteStrings) -> Result<Option<Self>> {
-        let members = ByteStrings::collect(cx, members.iter())?;
+    pub fn new(cx: &Call, side: Side, members: ByteStrings) -> Result<Option<Self>> {
         let size_of = |member: usize| members.extent(member).len();
         let affix = |member: usize, size| side.of(members.text_at(members.extent(member).start, size_of(member)), size);
         let shortest_of = |group: Range<usize>| group.min_by_key(|&member| size_of(member));
@@ -102,6 +101,11 @@ impl AffixSet {
         };
         let table = StringTable::new(cx, keys.len(), &item)?;
         Ok(table.map(|table| Self { side, members, shortest, table }))
+    }
+
+    /// The `live` rows that have a member as an affix.
+    pub fn test_rows(&self, _cx: &Call, rows: &Rows, live: u64) -> u64 {
+        select!(rows, live, |_, text| self.matches(text))
     }
 
     /// Whether a member is an affix of `text`.
@@ -139,7 +143,7 @@ mod tests {
         for side in [Side::Start, Side::End] {
             let members = side.without_redundant(&cx, &list).ok().expect("memory");
             assert!(members.len() < given.len() - 1);
-            let set = AffixSet::new(&cx, side, &members).ok().flatten().expect("a table");
+            let set = AffixSet::new(&cx, side, members).ok().flatten().expect("a table");
             for text in (1..4096).map(spell) {
                 let has =
                     |affix: &Vec<u8>| if side == Side::End { text.ends_with(affix) } else { text.starts_with(affix) };

@@ -1,7 +1,8 @@
-//! A pattern's texts, and the matcher that they were compiled to.
+//! A pattern's texts, and the matchers that they were compiled to.
 
-use super::list::{List, ListBuilder};
-use super::options::PatternOptions;
+use super::builder::ListBuilder;
+use super::list::{List, Matcher};
+use super::options::{Grammar, PatternOptions};
 use super::quoted::Quoted;
 use crate::call::{Call, Failed, Result, Shared, Status, fail};
 use crate::column::{Column, Operand};
@@ -25,28 +26,17 @@ struct Source {
     texts: ByteStrings,
 }
 
-enum Matcher {
-    One(Like),
-    List(List),
-}
-
-impl Matcher {
-    /// A failure's row is the index of its text among those of its source.
-    fn new(cx: &Call, name: &str, sources: &[Source]) -> Result<Self> {
-        let mut list = ListBuilder::default();
-        for Source { options, texts } in sources {
-            let Some(syntax) = options.like_syntax() else {
-                fail!(cx, Unsupported, "kind: this build has no regular expressions");
-            };
-            if sources.len() == 1 && texts.len() == 1 {
-                return Like::new(cx, name, texts.get(0), syntax).map(Self::One).map_err(|failed| cx.blame(failed, 0));
-            }
-            for (index, text) in texts.iter().enumerate() {
-                list.add(cx, name, text, syntax).map_err(|failed| cx.blame(failed, index))?;
-            }
-        }
-        list.finish(cx, name).map(Self::List)
+/// A failure's row is the index of its text among those of its source.
+fn compile(cx: &Call, name: &str, sources: &[Source]) -> Result<List> {
+    if let [Source { options, texts }] = sources
+        && let (Grammar::Like(syntax), 1) = (options.grammar(), texts.len())
+    {
+        let like = Like::new(cx, name, texts.get(0), syntax).map_err(|failed| cx.blame(failed, 0))?;
+        return cx.collect([Matcher::Like(like)]).map(List::new);
     }
+    let mut builder = ListBuilder::new(name);
+    sources.iter().try_for_each(|source| builder.add(cx, &source.texts, source.options))?;
+    builder.finish(cx)
 }
 
 /// The bytes that every match of a pattern starts with.
@@ -61,15 +51,15 @@ pub struct Pattern {
     sources: Vec<Source>,
     has_null: bool,
     text_size: usize,
-    matcher: Matcher,
+    matchers: List,
 }
 
 impl Pattern {
     pub fn new(cx: &Call, text: &[u8], options: PatternOptions) -> Result<Self> {
         check_pattern_size(cx, "text", text.len())?;
         let sources = cx.collect([Source { options, texts: ByteStrings::collect(cx, [text].into_iter())? }])?;
-        let matcher = Matcher::new(cx, "text", &sources).map_err(|failed| cx.repeat(cx.report(failed).at(None)))?;
-        Ok(Self { sources, has_null: false, text_size: text.len().max(1), matcher })
+        let matchers = compile(cx, "text", &sources).map_err(|failed| cx.repeat(cx.report(failed).at(None)))?;
+        Ok(Self { sources, has_null: false, text_size: text.len().max(1), matchers })
     }
 
     /// The OR of a pattern for each row of `list`.
@@ -85,38 +75,33 @@ impl Pattern {
             text.map_or(Ok(()), |text| texts.push(cx, text))
         })?;
         let sources = cx.collect([Source { options, texts }])?;
-        let matcher = Matcher::new(cx, list.name(), &sources).map_err(|failed| count_nulls_too(cx, failed, list))?;
-        Ok(Self { sources, has_null, text_size, matcher })
+        let matchers = compile(cx, list.name(), &sources).map_err(|failed| count_nulls_too(cx, failed, list))?;
+        Ok(Self { sources, has_null, text_size, matchers })
     }
 
-    /// One pattern that is the OR of `patterns`. `None` if together they would be past a limit, or if some are regular
-    /// expressions and not all have the same options.
+    /// One pattern that is the OR of `patterns`. `None` if there are none, or if together they would be past a limit.
     pub fn union(cx: &Call, patterns: &[Shared<Self>]) -> Result<Option<Self>> {
         let text_size = patterns.iter().fold(0usize, |size, pattern| size.saturating_add(pattern.text_size));
         if patterns.is_empty() || text_size > MAX_PATTERN_SIZE {
             return Ok(None);
         }
-        let mut sources = Vec::<Source>::new();
-        for source in patterns.iter().flat_map(|pattern| &pattern.sources) {
-            if sources.last().is_none_or(|last| last.options != source.options) {
-                cx.push(&mut sources, Source { options: source.options, texts: ByteStrings::default() })?;
-            }
-            let last = sources.len() - 1;
-            source.texts.iter().try_for_each(|text| sources[last].texts.push(cx, text))?;
-        }
-        if sources.len() > 1 && patterns.iter().any(|pattern| pattern.is_regex()) {
-            return Ok(None);
+        let mut parts = cx.collect(patterns.iter().flat_map(|pattern| &pattern.sources))?;
+        parts.sort_unstable_by_key(|part| part.options.key());
+        let mut sources = Vec::new();
+        for alike in parts.chunk_by(|a, b| a.options == b.options) {
+            let texts = ByteStrings::collect(cx, alike.iter().flat_map(|part| part.texts.iter()))?;
+            cx.push(&mut sources, Source { options: alike[0].options, texts })?;
         }
         let has_null = patterns.iter().any(|pattern| pattern.has_null);
-        match Matcher::new(cx, "patterns", &sources).map_err(|failed| cx.report(failed)) {
-            Ok(matcher) => Ok(Some(Self { sources, has_null, text_size, matcher })),
+        match compile(cx, "patterns", &sources).map_err(|failed| cx.report(failed)) {
+            Ok(matchers) => Ok(Some(Self { sources, has_null, text_size, matchers })),
             Err(report) if report.status == Status::Limit => Ok(None),
             Err(report) => Err(cx.repeat(report.at(None))),
         }
     }
 
     pub fn is_regex(&self) -> bool {
-        self.sources[0].options.like_syntax().is_none()
+        self.sources.iter().any(|source| matches!(source.options.grammar(), Grammar::Regex(_)))
     }
 
     /// As [`MAX_PATTERN_SIZE`] counts it.
@@ -126,39 +111,28 @@ impl Pattern {
 
     /// `None` for a list, and where it would say nothing. A pattern that has one is NULL only for a null.
     pub fn prefix(&self) -> Option<PatternPrefix<'_>> {
-        let prefix = match &self.matcher {
-            Matcher::One(like) if !self.has_null => like.literal_prefix(),
-            _ => return None,
-        };
+        let prefix = self.matchers.literal_prefix().filter(|_| !self.has_null)?;
         let is_sufficient = prefix.rest == Rest::Anything;
         (is_sufficient || !prefix.bytes.is_empty()).then_some(PatternPrefix { bytes: prefix.bytes, is_sufficient })
     }
 
     /// Roughly the cycles that a row takes.
     pub fn cost(&self) -> usize {
-        match &self.matcher {
-            Matcher::One(like) => like.cost(),
-            Matcher::List(list) => list.cost(),
-        }
+        self.matchers.cost()
     }
 
     pub fn matches(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
         check_bytes(cx, column.name, column.ty)?;
         if self.has_null {
             let memory = std::cell::RefCell::new(memory);
-            null_unless_true(cx, column, job, &|column, job| self.test(cx, column, job, &mut memory.borrow_mut()))
+            null_unless_true(cx, column, job, &|column, job| {
+                self.matchers.test_column(cx, column, job, &mut memory.borrow_mut())
+            })
         } else if self.text_size == 0 {
             // An OR of nothing is FALSE even for a null.
             drive(cx, job, &[], &mut |_| Ok(()))
         } else {
-            self.test(cx, column, job, memory)
-        }
-    }
-
-    fn test(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
-        match &self.matcher {
-            Matcher::One(like) => like.test_column(cx, column, job, memory),
-            Matcher::List(list) => list.test_column(cx, column, job),
+            self.matchers.test_column(cx, column, job, memory)
         }
     }
 }
@@ -191,9 +165,6 @@ impl fmt::Display for Pattern {
             ignoring if ignoring == self.sources.len() => f.write_str(" ignoring case")?,
             _ => f.write_str(", some ignoring case")?,
         }
-        match &self.matcher {
-            Matcher::One(like) => write!(f, " ({})", like.strategy()),
-            Matcher::List(list) => write!(f, " ({list})"),
-        }
+        write!(f, " ({})", self.matchers)
     }
 }

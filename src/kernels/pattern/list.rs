@@ -1,67 +1,177 @@
-//! A list of `LIKE`s.
+//! An OR of matchers, each run on the rows of a block that those before it left.
 
-use super::many::{Automaton, SCANNED_SEPARATELY};
+use super::anchored::AnchoredSet;
+use super::needles::NeedleSet;
 use crate::call::{Call, Result};
-use crate::column::Column;
-use crate::driver::{Job, strings, unary};
-use crate::kernels::membership::ByteStrings;
-use crate::kernels::text::{Case, Kind, Like, SearchMemory, SearchScratch, Syntax, shape};
+use crate::column::{Column, Rows, Scratch};
+use crate::driver::{BLOCK_WORDS, Job, drive, nested, strings, unary};
+use crate::kernels::regex;
+use crate::kernels::text::{Like, LiteralPrefix, Rest, SearchMemory};
 use crate::simd::with_backend;
+use std::cell::RefCell;
 use std::fmt;
 
-#[derive(Default)]
-pub struct ListBuilder {
-    likes: Vec<Like>,
-    needles: ByteStrings,
+/// This many of a list's matchers keep what they learn of the text from one block to the next.
+const REMEMBERED: usize = 16;
+/// A plan names this many of them.
+const SHOWN: usize = 4;
+
+pub enum Matcher {
+    Like(Like),
+    Anchored(Box<AnchoredSet>),
+    Needles(Box<NeedleSet>),
+    Regex(Box<Regex>),
 }
 
-impl ListBuilder {
-    pub fn add(&mut self, cx: &Call, name: &str, text: &[u8], syntax: Syntax) -> Result {
-        let mut literal = Vec::new();
-        let is_needle = shape(cx, name, text, syntax, &mut literal)? == Kind::Contains && !literal.is_empty();
-        if is_needle && syntax.case == Case::Sensitive && self.likes.len() >= SCANNED_SEPARATELY {
-            return self.needles.push(cx, &literal);
+impl Matcher {
+    fn cost(&self) -> usize {
+        match self {
+            Self::Like(like) => like.cost(),
+            Self::Anchored(set) => set.cost(),
+            Self::Needles(set) => set.cost(),
+            Self::Regex(regex) => regex.cost(),
         }
-        cx.push(&mut self.likes, Like::new(cx, name, text, syntax)?)
     }
 
-    pub fn finish(self, cx: &Call, _name: &str) -> Result<List> {
-        let needles = self.needles.sorted(cx)?;
-        let automaton = if needles.is_empty() { None } else { Some(Automaton::new(cx, needles.iter(), false)?) };
-        Ok(List { likes: self.likes, automaton })
+    fn test_column(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
+        match self {
+            Self::Like(like) => like.test_column(cx, column, job, memory),
+            Self::Anchored(set) => test_by_rows(cx, column, job, &|rows, live| set.test_rows(cx, rows, live)),
+            Self::Needles(set) => test_by_rows(cx, column, job, &|rows, live| set.test_rows(rows, live)),
+            Self::Regex(regex) => regex.test_column(cx, column, job, memory),
+        }
     }
 }
 
-pub struct List {
-    likes: Vec<Like>,
-    automaton: Option<Automaton>,
+/// Regular expressions that need an automaton.
+pub struct Regex {
+    /// Every row that the automaton accepts matches it.
+    pub prefilter: Option<List>,
+    pub automaton: regex::Automaton,
 }
+
+impl Regex {
+    /// A prefilter is taken to leave one row in this many.
+    const PREFILTER_GAIN: usize = 8;
+
+    fn cost(&self) -> usize {
+        let cost = self.automaton.cost();
+        self.prefilter.as_ref().map_or(cost, |prefilter| prefilter.cost() + cost / Self::PREFILTER_GAIN)
+    }
+
+    #[inline(never)]
+    fn test_column(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
+        let accept = |column: &Column, job: &Job| {
+            test_by_rows(cx, column, job, &|rows, live| self.automaton.matches(rows, live))
+        };
+        let Some(prefilter) = &self.prefilter else { return accept(column, job) };
+        let memory = RefCell::new(memory);
+        // A whole block is prefiltered first, so that the automaton is given 64 of the rows that pass at a time.
+        unary::evaluate(cx, column, job, |column, job| {
+            drive(cx, job, &[column], &mut |block| {
+                let column = block.slice(column);
+                let mut scratch = Scratch::<BLOCK_WORDS>::new();
+                let candidates = scratch.filled(block.live.len(), 0);
+                nested(block.rows, Some(block.live), [Some(candidates), None], |job| {
+                    prefilter.test_column(cx, &column, job, &mut memory.borrow_mut())
+                })
+                .and_then(|()| {
+                    nested(block.rows, Some(candidates), [Some(block.hits), None], |job| accept(&column, job))
+                })
+                .map_err(|failed| cx.shift(failed, block.first))
+            })
+        })
+    }
+}
+
+#[inline(never)]
+fn test_by_rows(cx: &Call, column: &Column, job: &Job, test: &dyn Fn(&Rows, u64) -> u64) -> Result {
+    unary::evaluate(cx, column, job, |column, job| {
+        with_backend!(cx.backend, |s| strings::evaluate(s, cx, job, [column], &mut |[rows], live| test(rows, live)))
+    })
+}
+
+/// Cheapest first.
+pub struct List(Vec<Matcher>);
 
 impl List {
-    pub fn cost(&self) -> usize {
-        self.likes.iter().map(Like::cost).sum::<usize>() + if self.automaton.is_some() { 100 } else { 0 }
+    pub fn new(mut matchers: Vec<Matcher>) -> Self {
+        matchers.sort_unstable_by_key(Matcher::cost);
+        Self(matchers)
     }
 
-    pub fn test_column(&self, cx: &Call, column: &Column, job: &Job) -> Result {
-        unary::evaluate(cx, column, job, |column, job| {
-            let mut scratch = SearchScratch::new();
-            let mut memories = [SearchMemory::default(); 16];
-            with_backend!(cx.backend, |s| strings::evaluate(s, cx, job, [column], &mut |[rows], live| {
-                let mut found = 0;
-                for (index, like) in self.likes.iter().enumerate() {
-                    found |= like.test_rows(cx, rows, live & !found, &mut scratch, &mut memories[index % 16]);
-                    if found == live {
-                        return found;
-                    }
+    /// Known only for one matcher.
+    pub fn literal_prefix(&self) -> Option<LiteralPrefix<'_>> {
+        match &self.0[..] {
+            [Matcher::Like(like)] => Some(like.literal_prefix()),
+            [Matcher::Regex(regex)] => {
+                Some(LiteralPrefix { bytes: regex.prefilter.as_ref()?.literal_prefix()?.bytes, rest: Rest::Other })
+            }
+            _ => None,
+        }
+    }
+
+    /// Roughly the cycles that a row takes.
+    pub fn cost(&self) -> usize {
+        self.0.iter().map(Matcher::cost).sum()
+    }
+
+    /// NULL for a null, even with no matchers.
+    pub fn test_column(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
+        match &self.0[..] {
+            [only] => only.test_column(cx, column, job, memory),
+            _ => unary::evaluate(cx, column, job, |column, job| self.test_in_turn(cx, column, job)),
+        }
+    }
+
+    #[inline(never)]
+    fn test_in_turn(&self, cx: &Call, column: &Column, job: &Job) -> Result {
+        if self.0.is_empty() {
+            // Bad rows are still refused.
+            return test_by_rows(cx, column, job, &|_, _| 0);
+        }
+        let mut memories = [SearchMemory::default(); REMEMBERED];
+        let mut scratch = [Scratch::<BLOCK_WORDS>::new(), Scratch::new()];
+        drive(cx, job, &[column], &mut |block| {
+            let column = block.slice(column);
+            let [open, hits] = &mut scratch;
+            let open = open.copy_of(block.live);
+            let hits = hits.filled(open.len(), 0);
+            for (index, matcher) in self.0.iter().enumerate() {
+                let mut fresh = SearchMemory::default();
+                let memory = memories.get_mut(index).unwrap_or(&mut fresh);
+                nested(block.rows, Some(open), [Some(hits), None], |job| matcher.test_column(cx, &column, job, memory))
+                    .map_err(|failed| cx.shift(failed, block.first))?;
+                for ((found, open), hits) in block.hits.iter_mut().zip(&mut *open).zip(&*hits) {
+                    *found |= hits;
+                    *open &= !hits;
                 }
-                found | self.automaton.as_ref().map_or(0, |automaton| automaton.search(rows, live & !found))
-            }))
+                if open.iter().all(|&word| word == 0) {
+                    break;
+                }
+            }
+            Ok(())
         })
     }
 }
 
 impl fmt::Display for List {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(if self.automaton.is_some() { "automaton" } else { "one by one" })
+        if self.0.is_empty() {
+            return f.write_str("no test");
+        }
+        for (index, matcher) in self.0.iter().take(SHOWN).enumerate() {
+            f.write_str(if index == 0 { "" } else { ", " })?;
+            match matcher {
+                Matcher::Like(like) => write!(f, "{}", like.strategy())?,
+                Matcher::Anchored(set) => write!(f, "{set}")?,
+                Matcher::Needles(set) => write!(f, "{set}")?,
+                Matcher::Regex(regex) => match &regex.prefilter {
+                    Some(prefilter) => write!(f, "{prefilter}, then {}", regex.automaton)?,
+                    None => write!(f, "{}", regex.automaton)?,
+                },
+            }
+        }
+        if self.0.len() > SHOWN { write!(f, " and {} more", self.0.len() - SHOWN) } else { Ok(()) }
     }
 }

@@ -1,5 +1,6 @@
 //! How the text of a pattern is read.
 
+use crate::kernels::regex::{self, Dialect};
 use crate::kernels::text::{Case, Kind, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,18 +39,32 @@ pub struct PatternOptions {
     pub binary: bool,
 }
 
+/// Which compiler reads a text, and what that is told.
+pub(super) enum Grammar {
+    Like(Syntax),
+    Regex(regex::Options),
+}
+
 impl PatternOptions {
-    /// `None` for a regular expression.
-    pub(super) fn like_syntax(self) -> Option<Syntax> {
+    /// A number that no other options have.
+    pub(super) fn key(self) -> u32 {
+        let flags = u32::from(self.strict_escape) << 1 | u32::from(self.binary);
+        let escape = self.escape.map_or(0, |escape| u32::from(escape) + 1);
+        escape << 7 | (self.kind as u32) << 4 | (self.case as u32) << 2 | flags
+    }
+
+    pub(super) fn grammar(self) -> Grammar {
+        let Self { case, escape, strict_escape, binary, .. } = self;
+        let regex = |dialect| Grammar::Regex(regex::Options { dialect, case, binary });
         let kind = match self.kind {
             PatternKind::Contains => Kind::Contains,
             PatternKind::Prefix => Kind::Prefix,
             PatternKind::Suffix => Kind::Suffix,
             PatternKind::Exact => Kind::Exact,
             PatternKind::Like => Kind::Like,
-            PatternKind::RegexRe2 | PatternKind::RegexJava => return None,
+            PatternKind::RegexRe2 => return regex(Dialect::Re2),
+            PatternKind::RegexJava => return regex(Dialect::Java),
         };
-        let Self { case, escape, strict_escape, binary, .. } = self;
-        Some(Syntax { kind, case, escape, strict_escape, binary })
+        Grammar::Like(Syntax { kind, case, escape, strict_escape, binary })
     }
 }

@@ -6,161 +6,103 @@ use bitsieve::*;
 
 use super::{any_call, isolated};
 use crate::cases::ints;
-use crate::support::allocator::{Limit, Usage, metered};
-use crate::support::column::{Column, Layout};
-use crate::support::rng::Rng;
+use crate::support::allocator::{Limit, metered};
+use crate::support::cost::Compilation;
+use crate::support::oracle::pattern::CASES;
+use crate::support::scenario::lists::LITERAL_KINDS;
 use crate::support::tree::Builder;
 use crate::support::value::{Type, Value};
 
-/// Runs `compile`, which frees what it makes, with all the memory it wants.
-fn measure(compile: &impl Fn() -> bsv_status) -> Usage {
+/// Whether `limit` refused `compile` anything, which must then have failed cleanly.
+fn is_starved(what: &str, limit: Limit, compile: &dyn Fn() -> bsv_status) -> bool {
+    // If the process aborts, this is the last line of its output.
+    println!("{what}: {limit:?}");
+    let (status, usage) = metered(limit, compile);
+    assert_eq!(usage.held, 0, "a leak");
+    assert_eq!(status, if usage.refusals == 0 { BSV_OK } else { BSV_ERROR_MEMORY });
+    usage.refusals != 0
+}
+
+/// Fails the nth allocation for every n: alone, and with all that follow. `compile` frees what it makes.
+fn with_each_allocation_failing(what: &str, compile: &dyn Fn() -> bsv_status) {
     any_call().unwrap();
-    let (status, usage) = metered(Limit::None, compile);
-    assert_eq!((status, usage.held), (BSV_OK, 0));
-    usage
-}
-
-/// Runs `compile` under each of `limits` until one refuses it nothing.
-fn starve(what: &str, limits: impl Iterator<Item = Limit>, compile: &impl Fn() -> bsv_status) {
-    for (turn, limit) in limits.enumerate() {
-        println!("{what}: {limit:?}");
-        let (status, usage) = metered(limit, compile);
-        assert_eq!(usage.held, 0, "a leak");
-        if usage.refusals == 0 {
-            return assert!(status == BSV_OK && turn > 0, "status {status} with nothing refused");
-        }
-        assert!([BSV_OK, BSV_ERROR_MEMORY].contains(&status) && (turn > 0 || status != BSV_OK), "status {status}");
+    for limit in [Limit::Nth, Limit::FromNth] {
+        let failures = (0..).take_while(|&count| is_starved(what, limit(count), compile)).count();
+        assert!(failures > 0, "{what} allocates nothing");
     }
-}
-
-fn with_byte_budgets(what: &str, compile: &impl Fn() -> bsv_status) {
-    let peak = measure(compile).peak as usize;
-    starve(what, [0, 1, 3, 6, 10, 15, 19, 20].into_iter().map(|share| Limit::Bytes(peak * share / 20)), compile);
-}
-
-fn with_each_allocation_failing(what: &str, compile: impl Fn() -> bsv_status) {
-    with_byte_budgets(what, &compile);
-    starve(what, (0..).map(Limit::LargeAllocations), &compile);
-}
-
-fn set(members: &Column) -> impl Fn() -> bsv_status {
-    // SAFETY: the column is alive, and the set is NULL or ours.
-    || unsafe {
-        let mut set = ptr::null_mut();
-        let status = bsv_set_new(&members.raw, BSV_FLOAT_SQL, &mut set, ptr::null_mut());
-        bsv_set_free(set);
-        status
-    }
-}
-
-fn pattern(kind: u32, texts: &[String], flags: u32) -> impl Fn() -> bsv_status + use<> {
-    let texts: Vec<_> = texts.iter().map(Value::text).collect();
-    let column = Column::of(&mut Rng::seeded(0), Type::Bytes, Layout::Offsets32, &texts);
-    // SAFETY: the texts are alive, and the pattern is NULL or ours.
-    move || unsafe {
-        let (mut pattern, error, column) = (ptr::null_mut(), ptr::null_mut(), &column);
-        let status = match &texts[..] {
-            [Value::Text(text)] => {
-                bsv_pattern_new(kind, text.as_ptr().cast(), text.len(), 0, flags, &mut pattern, error)
-            }
-            _ => bsv_pattern_any_new(kind, &column.raw, 0, flags, &mut pattern, error),
-        };
-        bsv_pattern_free(pattern);
-        status
-    }
-}
-
-fn numbered(count: usize, text: impl Fn(usize) -> String) -> Vec<String> {
-    (0..count).map(|index| text(index * 7919)).collect()
 }
 
 #[test]
 fn sets() {
     isolated("memory::sets", &[None], || {
-        let (rng, count) = (&mut Rng::seeded(0), 30_000);
-        for (ty, stride) in
-            [(Type::I32, 1), (Type::I32, 9), (Type::I64, 1 << 30), (Type::I128, 1 << 70), (Type::F64, 3)]
-        {
-            let members = Column::of(rng, ty, Layout::Flat, &ints(ty, (0..count).map(|index| index * stride)));
-            with_each_allocation_failing(&format!("{ty:?} by {stride}"), set(&members));
-            assert!(measure(&set(&members)).peak < 200 * count as isize, "memory out of proportion");
+        for count in [0, 3, 200] {
+            for (ty, stride) in
+                [(Type::I32, 1), (Type::I32, 9), (Type::I64, 1 << 30), (Type::I128, 1 << 70), (Type::F64, 3)]
+            {
+                let members = ints(ty, (0..count).map(|index| index * stride));
+                with_each_allocation_failing(&format!("{count} of {ty:?}"), &Compilation::set(ty, &members).run);
+            }
+            let texts: Vec<_> = (0..count).map(|index| format!("a member, number {index}")).collect();
+            with_each_allocation_failing("strings", &Compilation::string_set(&texts).run);
         }
-        let texts: Vec<_> =
-            numbered(count as usize, |index| format!("a member, number {index}")).iter().map(Value::text).collect();
-        with_each_allocation_failing("strings", set(&Column::of(rng, Type::Bytes, Layout::Offsets32, &texts)));
-
-        // A bitmap of this range would take 128 MiB.
-        let far_apart = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, (0..100).chain([1 << 30])));
-        assert!(measure(&set(&far_apart)).peak < 100_000, "memory out of proportion");
+        with_each_allocation_failing("truths", &Compilation::set(Type::Bool, &[Value::Bits(1), Value::Null]).run);
     });
 }
 
 #[test]
 fn patterns() {
     isolated("memory::patterns", &[None], || {
-        for (piece, flags) in [
-            ("abc", 0),
-            ("aKé", BSV_CASE_FOLD),
-            ("aK", BSV_CASE_ASCII),
-            ("ab%", 0),
-            ("a_", 0),
-            ("k_é%", BSV_CASE_LOWER),
-        ] {
-            with_each_allocation_failing(
-                piece,
-                pattern(BSV_PATTERN_LIKE, &[format!("%{}%", piece.repeat(30_000))], flags),
-            );
+        for piece in [&b"abc"[..], "aKé".as_bytes(), b"ab%", b"a_", "k_é%".as_bytes(), b"_\xc3"] {
+            for (flags, repeats) in CASES.into_iter().flat_map(|flags| [(flags, 1), (flags, 40)]) {
+                let text = [b"%", &piece.repeat(repeats)[..], b"%"].concat();
+                let what = format!("{}, flags {flags:#x}", text.escape_ascii());
+                with_each_allocation_failing(&what, &Compilation::pattern(BSV_PATTERN_LIKE, text, flags).run);
+            }
         }
     });
 }
 
-/// Many needles are compiled by a crate that cannot report a failed allocation. The library reserves
-/// the memory first, which holds against a budget but not against an allocator that fails at will.
 #[test]
 fn lists_of_patterns() {
     isolated("memory::lists_of_patterns", &[None], || {
-        let lists = [
-            (BSV_PATTERN_CONTAINS, numbered(4000, |index| format!("{index:x} is a needle")), 0),
-            (BSV_PATTERN_CONTAINS, numbered(60, |index| format!("{index}Zq").repeat(60)), BSV_CASE_ASCII),
-            (BSV_PATTERN_LIKE, numbered(3000, |index| format!("%{index}é_k%x")), BSV_CASE_FOLD),
-            (BSV_PATTERN_PREFIX, numbered(4000, |index| format!("{index} and more")), 0),
-            (BSV_PATTERN_EXACT, numbered(4000, |index| format!("{index} and more")), 0),
-        ];
-        for (kind, texts, flags) in lists {
-            with_byte_budgets(&texts[1], &pattern(kind, &texts, flags));
+        for (flags, count) in [(0, 0), (0, 3), (0, 13), (BSV_CASE_ASCII, 40), (BSV_CASE_FOLD, 3), (BSV_CASE_FOLD, 40)] {
+            for kind in LITERAL_KINDS.into_iter().chain([BSV_PATTERN_LIKE]) {
+                let texts = (0..count).map(|index| format!("{}{}Ké", index * 7919, ["", "%", "_"][index % 3]));
+                let what = format!("{count} of kind {kind:#x}, flags {flags:#x}");
+                with_each_allocation_failing(&what, &Compilation::list(kind, texts, flags).run);
+            }
         }
     });
 }
 
+/// Builds a filter whose terms are of every kind, and give every rewrite work.
+fn build_filter(builder: &Builder) -> bsv_node {
+    let text = builder.column(9, Type::Bytes);
+    let mut terms = [0; 24];
+    for (index, term) in terms.iter_mut().enumerate() {
+        let column = builder.column(index % 2, Type::I64);
+        let number = builder.int(Type::I64, index as i64 * 999);
+        *term = match index % 6 {
+            1 => builder.compare(builder.arithmetic(column, BSV_ADD, number, 0), BSV_LT, number),
+            3 => builder
+                .and(&[builder.compare(column, BSV_GT, number), builder.not(builder.compare(column, BSV_EQ, number))]),
+            5 => builder.compare(text, BSV_EQ, builder.string(&[b'a'; 40][..index])),
+            _ => builder.compare(column, BSV_EQ, number),
+        };
+    }
+    terms[..12].iter().fold(builder.or(&terms[12..]), |chain, &term| builder.or(&[chain, term]))
+}
+
 #[test]
-fn filters() {
-    isolated("memory::filters", &[None], || {
-        let long = vec![b'a'; 100_000];
-        with_each_allocation_failing("a filter", || {
+fn builders_and_filters() {
+    isolated("memory::builders_and_filters", &[None], || {
+        with_each_allocation_failing("a filter", &|| {
             let builder = Builder::default();
-            let mut terms = [0; 6000];
-            for (index, term) in terms.iter_mut().enumerate() {
-                let (column, number) =
-                    (builder.column(index % 2 * index, Type::I64), builder.int(Type::I64, index as i64 * 999));
-                *term = match index % 6 {
-                    1 => builder.compare(builder.arithmetic(column, BSV_ADD, number, 0), BSV_LT, number),
-                    3 => {
-                        builder.and(&[builder.compare(column, BSV_GT, number), builder.compare(column, BSV_LT, number)])
-                    }
-                    5 => builder.compare(
-                        builder.column(9999, Type::Bytes),
-                        BSV_GT,
-                        builder.string(&long[..if index == 5 { long.len() } else { 50 }]),
-                    ),
-                    _ => builder.compare(column, BSV_EQ, number),
-                };
-            }
-            let chain =
-                terms[..3000].iter().fold(builder.or(&terms[3000..]), |chain, &term| builder.or(&[chain, term]));
+            let root = build_filter(&builder);
+            let mut filter = ptr::null_mut();
             // SAFETY: the builder is NULL or alive, and the filter is NULL or ours.
             unsafe {
-                let mut filter = ptr::null_mut();
-                let status = bsv_filter_new(builder.raw, chain, &mut filter, ptr::null_mut());
+                let status = bsv_filter_new(builder.raw, root, &mut filter, ptr::null_mut());
                 bsv_filter_free(filter);
                 status
             }

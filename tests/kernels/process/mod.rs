@@ -1,5 +1,6 @@
 //! What needs a process of its own: first use, the environment, and running out of memory.
 
+mod caps;
 mod memory;
 mod threads;
 

@@ -5,5 +5,6 @@ pub mod arrow;
 pub mod bad_data;
 pub mod compact;
 pub mod filter;
+pub mod lists;
 pub mod predicates;
 pub mod text;

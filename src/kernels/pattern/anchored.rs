@@ -1,0 +1,222 @@
+//! Many exact texts, prefixes or suffixes, under one case rule.
+//!
+//! The plain method is a binary search, which folds a row as far as each comparison reads it. It is kept for members
+//! too long to fold on the stack, and for when no hash table can be built. For the others, as much of a row is folded
+//! as the longest needs, and that is looked up in a table.
+
+use super::folded::{FoldedCharacters, folded_bytes};
+use crate::call::{Call, Result};
+use crate::column::{Rows, Text, select};
+use crate::kernels::membership::{AffixSet, ByteStrings, Side, StringSet, first_sixteen, partition_point};
+use crate::kernels::text::Case;
+use std::fmt;
+
+/// The most bytes of a row that are folded for a look-up.
+const MOST_FOLDED: usize = 1024;
+/// Room for those, for one more that shows a row to be longer, and for the last store to run over.
+type FoldBuffer = [u8; MOST_FOLDED + 32];
+
+/// What part of a row a member must equal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Anchor {
+    Whole,
+    Affix(Side),
+}
+
+impl Anchor {
+    /// Where reading starts.
+    fn side(self) -> Side {
+        if let Self::Affix(side) = self { side } else { Side::Start }
+    }
+}
+
+enum Table {
+    Exact(StringSet),
+    Affixes(AffixSet),
+}
+
+impl Table {
+    fn new(cx: &Call, anchor: Anchor, members: ByteStrings) -> Result<Option<Self>> {
+        match anchor {
+            _ if members.is_empty() => Ok(None),
+            Anchor::Whole => Ok(Some(Self::Exact(StringSet::hashed(cx, members)?))),
+            Anchor::Affix(side) => Ok(AffixSet::new(cx, side, members)?.map(Self::Affixes)),
+        }
+    }
+
+    #[inline(always)]
+    fn matches(&self, text: Text) -> bool {
+        match self {
+            Self::Exact(set) => set.contains(text),
+            Self::Affixes(set) => set.matches(text),
+        }
+    }
+}
+
+pub struct AnchoredSet {
+    anchor: Anchor,
+    case: Case,
+    table: Option<Table>,
+    /// The size of the table's longest member.
+    longest: usize,
+    /// The members that aren't in the table, as read from the anchor inwards, ascending.
+    searched: ByteStrings,
+}
+
+impl AnchoredSet {
+    /// `members` are folded. Exact texts ascend and are distinct; affixes come from [`Side::without_redundant`].
+    pub fn new(cx: &Call, anchor: Anchor, case: Case, members: &ByteStrings) -> Result<Self> {
+        Self::with_table_up_to(
+            cx,
+            anchor,
+            case,
+            members,
+            if case == Case::Sensitive { usize::MAX } else { MOST_FOLDED },
+        )
+    }
+
+    fn with_table_up_to(cx: &Call, anchor: Anchor, case: Case, members: &ByteStrings, size: usize) -> Result<Self> {
+        let hashed = ByteStrings::collect(cx, members.iter().filter(|member| member.len() <= size))?;
+        let longest = hashed.iter().map(<[u8]>::len).max().unwrap_or(0);
+        let table = Table::new(cx, anchor, hashed)?;
+        let others = members.iter().filter(|member| table.is_none() || member.len() > size);
+        let searched = anchor.side().inwards(cx, &ByteStrings::collect(cx, others)?)?;
+        Ok(Self { anchor, case, table, longest, searched })
+    }
+
+    /// Roughly the cycles that a row takes.
+    pub fn cost(&self) -> usize {
+        let look_up = if self.case == Case::Sensitive { 15 } else { 30 };
+        look_up + if self.searched.is_empty() { 0 } else { 200 }
+    }
+
+    /// The `live` rows that match a member.
+    pub fn test_rows(&self, cx: &Call, rows: &Rows, live: u64) -> u64 {
+        let found = match (&self.table, self.case) {
+            (None, _) => 0,
+            (Some(Table::Exact(set)), Case::Sensitive) => set.test_rows(cx, rows, live),
+            (Some(Table::Affixes(set)), Case::Sensitive) => set.test_rows(cx, rows, live),
+            (Some(table), _) => {
+                let mut buffer: FoldBuffer = [0; _];
+                select!(rows, live, |_, text| table.matches(self.fold(text, &mut buffer)))
+            }
+        };
+        if self.searched.is_empty() {
+            return found;
+        }
+        found | rows.select(live & !found, |_, text| self.search(text.bytes()))
+    }
+
+    /// The anchored side of `text`, folded: all of it, or more than the longest member.
+    #[inline(always)]
+    fn fold<'b>(&self, text: Text, buffer: &'b mut FoldBuffer) -> Text<'b> {
+        let part = self.anchor.side().of(text, text.size.min(self.longest + 1));
+        let mut all_bytes = 0;
+        for (index, folded) in buffer.as_chunks_mut::<16>().0[..part.size.div_ceil(16)].iter_mut().enumerate() {
+            let bytes = first_sixteen(Text { padded: &part.padded[16 * index..], size: part.size - 16 * index });
+            all_bytes |= bytes;
+            *folded = ascii_lowercase(bytes).to_le_bytes();
+        }
+        if all_bytes & each_byte(0x80) != 0 && self.case.is_unicode() {
+            return self.fold_characters(text.bytes(), buffer);
+        }
+        Text { padded: buffer, size: part.size }
+    }
+
+    #[inline(never)]
+    fn fold_characters<'b>(&self, text: &[u8], buffer: &'b mut FoldBuffer) -> Text<'b> {
+        let side = self.anchor.side();
+        // A suffix grows down from here.
+        let end = MOST_FOLDED + 16;
+        let mut size = 0;
+        for (bytes, more) in (FoldedCharacters { case: self.case, side, rest: text }) {
+            match side {
+                Side::Start => buffer[size..][..4].copy_from_slice(&bytes),
+                Side::End => {
+                    let at_the_back = u32::from_le_bytes(bytes) << (32 - 8 * more);
+                    buffer[end - size - 4..][..4].copy_from_slice(&at_the_back.to_le_bytes());
+                }
+            }
+            size += more;
+            if size > self.longest {
+                break;
+            }
+        }
+        Text { padded: &buffer[if side == Side::End { end - size } else { 0 }..], size }
+    }
+
+    /// No member is an affix of another, so only the last one that isn't above the text can be an affix of it.
+    #[inline(never)]
+    fn search(&self, text: &[u8]) -> bool {
+        let read = || folded_bytes(self.case, self.anchor.side(), text);
+        let after = partition_point(self.searched.len(), |index| self.searched.get(index).iter().copied().le(read()));
+        after.checked_sub(1).map(|index| self.searched.get(index)).is_some_and(|member| {
+            let compared = if self.anchor == Anchor::Whole { usize::MAX } else { member.len() };
+            read().take(compared).eq(member.iter().copied())
+        })
+    }
+}
+
+const fn each_byte(byte: u8) -> u128 {
+    u128::from_ne_bytes([byte; 16])
+}
+
+/// Of 16 bytes at once. Adding to a byte's low seven bits sets its top one if it is past a bound, and never carries.
+#[inline(always)]
+fn ascii_lowercase(bytes: u128) -> u128 {
+    let low_bits = bytes & each_byte(0x7f);
+    let from_a = low_bits + each_byte(0x80 - b'A');
+    let past_z = low_bits + each_byte(0x7f - b'Z');
+    let is_upper = from_a & !past_z & !bytes & each_byte(0x80);
+    bytes | is_upper >> 2
+}
+
+impl fmt::Display for AnchoredSet {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let method = if self.table.is_some() { "hash table" } else { "binary search" };
+        let members = match self.anchor {
+            Anchor::Whole => "exact texts",
+            Anchor::Affix(Side::Start) => "prefixes",
+            Anchor::Affix(Side::End) => "suffixes",
+        };
+        write!(f, "{method} of {members}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Backend;
+
+    #[test]
+    fn every_byte_is_lowered_as_by_the_standard_library() {
+        for first in 0..=255u8 {
+            let bytes: [u8; 16] = std::array::from_fn(|index| first.wrapping_add(17 * index as u8));
+            assert_eq!(ascii_lowercase(u128::from_le_bytes(bytes)).to_le_bytes()[..], bytes.to_ascii_lowercase());
+        }
+    }
+
+    #[test]
+    fn the_binary_search_agrees_with_the_table() {
+        let cx = Call::new(Backend::portable());
+        let given = ["kak", "kaké", "ék", "aaé", "éaa", "kk"].map(str::as_bytes);
+        let given = ByteStrings::collect(&cx, given.into_iter()).ok().expect("memory");
+        for anchor in [Anchor::Whole, Anchor::Affix(Side::Start), Anchor::Affix(Side::End)] {
+            let members =
+                if let Anchor::Affix(side) = anchor { side.without_redundant(&cx, &given) } else { given.sorted(&cx) };
+            let members = members.ok().expect("memory");
+            let [hashed, searched] = [MOST_FOLDED, 0].map(|size| {
+                AnchoredSet::with_table_up_to(&cx, anchor, Case::Fold, &members, size).ok().expect("memory")
+            });
+            let table = hashed.table.as_ref().expect("a table");
+            let mut matches = 0;
+            for number in 0..1024 {
+                let text: String = (0..5).map(|place| ["", "A", "\u{212a}", "É"][number >> (2 * place) & 3]).collect();
+                let found = table.matches(hashed.fold(Text::exact(text.as_bytes()), &mut [0; _]));
+                assert_eq!(searched.search(text.as_bytes()), found, "{anchor:?} of {text}");
+                matches += usize::from(found);
+            }
+            assert!((40..500).contains(&matches), "{matches}");
+        }
+    }
+}
