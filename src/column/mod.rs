@@ -14,6 +14,7 @@ mod scratch;
 mod strings;
 mod types;
 mod unaligned;
+mod unit;
 mod views;
 
 pub use bit_packer::BitPacker;
@@ -29,4 +30,5 @@ pub use scratch::{Few, Scratch};
 pub use strings::{Strings, Text, ascending};
 pub use types::{DataType, Type};
 pub use unaligned::{raw_bits, read, write};
+pub use unit::{Factor, Resolution, TimeKind, Unit, units_clash};
 pub use views::{Buffers, INLINE, Views, joined};

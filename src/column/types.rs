@@ -1,5 +1,6 @@
 //! The types of values.
 
+use super::unit::Unit;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +20,8 @@ pub enum Type {
     F64,
     Bytes,
     Null,
+    /// A filter's column of which only the nulls are read.
+    Any,
 }
 
 /// A type with its unit: 0 for raw values, or a `BSV_UNIT_` constant with its parameter.
@@ -29,13 +32,20 @@ pub struct DataType {
 }
 
 impl DataType {
-    /// The unit of a filter's value while it depends on a batch that has not come. No caller can give it, since it
-    /// has a parameter and no kind. Checks let it pass, and are made again with the batch's units.
-    pub const UNIT_FROM_BATCH: u32 = 1;
+    pub const UNIT_FROM_BATCH: u32 = Unit::FromBatch.code();
+    pub const UNIT_WHOLE: u32 = Unit::Whole.code();
+
+    pub const fn new(ty: Type, unit: Unit) -> Self {
+        Self { ty, unit: unit.code() }
+    }
 
     #[inline(always)]
     pub const fn raw(ty: Type) -> Self {
         Self { ty, unit: 0 }
+    }
+
+    pub fn meaning(self) -> Unit {
+        Unit::of(self.unit)
     }
 }
 
@@ -44,7 +54,7 @@ impl Type {
     #[inline(always)]
     pub fn width(self) -> usize {
         // A table, since a `match` becomes a jump that every call would take.
-        const WIDTHS: [u8; 15] = [0, 1, 2, 4, 8, 16, 1, 2, 4, 8, 16, 4, 8, 0, 0];
+        const WIDTHS: [u8; 16] = [0, 1, 2, 4, 8, 16, 1, 2, 4, 8, 16, 4, 8, 0, 0, 0];
         WIDTHS[self as usize].into()
     }
 
@@ -60,6 +70,13 @@ impl Type {
 
     pub fn is_integer(self) -> bool {
         self.width() != 0 && !self.is_float()
+    }
+
+    /// Whether every value of `other`, a number, is one of this type too.
+    pub fn holds(self, other: Self) -> bool {
+        let is_wider = self.width() > other.width() && other.width() != 0;
+        let keeps_sign = self.is_signed() || !other.is_signed();
+        self == other || is_wider && keeps_sign && self.is_float() == other.is_float()
     }
 
     /// The top bit of a number.
@@ -82,7 +99,18 @@ impl fmt::Display for Type {
             Self::Bool => f.write_str("BOOL"),
             Self::Bytes => f.write_str("BYTES"),
             Self::Null => f.write_str("NULL"),
+            Self::Any => f.write_str("ANY"),
             number => write!(f, "{number:?}"),
+        }
+    }
+}
+
+impl fmt::Display for DataType {
+    /// `I64`, or `I64 (decimal with scale 2)`.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.meaning() {
+            Unit::Raw | Unit::FromBatch => write!(f, "{}", self.ty),
+            unit => write!(f, "{} ({unit})", self.ty),
         }
     }
 }

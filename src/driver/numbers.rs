@@ -66,7 +66,7 @@ pub fn in_place(
 
 /// Tests `rows` rows that lie one after another.
 #[inline(always)]
-fn run(
+pub fn run(
     backend: Backend,
     test: impl NumberTest + Copy,
     [a, b]: Operands,

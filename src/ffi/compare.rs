@@ -4,9 +4,10 @@
 use super::arguments::KernelArguments;
 use super::boundary::{attempt, enter};
 use super::{constants::*, descriptor, options, types::*};
-use crate::column::Output;
+use crate::column::{Output, units_clash};
 use crate::driver::{Job, numbers};
-use crate::kernels::compare::{self, FloatOrder, Pair, Threshold, units_clash};
+use crate::kernels::compare::{FloatOrder, Pair, Threshold};
+use crate::kernels::mixed;
 use crate::simd;
 
 /// `lhs op rhs`, for `BSV_EQ`, `_NE`, `_LT`, `_LE`, `_GT`, `_GE`, `_DISTINCT` and `_NOT_DISTINCT`, on any type
@@ -47,7 +48,7 @@ unsafe extern "C" fn compare_any(
         enter(error, |cx| {
             let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, options::PREDICATE)?);
             descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
-                compare::compare(
+                mixed::compare(
                     cx,
                     lhs,
                     op,

@@ -4,7 +4,7 @@ use super::arguments::{KernelArguments, required};
 use super::boundary::enter;
 use super::options::{self, ARITHMETIC, BOUNDS, PREDICATE};
 use super::{constants::*, descriptor, types::*};
-use crate::kernels::{arithmetic, compare, logic};
+use crate::kernels::{arithmetic, logic, mixed};
 
 /// `low <= values AND values <= high`, three-valued, and in one pass between constant numbers.
 /// `BSV_LOW_EXCLUSIVE` and `BSV_HIGH_EXCLUSIVE` leave a bound out. Floats need a `BSV_FLOAT_` flag.
@@ -29,7 +29,7 @@ pub unsafe extern "C" fn bsv_between(
             let low = descriptor::column(cx, "low", low, rows)?;
             let high = descriptor::column(cx, "high", high, rows)?;
             let job = KernelArguments { flags, selection, out }.predicate(cx, rows)?;
-            compare::between(cx, &values, [&low, &high], options::strictness(flags), order, &job)
+            mixed::between(cx, &values, [&low, &high], options::strictness(flags), order, &job)
         })
     }
 }

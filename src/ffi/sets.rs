@@ -47,7 +47,7 @@ pub unsafe extern "C" fn bsv_in(
         enter(error, |cx| {
             let (values, set) = (descriptor::single(cx, "values", values)?, &required(cx, "set", set)?.0);
             set.check_order(cx, options::order(cx, flags, PREDICATE)?)?;
-            set.contains(cx, &values, &KernelArguments { flags, selection, out }.predicate(cx, values.rows)?)
+            crate::kernels::mixed::is_in(cx, &values, set, &KernelArguments { flags, selection, out }.predicate(cx, values.rows)?)
         })
     }
 }

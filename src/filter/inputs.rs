@@ -7,7 +7,7 @@ use super::{Batch, Filter, slot_of};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Few, Type};
 use crate::driver::{Job, numbers};
-use crate::kernels::{compare, logic};
+use crate::kernels::{logic, mixed};
 
 /// Room for the columns that are checked once a call. Any more are checked at each use.
 pub type Cache<'a> = Few<Column<'a>, 12>;
@@ -73,13 +73,13 @@ impl<'c, 'a> Inputs<'c, 'a> {
         let (left, job) = (&operand(0)?, &job.negated(predicate.negate));
         let result = match &predicate.check {
             Check::Truth => logic::truth(cx, left, job),
-            Check::Compare(op, order) => compare::compare(cx, left, *op, &operand(1)?, *order, job),
+            Check::Compare(op, order) => mixed::compare(cx, left, *op, &operand(1)?, *order, job),
             Check::Between(strictness, order) => {
-                compare::between(cx, left, [&operand(1)?, &operand(2)?], *strictness, *order, job)
+                mixed::between(cx, left, [&operand(1)?, &operand(2)?], *strictness, *order, job)
             }
             Check::Is(property) => logic::is(cx, left, *property, job),
             Check::Match(pattern) => pattern.matches(cx, left, job, &mut Default::default()),
-            Check::In(set) => set.contains(cx, left, job),
+            Check::In(set) => mixed::is_in(cx, left, set, job),
         };
         result.map_err(|failed| cx.within(failed, format_args!("{}", self.filter.tree.describe(&[predicate.node]))))
     }

@@ -5,7 +5,7 @@ use crate::call::Shared;
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, DataType, Type, Values};
 use crate::kernels::arithmetic::{self, Rules};
-use crate::kernels::compare::{self, Comparison, FloatOrder, Strictness};
+use crate::kernels::compare::{Comparison, FloatOrder, Strictness};
 use crate::kernels::logic::Property;
 use crate::kernels::membership::Set;
 use crate::kernels::{pattern::Pattern, text};
@@ -173,7 +173,7 @@ impl Tree {
             (operands[index], kinds[index]) = (id, self.operand(cx, name, id)?);
         }
         let used = &operands[..named.len()];
-        let pair = |a: usize, b: usize, order| compare::check(cx, [named[a].0, named[b].0], kinds[a], kinds[b], order);
+        let pair = |a: usize, b: usize, order| crate::kernels::mixed::check(cx, [named[a].0, named[b].0], kinds[a], kinds[b], order);
         let (name, ty) = (named[0].0, kinds[0].ty);
         let cost = match &check {
             Check::Truth => Ok(0),
@@ -184,7 +184,7 @@ impl Tree {
             Check::Is(property) => property.check(cx, name, ty).map(|()| 0),
             Check::Match(pattern) => text::check_bytes(cx, name, ty).map(|()| pattern.cost()),
             Check::In(set) => {
-                compare::check(cx, [name, "set"], kinds[0], set.data_type, Some(FloatOrder::Total)).map(|_| set.cost())
+                crate::kernels::mixed::check(cx, [name, "set"], kinds[0], set.data_type, Some(FloatOrder::Total)).map(|_| set.cost())
             }
         };
         let cost = 8 * cost.map_err(|failed| cx.within(failed, format_args!("{}", self.describe(used))))?;

@@ -2,56 +2,24 @@
 //! fault. Those, and the words that it can't take, are computed exactly for their live rows.
 
 mod operations;
+mod rules;
+mod units;
 
-use super::compare::{check_units, common_type};
+pub use rules::{Operator, Rules};
+pub use units::{UnitPlan, plan_units};
+
 use crate::call::{Call, Result, fail};
-use crate::column::{Column, DataType, Scratch, Type};
-use crate::driver::{Block, Job, drive};
+use crate::column::{Column, DataType, Scratch, Type, units_clash};
+use crate::driver::{Block, Job, chunks, drive};
 use crate::simd::{Ones, low_bits};
 use operations::{Faults, Loops, Source};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-}
-
-impl Operator {
-    pub fn symbol(self) -> char {
-        ['+', '-', '*', '/', '%'][self as usize]
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Rules {
-    pub operator: Operator,
-    pub wrap: bool,
-    pub null_on_error: bool,
-    pub check_divisor: bool,
-}
-
-impl Rules {
-    fn divides(self) -> bool {
-        matches!(self.operator, Operator::Divide | Operator::Remainder)
-    }
-
-    /// Whether some row of `ty` can be at fault, be it an error or a null.
-    pub fn has_faults(self, ty: Type) -> bool {
-        if ty.is_float() { self.divides() && self.check_divisor } else { self.divides() || !self.wrap }
-    }
-
-    /// Sums keep their operands' unit; the rest is on raw integers.
-    pub fn result_unit(self, a: u32, b: u32) -> u32 {
-        if matches!(self.operator, Operator::Add | Operator::Subtract) { a | b } else { 0 }
-    }
-}
-
 #[inline(always)]
 pub fn result_type(cx: &Call, lhs: DataType, rhs: DataType) -> Result<Type> {
-    let ty = common_type(cx, ["lhs", "rhs"], lhs.ty, rhs.ty)?;
+    let ty = if lhs.ty == Type::Null { rhs.ty } else { lhs.ty };
+    if rhs.ty != ty && rhs.ty != Type::Null {
+        fail!(cx, Type, "lhs has type {}, but rhs has type {}: arithmetic needs one type, so cast one", lhs.ty, rhs.ty);
+    }
     if ty.width() == 0 && ty != Type::Null {
         fail!(cx, Type, "{} has type {ty}, but arithmetic is for numbers", if lhs.ty == ty { "lhs" } else { "rhs" });
     }
@@ -61,8 +29,8 @@ pub fn result_type(cx: &Call, lhs: DataType, rhs: DataType) -> Result<Type> {
 /// Writes a number a row to `out`. The job's output takes the validity.
 pub fn compute(cx: &Call, lhs: &Column, rules: Rules, rhs: &Column, job: &Job, out: &mut [u8]) -> Result {
     let ty = result_type(cx, lhs.data_type(), rhs.data_type())?;
-    if matches!(rules.operator, Operator::Add | Operator::Subtract) {
-        check_units(cx, [lhs.name, rhs.name], lhs.unit, rhs.unit)?;
+    if rules.operator.is_additive() && units_clash(lhs.unit, rhs.unit) {
+        units::check_unscaled(cx, lhs.data_type(), rules.operator, rhs.data_type())?;
     }
     let makes_nulls = lhs.is_nullable() || rhs.is_nullable() || rules.null_on_error && rules.has_faults(ty);
     if makes_nulls && job.rows != 0 && !job.out.has_validity() {
@@ -78,7 +46,7 @@ pub fn compute(cx: &Call, lhs: &Column, rules: Rules, rhs: &Column, job: &Job, o
     let copies = scratch.bytes(if is_flat { 0 } else { 2 * size });
     for (column, copy) in columns.iter().zip(copies.chunks_exact_mut(size)) {
         if let Some(constant) = column.constant() {
-            operations::repeat(constant, copy);
+            chunks::repeat(constant, copy);
         }
     }
     let mut work = Work {

@@ -1,7 +1,7 @@
 //! Each operator on each type, in a quick form that the compiler vectorises and an exact one.
 
-use super::{Operator, Rules};
-use crate::column::{Type, raw_bits, read, write};
+use super::rules::{Operator, Rules};
+use crate::column::{Type, read, write};
 use crate::simd::{Backend, Ones, dispatch};
 use bytemuck::Pod;
 use std::ops::BitOr;
@@ -251,13 +251,4 @@ fn exact<T: Pod, O: Operation<T>>([a, b]: [&[u8]; 2], rows: u64, out: &mut [u8])
         faults.zero_divisors |= u64::from(by_zero) << row;
     }
     faults
-}
-
-/// Fills `to` with copies of one number.
-pub fn repeat(number: &[u8], to: &mut [u8]) {
-    let (mut pattern, mut bits) = (raw_bits(number), 8 * number.len());
-    while bits < 128 {
-        (pattern, bits) = (pattern | pattern << bits, 2 * bits);
-    }
-    to.as_chunks_mut().0.fill(pattern.to_ne_bytes());
 }

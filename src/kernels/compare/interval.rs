@@ -3,12 +3,10 @@
 //! Each number has a key, an unsigned integer that ascends with it. For floats that is the total order. The other
 //! two orders count from -inf and wrap round, which puts the NaNs of both signs after +inf.
 
-use super::{FloatOrder, Range};
-use crate::call::{Call, Result};
-use crate::column::{Column, Type, raw_bits};
-use crate::driver::numbers::{self, NumberTest, Operands};
-use crate::driver::unary;
-use crate::driver::{Job, fill};
+use super::operator::FloatOrder;
+use super::range::Range;
+use crate::column::{Type, raw_bits};
+use crate::driver::numbers::{NumberTest, Operands};
 use crate::simd::Backend;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
@@ -26,7 +24,12 @@ impl Interval {
             let bits = |bytes| raw_bits(bytes) as u64;
             return Self::of_floats(ty, order, [bounds[0].map(bits), bounds[1].map(bits)]);
         }
-        let (sign, max) = (if ty.is_signed() { ty.sign_bit() } else { 0 }, u128::MAX >> (128 - 8 * ty.width()));
+        Some(Self::of_integers(ty, bounds))
+    }
+
+    pub fn of_integers(ty: Type, bounds: [Bound<&[u8]>; 2]) -> Self {
+        let sign = if ty.is_signed() { ty.sign_bit() } else { 0 };
+        let max = u128::MAX >> (128 - 8 * ty.width());
         let low = match bounds[0] {
             Unbounded => Some(0),
             Included(bytes) => Some(raw_bits(bytes) ^ sign),
@@ -37,11 +40,11 @@ impl Interval {
             Included(bytes) => Some(raw_bits(bytes) ^ sign),
             Excluded(bytes) => (raw_bits(bytes) ^ sign).checked_sub(1),
         };
-        Some(match (low, high) {
+        match (low, high) {
             (Some(0), Some(high)) if high == max => Self::Always(true),
             (Some(low), Some(high)) if low <= high => Self::Inside(Range::of_bits(ty, low ^ sign, high ^ sign)),
             _ => Self::Always(false),
-        })
+        }
     }
 
     fn of_floats(ty: Type, order: FloatOrder, [low, high]: [Bound<u64>; 2]) -> Option<Self> {
@@ -89,10 +92,12 @@ impl Interval {
         Some(if is_outside { Self::Outside(range) } else { Self::Inside(range) })
     }
 
-    pub fn evaluate(&self, cx: &Call, column: &Column, job: &Job) -> Result {
+    /// The numbers that it leaves out, NaNs included.
+    pub fn complement(self) -> Self {
         match self {
-            Self::Always(answer) => fill(cx, job, &[column], *answer),
-            _ => unary::evaluate(cx, column, job, |column, job| numbers::evaluate(cx, job, &[column], self)),
+            Self::Always(answer) => Self::Always(!answer),
+            Self::Inside(range) => Self::Outside(range),
+            Self::Outside(range) => Self::Inside(range),
         }
     }
 }

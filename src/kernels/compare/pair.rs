@@ -1,6 +1,7 @@
 //! Two columns of numbers, row against row.
 
-use super::{Comparison, FloatOrder, Relation, wide};
+use super::operator::{Comparison, FloatOrder, Relation};
+use super::wide;
 use crate::column::Type;
 use crate::driver::numbers::{NumberTest, Operands, each_word};
 use crate::simd::{Backend, Lane, Simd, pack, vectorized, with_backend};

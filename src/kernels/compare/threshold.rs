@@ -1,6 +1,6 @@
 //! A column of numbers against one constant. Knowing the constant, one plain compare serves every float order.
 
-use super::{Comparison, FloatOrder, Relation};
+use super::operator::{Comparison, FloatOrder, Relation};
 use crate::column::{Type, raw_bits};
 use crate::driver::numbers::{NumberTest, Operands, each_word};
 use crate::simd::{Backend, Lane, Simd, pack, vectorized, with_backend};

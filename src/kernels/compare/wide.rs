@@ -1,6 +1,6 @@
 //! 128-bit integers, which no vector has lanes for: their halves are unzipped and compared as 64-bit lanes.
 
-use super::Relation;
+use super::operator::Relation;
 use crate::column::Type;
 use crate::driver::numbers::{Operands, each_word};
 use crate::simd::{Simd, pack, vectorized};

@@ -139,8 +139,8 @@ impl Set {
         Ok(())
     }
 
+    /// `values` are of the set's own type, unless one of the two is NULL.
     pub fn contains(&self, cx: &Call, values: &Column, job: &Job) -> Result {
-        compare::check(cx, [values.name, "set"], values.data_type(), self.data_type, Some(self.order))?;
         if self.has_null {
             null_unless_true(cx, values, job, &|values, job| self.look_up(cx, values, job))
         } else if self.count == 0 {
