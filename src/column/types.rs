@@ -79,6 +79,12 @@ impl Type {
         self == other || is_wider && keeps_sign && self.is_float() == other.is_float()
     }
 
+    /// The narrowest type that holds both.
+    pub fn union(self, other: Self) -> Option<Self> {
+        let candidates = [self, other, Self::I16, Self::I32, Self::I64, Self::I128];
+        candidates.into_iter().find(|ty| ty.holds(self) && ty.holds(other))
+    }
+
     /// The top bit of a number.
     #[inline(always)]
     pub fn sign_bit(self) -> u128 {

@@ -4,7 +4,7 @@ use crate::call::{Call, Result};
 use crate::column::{Column, Scratch, raw_bits, read, write};
 use crate::simd::Ones;
 use bytemuck::Pod;
-use std::ops::Range;
+use std::ops::{BitOrAssign, Range};
 
 /// A few of these stay in the first cache, and on a small stack.
 const CHUNK_BYTES: usize = 4096;
@@ -95,13 +95,28 @@ pub fn set_rows(words: &[u64]) -> impl Iterator<Item = usize> {
 
 /// Writes `function` of each number of `from` to `to`, in a loop for the compiler to vectorise.
 #[inline(always)]
-pub fn map<A: Pod, B: Pod>(from: &[u8], to: &mut [u8], mut function: impl FnMut(A) -> B) {
+pub fn map<A: Pod, B: Pod>(from: &[u8], to: &mut [u8], function: impl Fn(A) -> B) {
     for (from, to) in from.chunks_exact(size_of::<A>()).zip(to.chunks_exact_mut(size_of::<B>())) {
         write(to, 0, function(read(from, 0)));
     }
 }
 
-/// The same in place.
+/// The same for a function that gives a doubt beside each result, which is right if that is 0. Says whether all are.
+#[inline(always)]
+pub fn try_map<A: Pod, B: Pod, Doubt>(from: &[u8], to: &mut [u8], function: impl Fn(A) -> (B, Doubt)) -> bool
+where
+    Doubt: Default + PartialEq + BitOrAssign,
+{
+    let mut doubts = Doubt::default();
+    for (from, to) in from.chunks_exact(size_of::<A>()).zip(to.chunks_exact_mut(size_of::<B>())) {
+        let (result, doubt) = function(read(from, 0));
+        write(to, 0, result);
+        doubts |= doubt;
+    }
+    doubts == Doubt::default()
+}
+
+/// [`map`] in place.
 #[inline(always)]
 pub fn update<T: Pod>(numbers: &mut [u8], function: impl Fn(T) -> T) {
     for number in numbers.chunks_exact_mut(size_of::<T>()) {

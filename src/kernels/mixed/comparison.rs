@@ -79,10 +79,8 @@ fn converted_columns(cx: &Call, columns @ [lhs, rhs]: [&Column; 2], op: Comparis
 
 /// The narrowest type that holds nearly all of both, or the widest there is.
 fn working_type(a: Type, b: Type, is_rescaled: bool) -> Type {
-    let wider = if a.width() >= b.width() { a } else { b };
-    let candidates = [wider, Type::I16, Type::I32, Type::I64, Type::I128];
-    let has_room = |ty: Type| !is_rescaled || ty.width() >= size_of::<i64>();
-    candidates.into_iter().find(|&ty| ty.holds(a) && ty.holds(b) && has_room(ty)).unwrap_or(Type::I128)
+    let union = a.union(b).unwrap_or(Type::I128);
+    if is_rescaled && union.width() < size_of::<i64>() { Type::I64 } else { union }
 }
 
 /// The converted numbers of a chunk, which are its own if they need no change.

@@ -6,7 +6,7 @@
 use super::value::{Integer, place_among_f32, widen_float};
 use crate::call::{Call, Result};
 use crate::column::{Column, Factor, Type, read};
-use crate::driver::chunks::{self, Buffer, map, update};
+use crate::driver::chunks::{self, Buffer, Mask, map, update};
 use crate::driver::numbers;
 use crate::kernels::compare::{FloatOrder, Interval};
 use crate::simd::{Backend, dispatch};
@@ -132,6 +132,18 @@ impl Conversion {
         find_outside(backend, fitting, ty, quotients, misfits);
         resize(backend, ty, self.to, quotients, out);
     }
+}
+
+/// The `live` integers of a chunk as I64s side by side, in `buffer` if need be. `None` if one of them doesn't fit.
+pub fn as_i64<'a>(cx: &Call, chunk: &Column<'a>, live: &[u64], buffer: &'a mut Buffer) -> Result<Option<&'a [u8]>> {
+    if chunk.ty == Type::I64 {
+        return chunks::flatten(cx, chunk, live, buffer).map(Some);
+    }
+    let numbers = buffer.bytes(chunk.rows * size_of::<i64>());
+    let mut mask = Mask::new();
+    let misfits = mask.filled(live.len(), 0);
+    Conversion::scaling_up(chunk.ty, Type::I64, Factor::ONE).run(cx, chunk, live, numbers, misfits)?;
+    Ok(misfits.iter().all(|&word| word == 0).then_some(numbers))
 }
 
 /// The type that numbers are divided in.

@@ -18,7 +18,7 @@ mod value;
 pub use between::between;
 pub use comparable::{check, check_between, factors};
 pub use comparison::compare;
-pub use conversion::Conversion;
+pub use conversion::{Conversion, as_i64};
 pub use membership::{convert_set, is_in};
 pub use number_comparison::NumberComparison;
 pub use value::{Integer, Number, Placement, Value, order_values, place, widen_float};

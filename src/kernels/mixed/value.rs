@@ -65,6 +65,10 @@ impl Integer {
         (Self::least(ty)..=Self::greatest(ty)).contains(&self)
     }
 
+    pub fn to_i128(self) -> Option<i128> {
+        if self.is_negative { 0i128.checked_sub_unsigned(self.magnitude) } else { self.magnitude.try_into().ok() }
+    }
+
     /// Its low bits, as a number of this type.
     pub fn wrapped(self, ty: Type) -> Number {
         Number::from_bits(ty, if self.is_negative { self.magnitude.wrapping_neg() } else { self.magnitude })
