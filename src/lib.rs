@@ -10,6 +10,7 @@ mod driver;
 mod ffi;
 mod filter;
 mod kernels;
+mod predicate;
 mod simd;
 
 pub use ffi::*;

@@ -52,6 +52,12 @@ impl<T: Copy, const N: usize> Few<T, N> {
     }
 
     #[inline(always)]
+    pub fn items_mut(&mut self) -> &mut [T] {
+        // SAFETY: `push_if_room` wrote each of the first `count`.
+        unsafe { self.room[..self.count].assume_init_mut() }
+    }
+
+    #[inline(always)]
     pub fn items(&self) -> &[T] {
         // SAFETY: the first `count` were written.
         unsafe { self.room[..self.count].assume_init_ref() }

@@ -2,9 +2,10 @@
 
 use super::in_place::InPlace;
 use super::job::{Job, nested};
+use super::words;
 use crate::call::{Call, Failed, Result};
 use crate::column::{Column, Scratch};
-use crate::simd::{Ones, dispatch, low_bits};
+use crate::simd::{dispatch, low_bits};
 
 /// A block is 4,096 rows: one word can say which of its words have work.
 pub const BLOCK_WORDS: usize = 64;
@@ -26,44 +27,54 @@ impl Block<'_> {
     }
 }
 
-/// Runs `test` on each block that has live rows. A null in a `strict` operand makes the answer NULL.
-pub fn drive(cx: &Call, job: &Job, strict: &[&Column], test: &mut dyn FnMut(&mut Block) -> Result) -> Result {
-    dispatch!(cx.without_downclocking(), |_s| each_block(cx, job, strict, test))
+type BlockTest<'t> = &'t mut dyn FnMut(&mut Block) -> Result;
+
+/// Runs `test` on each block that has live rows. A null in a `strict` operand makes the answer NULL. If a block
+/// fails, it is repeated on fewer rows, so that the error is that of the first row at fault.
+pub fn drive(cx: &Call, job: &Job, strict: &[&Column], test: BlockTest) -> Result {
+    each_block(cx, job, strict, true, test)
 }
 
-#[inline(always)]
-fn each_block(cx: &Call, job: &Job, strict: &[&Column], test: &mut dyn FnMut(&mut Block) -> Result) -> Result {
-    let mut scratch: [Scratch<BLOCK_WORDS>; 3] = [Scratch::new(), Scratch::new(), Scratch::new()];
-    let flip = u64::from(job.negate).wrapping_neg();
-    for first in (0..job.rows).step_by(64 * BLOCK_WORDS) {
-        let rows = (job.rows - first).min(64 * BLOCK_WORDS);
-        let (words, [selected, live, hits]) = (rows.div_ceil(64), &mut scratch);
-        let (live, hits, tail) = (live.filled(words, !0), hits.filled(words, 0), low_bits(rows - 64 * (words - 1)));
-        live[words - 1] = tail;
-        let mut only = None;
-        if let Some(selection) = &job.selection {
-            selection.slice(first, rows).read_into(live);
-            if job.keep_unselected {
-                let selected = selected.copy_of(live);
-                selected[words - 1] |= !tail;
-                only = Some(&*selected);
+/// The same for a test that can't repeat a block.
+pub fn drive_once(cx: &Call, job: &Job, test: BlockTest) -> Result {
+    each_block(cx, job, &[], false, test)
+}
+
+fn each_block(cx: &Call, job: &Job, strict: &[&Column], may_repeat: bool, test: BlockTest) -> Result {
+    dispatch!(cx.without_downclocking(), |_s| {
+        let [selected, live, hits] = &mut [Scratch::<BLOCK_WORDS>::new(), Scratch::new(), Scratch::new()];
+        let flip = u64::from(job.negate).wrapping_neg();
+        for first in (0..job.rows).step_by(64 * BLOCK_WORDS) {
+            let rows = (job.rows - first).min(64 * BLOCK_WORDS);
+            let words = rows.div_ceil(64);
+            let tail = low_bits(rows - 64 * (words - 1));
+            let hits = hits.filled(words, 0);
+            let live = live.filled(words, !0);
+            live[words - 1] = tail;
+            // The bits of the output to write, where that isn't all of them.
+            let mut written = None;
+            if let Some(selection) = &job.selection {
+                selection.slice(first, rows).read_into(live);
+                if job.keep_unselected {
+                    let selected = selected.copy_of(live);
+                    selected[words - 1] |= !tail;
+                    written = Some(&*selected);
+                }
             }
-        }
 
-        let mut block = Block { first, rows, is_selective: job.selection.is_some(), live, hits };
-        if let Err(failed) = test_block(cx, &mut block, strict, test) {
-            return Err(first_fault(cx, failed, job, &mut block, strict, test));
+            let mut block = Block { first, rows, is_selective: job.selection.is_some(), live, hits };
+            if let Err(failed) = test_block(cx, &mut block, strict, test) {
+                return Err(if may_repeat { first_fault(cx, failed, job, &mut block, strict, test) } else { failed });
+            }
+            words::combine(block.hits, block.live, |hit, live| (hit ^ flip) & live);
+            job.out.store(first / 64, [block.hits, block.live], written);
         }
-        for (hit, live) in block.hits.iter_mut().zip(&*block.live) {
-            *hit = (*hit ^ flip) & live;
-        }
-        job.out.store(first / 64, [block.hits, block.live], only);
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 #[inline(always)]
-fn test_block(cx: &Call, block: &mut Block, strict: &[&Column], test: &mut dyn FnMut(&mut Block) -> Result) -> Result {
+fn test_block(cx: &Call, block: &mut Block, strict: &[&Column], test: BlockTest) -> Result {
     for column in strict {
         column.keep_valid(cx, block.first, block.rows, block.live)?;
     }
@@ -71,21 +82,15 @@ fn test_block(cx: &Call, block: &mut Block, strict: &[&Column], test: &mut dyn F
 }
 
 /// A test goes an operand at a time, so the fault that it meets may not be the first by row. This repeats the
-/// block on the rows before the fault until they pass.
+/// block on the rows before the fault until they pass. Each round has fewer rows than the last.
 #[cold]
-fn first_fault(
-    cx: &Call,
-    failed: Failed,
-    job: &Job,
-    block: &mut Block,
-    strict: &[&Column],
-    test: &mut dyn FnMut(&mut Block) -> Result,
-) -> Failed {
+fn first_fault(cx: &Call, failed: Failed, job: &Job, block: &mut Block, strict: &[&Column], test: BlockTest) -> Failed {
     let mut report = cx.report(failed);
     while let Some(row) = report.row {
+        let rows_before = row.saturating_sub(block.first).min(block.rows);
         for (index, word) in block.live.iter_mut().enumerate() {
             let selected = job.selection.map_or(!0, |bits| bits.slice(block.first, block.rows).word(index));
-            *word = selected & low_bits(row.saturating_sub(block.first + 64 * index));
+            *word = selected & low_bits(rows_before.saturating_sub(64 * index));
         }
         block.hits.fill(0);
         match test_block(cx, block, strict, test).map_err(|failed| cx.report(failed)) {
@@ -113,8 +118,8 @@ pub fn fill(cx: &Call, job: &Job, strict: &[&Column], answer: bool) -> Result {
 /// For a test that has no need to follow the codes of its live rows, so that bad ones are still refused.
 pub fn check_codes(cx: &Call, column: &Column, first: usize, live: &[u64]) -> Result {
     if column.codes.is_some() {
-        for (index, &word) in live.iter().enumerate() {
-            Ones(word).try_for_each(|row| column.index(cx, first + 64 * index + row).map(drop))?;
+        for row in words::rows_of(live) {
+            column.index(cx, first + row)?;
         }
     }
     Ok(())
@@ -124,7 +129,8 @@ pub fn check_codes(cx: &Call, column: &Column, first: usize, live: &[u64]) -> Re
 pub fn null_unless_true(cx: &Call, values: &Column, job: &Job, kernel: &dyn Fn(&Column, &Job) -> Result) -> Result {
     drive(cx, job, &[], &mut |block| {
         let values = block.slice(values);
-        nested(block.rows, Some(block.live), [Some(block.hits), None], |job| kernel(&values, job))
+        let selection = block.is_selective.then_some(&mut *block.live);
+        nested(block.rows, selection, [Some(block.hits), None], |job| kernel(&values, job))
             .map_err(|failed| cx.shift(failed, block.first))?;
         block.live.copy_from_slice(block.hits);
         Ok(())

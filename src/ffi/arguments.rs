@@ -1,6 +1,7 @@
 //! Pointers, masks and outputs, checked and turned into borrows.
 //!
-//! Each function here is unsafe for one reason: its pointers must keep the module's contract for `'a`.
+//! Each function here is unsafe for one reason: every pointer that it is given must be NULL, or point to as much as its
+//! other arguments imply, for all of `'a`.
 
 use super::{constants::*, types::*};
 use crate::call::{Call, Result, fail};
@@ -15,7 +16,7 @@ pub(super) type Name = (&'static str, &'static str);
 
 #[inline(always)]
 pub(super) unsafe fn required<'a, T>(cx: &Call, name: &str, pointer: *const T) -> Result<&'a T> {
-    // SAFETY: by the contract.
+    // SAFETY: the caller vouches that a pointer which isn't NULL is to a live `T`.
     match unsafe { pointer.as_ref() } {
         Some(value) => Ok(value),
         None => fail!(cx, Argument, "{name} is NULL"),
@@ -34,9 +35,35 @@ impl<T> Slot<T> {
     }
 
     pub(super) fn set(&self, value: T) {
-        // SAFETY: writable by the contract of `new`.
+        // SAFETY: `new` refused NULL, and its caller vouched that any other pointer is writable.
         unsafe { self.0.write_unaligned(value) }
     }
+}
+
+/// Frees a handle, or does nothing with NULL. Any other pointer came from `Box::into_raw`, and is not used again.
+pub(super) unsafe fn free<T>(handle: *mut T) {
+    if !handle.is_null() {
+        // SAFETY: the caller vouches that this is a box's pointer, and its last use.
+        drop(unsafe { Box::from_raw(handle) });
+    }
+}
+
+/// The structs, one for each column of a batch, as a look-up by index that refuses one past the last.
+#[inline(always)]
+pub(super) unsafe fn per_column<'a, T: 'a>(
+    cx: &'a Call,
+    name: &'static str,
+    pointer: *const T,
+    count: usize,
+) -> Result<impl Fn(usize) -> Result<&'a T>> {
+    locate(cx, (name, ""), pointer.cast(), (0, count), size_of::<T>())?;
+    Ok(move |index| {
+        if index >= count {
+            fail!(cx, Argument, "count is {count}, so the batch has no such column");
+        }
+        // SAFETY: `locate` refused NULL, the caller vouches for `count` structs, and this is one of them.
+        Ok(unsafe { &*pointer.add(index) })
+    })
 }
 
 /// The first byte and the size of `count` items of `width` bytes, from index `offset`.
@@ -71,13 +98,13 @@ pub(super) unsafe fn items<'a>(
     width: usize,
 ) -> Result<&'a [u8]> {
     let (start, size) = locate(cx, name, pointer, range, width)?;
-    // SAFETY: not NULL, within isize::MAX, and readable by the contract.
+    // SAFETY: `locate` refused NULL and sizes past isize::MAX, and the caller vouches that the items are readable.
     Ok(unsafe { slice::from_raw_parts(start, size) })
 }
 
 #[inline(always)]
 pub(super) unsafe fn bytes<'a>(cx: &Call, name: Name, pointer: *const c_void, size: usize) -> Result<&'a [u8]> {
-    // SAFETY: by the contract.
+    // SAFETY: the caller vouches for `size` readable bytes.
     unsafe { items(cx, name, pointer, (0, size), 1) }
 }
 
@@ -90,7 +117,8 @@ pub(super) unsafe fn items_mut<'a>(
     width: usize,
 ) -> Result<&'a mut [u8]> {
     let (start, size) = locate(cx, name, pointer, (0, count), width)?;
-    // SAFETY: not NULL and within isize::MAX; by the contract it is writable and overlaps no input.
+    // SAFETY: `locate` refused NULL and sizes past isize::MAX. The caller vouches that the items are writable, and the
+    // header forbids them to overlap an input.
     Ok(unsafe { slice::from_raw_parts_mut(start, size) })
 }
 
@@ -106,13 +134,13 @@ pub(super) unsafe fn mask<'a>(
     if mask.offset.checked_add(rows).is_none_or(|end| end > isize::MAX as usize) {
         fail!(cx, Argument, "{name}{field}: the size overflows with length {} at offset {}", { rows }, mask.offset);
     }
-    // SAFETY: by the contract the mask holds `offset + rows` bits.
+    // SAFETY: the caller vouches that the mask holds `offset + rows` bits, a sum that was checked above.
     Ok(Some(unsafe { Bits::from_raw(words.cast(), mask.offset, rows) }))
 }
 
 #[inline(always)]
 pub(super) unsafe fn selection<'a>(cx: &Call, selection: *const bsv_mask, rows: usize) -> Result<Option<Bits<'a>>> {
-    // SAFETY: by the contract.
+    // SAFETY: the caller vouches that a selection which isn't NULL is a live mask of `rows` bits.
     unsafe { selection.as_ref().map_or(Ok(None), |selection| mask(cx, ("selection", ""), selection, rows)) }
 }
 
@@ -127,7 +155,7 @@ pub(super) struct KernelArguments {
 impl KernelArguments {
     #[inline(always)]
     pub(super) unsafe fn predicate<'a>(self, cx: &Call, rows: usize) -> Result<Job<'a>> {
-        // SAFETY: by the contract.
+        // SAFETY: the caller vouches that `out` has room for its capacity, which `output` checks against `rows`.
         unsafe {
             let out = self.output(cx, rows)?;
             if out.values.is_null() && rows != 0 {
@@ -140,7 +168,7 @@ impl KernelArguments {
     /// A job that writes validity alone, and the room for numbers of `width` bytes.
     #[inline(always)]
     pub(super) unsafe fn arithmetic<'a>(self, cx: &Call, rows: usize, width: usize) -> Result<(Job<'a>, &'a mut [u8])> {
-        // SAFETY: by the contract.
+        // SAFETY: the caller vouches that both buffers have room for the capacity, which `output` checks against `rows`.
         unsafe {
             let out = self.output(cx, rows)?;
             let numbers = items_mut(cx, ("out", ".values"), out.values, rows, width)?;
@@ -150,7 +178,7 @@ impl KernelArguments {
 
     #[inline(always)]
     unsafe fn output<'a>(self, cx: &Call, rows: usize) -> Result<&'a bsv_output> {
-        // SAFETY: by the contract.
+        // SAFETY: the caller vouches that `out` is NULL or a live struct.
         let out = unsafe { required(cx, "out", self.out) }?;
         if out.capacity < rows {
             fail!(cx, Argument, "out.capacity is {}, but there are {} rows", out.capacity, { rows });
@@ -167,7 +195,7 @@ impl KernelArguments {
             rows,
             negate: self.flags & BSV_NEGATE != 0,
             keep_unselected: self.flags & BSV_KEEP_UNSELECTED != 0,
-            // SAFETY: by the contract.
+            // SAFETY: the caller vouches that the selection is NULL or has a bit for each row.
             selection: unsafe { selection(cx, self.selection, rows) }?,
             out,
         })

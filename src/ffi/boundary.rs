@@ -4,17 +4,17 @@ use super::{constants::*, types::*};
 use crate::call::{Call, Failed, Report, Result, Status};
 use crate::simd::{self, Backend};
 use std::any::Any;
+use std::ffi::CStr;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Once, OnceLock};
 
 /// Runs `body` on the back end in use. `error` is NULL or writable.
 #[inline(always)]
 pub(super) unsafe fn enter(error: *mut bsv_error, body: impl FnOnce(&Call) -> Result) -> bsv_status {
-    match simd::chosen().or_else(first_use) {
-        // SAFETY: passed on from the caller.
+    match simd::chosen().or_else(simd::choose) {
+        // SAFETY: the caller vouches that `error` is NULL or writable.
         Some(backend) => unsafe { enter_on(backend, error, body) },
-        // SAFETY: likewise.
+        // SAFETY: the caller vouches that `error` is NULL or writable.
         None => unsafe { refuse_environment(error) },
     }
 }
@@ -29,7 +29,7 @@ pub(super) unsafe fn enter_on(
     let cx = Call::new(backend);
     match guard(&cx, body) {
         Ok(()) => BSV_OK,
-        // SAFETY: passed on from the caller.
+        // SAFETY: the caller vouches that `error` is NULL or writable.
         Err(failed) => unsafe { deliver(&cx, failed, error) },
     }
 }
@@ -48,7 +48,7 @@ pub(super) fn guard<T>(cx: &Call, body: impl FnOnce(&Call) -> Result<T>) -> Resu
 pub(super) unsafe fn attempt(error: *mut bsv_error, short_way: impl FnOnce() -> Option<()>) -> Option<bsv_status> {
     match panic::catch_unwind(AssertUnwindSafe(short_way)) {
         Ok(done) => done.map(|()| BSV_OK),
-        // SAFETY: passed on from the caller.
+        // SAFETY: the caller vouches that `error` is NULL or writable.
         Err(payload) => Some(unsafe { deliver_panic(payload, error) }),
     }
 }
@@ -57,7 +57,7 @@ pub(super) unsafe fn attempt(error: *mut bsv_error, short_way: impl FnOnce() -> 
 #[inline(never)]
 unsafe fn deliver_panic(payload: Box<dyn Any + Send>, error: *mut bsv_error) -> bsv_status {
     let cx = Call::new(Backend::portable());
-    // SAFETY: passed on from the caller.
+    // SAFETY: the caller vouches that `error` is NULL or writable.
     unsafe { deliver(&cx, panicked(&cx, payload), error) }
 }
 
@@ -68,39 +68,20 @@ fn panicked(cx: &Call, payload: Box<dyn Any + Send>) -> Failed {
     cx.fail(Status::Internal, None, format_args!("a bug in bitsieve: {cause}"))
 }
 
-#[cold]
-pub(super) fn first_use() -> Option<Backend> {
-    silence_own_panics();
-    simd::choose()
-}
-
-/// A panic prints before it is caught. A Rust host may share the hook, so only ours are held back.
-pub(super) fn silence_own_panics() {
-    type Hook = Box<dyn Fn(&panic::PanicHookInfo) + Send + Sync>;
-    static HOSTS: OnceLock<Hook> = OnceLock::new();
-    static INSTALL: Once = Once::new();
-    if std::thread::panicking() {
-        return;
+pub(super) fn refuse_backend(cx: &Call, source: &str, name: &CStr) -> Failed {
+    if simd::NAMES.contains(&name) {
+        cx.fail(Status::Unsupported, None, format_args!("{source}: this CPU can't run the back end {name:?}"))
+    } else {
+        cx.fail(Status::Argument, None, format_args!("{source}: {name:?} is none of the back ends {:?}", simd::NAMES))
     }
-    INSTALL.call_once(|| {
-        HOSTS.get_or_init(panic::take_hook);
-        panic::set_hook(Box::new(|info| {
-            let source = &file!()[..file!().len() - "ffi/boundary.rs".len()];
-            let file = info.location().and_then(|at| at.file().strip_prefix(source)).unwrap_or_default();
-            let ours = ["ffi", "filter", "kernels", "column", "simd"].iter().any(|folder| file.starts_with(folder));
-            if let (false, Some(hook)) = (ours, HOSTS.get()) {
-                hook(info);
-            }
-        }));
-    });
 }
 
 #[cold]
 unsafe fn refuse_environment(error: *mut bsv_error) -> bsv_status {
     let cx = Call::new(Backend::portable());
     let name = simd::requested().unwrap_or_default();
-    let failed = super::library::refuse_backend(&cx, "BSV_BACKEND", name);
-    // SAFETY: passed on from the caller.
+    let failed = refuse_backend(&cx, "BSV_BACKEND", name);
+    // SAFETY: the caller vouches that `error` is NULL or writable.
     unsafe { deliver(&cx, failed, error) }
 }
 
@@ -136,4 +117,19 @@ fn describe(report: &Report) -> bsv_error {
         let _fits = write!(room, " (row {row})");
     }
     bsv_error { status, row: report.row.unwrap_or(usize::MAX), message: bytemuck::cast(message) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_internal_error_with_its_message() {
+        let mut error = describe(&Call::new(Backend::portable()).report(Failed));
+        // SAFETY: `error` is a live, writable struct.
+        let status = unsafe { enter(&mut error, |_| panic!("row {} is lost", 7)) };
+        assert_eq!(status, BSV_ERROR_INTERNAL);
+        let message = CStr::from_bytes_until_nul(bytemuck::cast_slice(&error.message)).unwrap();
+        assert_eq!(message, c"a bug in bitsieve: row 7 is lost");
+    }
 }

@@ -1,15 +1,15 @@
 //! Compiling and running a filter.
 
-use super::arguments::{KernelArguments, Slot, items, required};
-use super::boundary::{enter, guard};
+use super::arguments::{KernelArguments, Slot, free, per_column, required};
+use super::boundary::enter;
 use super::builder::{bsv_builder, bsv_node};
 use super::options::{self, PREDICATE};
+use super::printing::print;
 use super::{arrow, constants::*, descriptor, types::*};
-use crate::call::{Call, fail};
-use crate::filter::{self, Filter};
-use crate::simd::Backend;
+use crate::call::{Call, Result, Shared, fail};
+use crate::column::Type;
+use crate::filter::{self, Batch, Filter, Statistics, UsedColumn};
 use std::ffi::c_char;
-use std::fmt::{self, Write};
 
 const _: () = assert!(
     BSV_MAX_FILTER_NODES == filter::MAX_NODES
@@ -18,7 +18,7 @@ const _: () = assert!(
 );
 
 /// A compiled `WHERE` clause.
-pub struct bsv_filter(Filter);
+pub struct bsv_filter(pub(super) Shared<Filter>);
 
 /// Compiles the condition `root`, or reports the builder's first error. On failure `*out` is left as it was.
 #[unsafe(no_mangle)]
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn bsv_filter_new(
     out: *mut *mut bsv_filter,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller vouches that `builder` is NULL or alive, and that `out` and `error` are NULL or writable.
     unsafe {
         enter(error, |cx| {
             let out = Slot::new(cx, "out", out)?;
@@ -38,7 +38,8 @@ pub unsafe extern "C" fn bsv_filter_new(
             if let Some(report) = builder.error {
                 return Err(cx.repeat(report));
             }
-            out.set(Box::into_raw(cx.boxed(bsv_filter(Filter::new(cx, &builder.tree, root)?))?));
+            let filter = Shared::new(cx, Filter::new(cx, &builder.tree, root)?)?;
+            out.set(Box::into_raw(cx.boxed(bsv_filter(filter))?));
             Ok(())
         })
     }
@@ -59,25 +60,19 @@ pub unsafe extern "C" fn bsv_filter_run(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract; `items` checks the array, and each index is checked against `count`.
+    // SAFETY: the caller vouches for a live filter, `count` descriptors of live buffers, the selection and the output.
     unsafe {
         enter(error, |cx| {
             options::only(cx, flags, PREDICATE)?;
-            let (filter, job) =
-                (required(cx, "filter", filter)?, KernelArguments { flags, selection, out }.predicate(cx, rows)?);
-            items(cx, ("columns", ""), columns.cast(), (0, count), size_of::<bsv_column>())?;
-            let column = |index| {
-                if index >= count {
-                    fail!(cx, Argument, "count is {count}, so the batch has no such column");
-                }
-                descriptor::column(cx, "column", &*columns.add(index), rows)
-            };
-            filter.0.run(cx, &column, &job)
+            let filter = &required(cx, "filter", filter)?.0;
+            let job = KernelArguments { flags, selection, out }.predicate(cx, rows)?;
+            with_batch(cx, columns, count, rows, |batch| filter.run(cx, batch, &job))
         })
     }
 }
 
-/// The same on an Arrow record batch or struct array, which stays the caller's.
+/// The same on an Arrow record batch or struct array, which stays the caller's. An integer column holds
+/// whole numbers, except that it is raw against a literal of its own type.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_filter_run_arrow(
     filter: *const bsv_filter,
@@ -88,13 +83,58 @@ pub unsafe extern "C" fn bsv_filter_run_arrow(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract. A column borrows the batch's buffers, not the descriptors.
+    // SAFETY: the caller vouches for a live filter, a batch that keeps Arrow's rules, the selection and the output. An
+    // operand borrows the batch's buffers, not the descriptors that are made of them.
     unsafe {
         enter(error, |cx| {
             options::only(cx, flags, PREDICATE)?;
-            let (filter, batch) = (required(cx, "filter", filter)?, arrow::Batch::new(cx, schema, "batch", batch)?);
-            let column = |index| descriptor::column(cx, "column", &batch.child(cx, index)?.descriptor(), batch.rows());
-            filter.0.run(cx, &column, &KernelArguments { flags, selection, out }.predicate(cx, batch.rows())?)
+            let filter = &required(cx, "filter", filter)?.0;
+            let batch = arrow::Batch::new(cx, schema, "batch", batch)?;
+            let column = &|column: &UsedColumn| {
+                let child = match column.ty {
+                    Type::Any => batch.child_nulls(cx, column.index)?,
+                    _ => batch.child(cx, column.index)?,
+                };
+                descriptor::operand(cx, "column", &child.descriptor(), batch.rows())
+            };
+            let job = KernelArguments { flags, selection, out }.predicate(cx, batch.rows())?;
+            filter.run(cx, &Batch { column, has_whole_integers: true }, &job)
+        })
+    }
+}
+
+/// Decides `zones` zones, such as pages or row groups, from the statistics of `count` columns. A zone's answer is FALSE
+/// if no row can pass, TRUE if every row does, and NULL if it must be read. `out->validity` is required, and
+/// `BSV_NEGATE` is refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_filter_prune(
+    filter: *const bsv_filter,
+    columns: *const bsv_statistics,
+    count: usize,
+    zones: usize,
+    flags: u32,
+    selection: *const bsv_mask,
+    out: *const bsv_output,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: the caller vouches for a live filter, `count` statistics of live buffers, the selection and the output.
+    unsafe {
+        enter(error, |cx| {
+            options::only(cx, flags, BSV_KEEP_UNSELECTED)?;
+            let filter = &required(cx, "filter", filter)?.0;
+            let job = KernelArguments { flags, selection, out }.predicate(cx, zones)?;
+            let at = per_column(cx, "columns", columns, count)?;
+            // A zeroed descriptor has no type.
+            let known = |name, raw: &bsv_column| {
+                (raw.r#type != 0).then(|| descriptor::operand(cx, name, raw, zones)).transpose()
+            };
+            let statistics = &|column: &UsedColumn| {
+                let own = at(column.index)?;
+                let bounds = [known("minimum", &own.minimum)?, known("maximum", &own.maximum)?];
+                let counts = [known("rows", &own.rows)?, known("nulls", &own.nulls)?, known("nans", &own.nans)?];
+                Ok(Statistics { bounds, counts })
+            };
+            filter.prune(cx, statistics, &job)
         })
     }
 }
@@ -103,42 +143,33 @@ pub unsafe extern "C" fn bsv_filter_run_arrow(
 /// bytes, the last of them NUL, and returns the length of the whole. The text is for people and may change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_filter_explain(filter: *const bsv_filter, text: *mut c_char, capacity: usize) -> usize {
-    let mut printer = Printer { text: text.cast(), capacity: if text.is_null() { 0 } else { capacity }, length: 0 };
-    let _has_no_status = guard(&Call::new(Backend::portable()), |_| {
-        // SAFETY: by the contract.
-        Ok(unsafe { filter.as_ref() }.map(|filter| write!(printer, "{}", filter.0)))
-    });
-    if printer.capacity != 0 {
-        // SAFETY: within `capacity`, which is writable by the contract.
-        unsafe { printer.text.add(printer.length.min(printer.capacity - 1)).write(0) };
-    }
-    printer.length
+    // SAFETY: the caller vouches that `filter` is NULL or alive, and that `text` is NULL or has `capacity` bytes.
+    unsafe { print(filter.as_ref().map(|filter| &*filter.0 as _), text, capacity) }
 }
 
 /// Frees a filter, or does nothing with NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_filter_free(filter: *mut bsv_filter) {
-    if !filter.is_null() {
-        // SAFETY: by the contract it came from `bsv_filter_new` and is freed once.
-        drop(unsafe { Box::from_raw(filter) });
-    }
+    // SAFETY: the caller vouches that it is NULL, or came from `bsv_filter_new` and is not used again.
+    unsafe { free(filter) }
 }
 
-/// Counts all that is written, and keeps what fits the `capacity` writable bytes at `text`.
-struct Printer {
-    text: *mut u8,
-    capacity: usize,
-    length: usize,
-}
-
-impl Write for Printer {
-    fn write_str(&mut self, piece: &str) -> fmt::Result {
-        let fits = piece.len().min(self.capacity.saturating_sub(self.length));
-        if fits != 0 {
-            // SAFETY: `length + fits` is within `capacity`.
-            unsafe { self.text.add(self.length).copy_from_nonoverlapping(piece.as_ptr(), fits) };
-        }
-        self.length += piece.len();
-        Ok(())
+/// Lends `body` a batch of `rows` rows.
+///
+/// # Safety
+/// `columns` is NULL or has `count` descriptors, and those that `body` asks for describe live buffers.
+#[inline(always)]
+pub(super) unsafe fn with_batch(
+    cx: &Call,
+    columns: *const bsv_column,
+    count: usize,
+    rows: usize,
+    body: impl FnOnce(&Batch) -> Result,
+) -> Result {
+    // SAFETY: the caller vouches for the array and for the buffers of each column that is asked for.
+    unsafe {
+        let at = per_column(cx, "columns", columns, count)?;
+        let column = &|column: &UsedColumn| descriptor::operand(cx, "column", at(column.index)?, rows);
+        body(&Batch { column, has_whole_integers: false })
     }
 }

@@ -1,9 +1,8 @@
 //! The library as a whole: its version and its back ends.
 
 use super::arguments::required;
-use super::boundary::{enter_on, first_use, silence_own_panics};
+use super::boundary::{enter_on, refuse_backend};
 use super::{constants::*, types::*};
-use crate::call::{Call, Failed, Status};
 use crate::simd::{self, Backend};
 use std::ffi::{CStr, c_char};
 
@@ -18,7 +17,7 @@ pub extern "C" fn bsv_version() -> u32 {
 /// Where 512-bit instructions lower the clock, "avx512" leaves short or memory-bound work to "avx2", unless named.
 #[unsafe(no_mangle)]
 pub extern "C" fn bsv_backend() -> *const c_char {
-    simd::chosen().or_else(first_use).map_or(c"invalid", Backend::name).as_ptr()
+    simd::chosen().or_else(simd::choose).map_or(c"invalid", Backend::name).as_ptr()
 }
 
 /// Lists the back ends that this CPU runs, best first: NULL past the last.
@@ -31,8 +30,7 @@ pub extern "C" fn bsv_backend_at(index: usize) -> *const c_char {
 /// `BSV_ERROR_ARGUMENT`, and one that this CPU can't run `BSV_ERROR_UNSUPPORTED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_use_backend(name: *const c_char, error: *mut bsv_error) -> bsv_status {
-    silence_own_panics();
-    // SAFETY: by the contract, under which `name` ends in NUL.
+    // SAFETY: the caller vouches that `name` is NULL or ends in NUL, and that `error` is NULL or writable.
     unsafe {
         enter_on(Backend::portable(), error, |cx| {
             required(cx, "name", name)?;
@@ -40,13 +38,5 @@ pub unsafe extern "C" fn bsv_use_backend(name: *const c_char, error: *mut bsv_er
             simd::switch_to(Backend::named(name).ok_or_else(|| refuse_backend(cx, "name", name))?);
             Ok(())
         })
-    }
-}
-
-pub(super) fn refuse_backend(cx: &Call, source: &str, name: &CStr) -> Failed {
-    if simd::NAMES.contains(&name) {
-        cx.fail(Status::Unsupported, None, format_args!("{source}: this CPU can't run the back end {name:?}"))
-    } else {
-        cx.fail(Status::Argument, None, format_args!("{source}: {name:?} is none of the back ends {:?}", simd::NAMES))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! # Safety
 //!
-//! One contract covers every function, and "the contract" in this module means it: a pointer is NULL
+//! Every function has the same precondition: a pointer is NULL
 //! or points to what the header says, for the size that the descriptors imply, and nothing else
 //! writes that memory during the call.
 
@@ -27,6 +27,8 @@ mod builder;
 
 mod filters;
 
+mod evaluators;
+
 mod arrow;
 
 mod library;
@@ -34,9 +36,12 @@ mod library;
 mod arguments;
 mod boundary;
 mod descriptor;
+mod direct;
+mod functions;
 mod options;
+mod printing;
 
 pub use {
-    arrow::*, builder::*, compaction::*, compare::*, constants::*, filters::*, library::*, masks::*, patterns::*,
-    predicates::*, sets::*, types::*,
+    arrow::*, builder::*, compaction::*, compare::*, constants::*, evaluators::*, filters::*, library::*, masks::*,
+    patterns::*, predicates::*, sets::*, types::*,
 };

@@ -2,16 +2,16 @@
 
 use super::constants::*;
 use crate::call::{Call, Result, fail};
-use crate::column::Type;
+use crate::column::{DataType, Type};
 use crate::kernels::arithmetic::{Operator, Rules};
 use crate::kernels::compare::{Comparison, FloatOrder, Strictness};
 use crate::kernels::logic::{Connective, Property};
 use crate::kernels::pattern::{PatternKind, PatternOptions};
 use crate::kernels::text::Case;
+use crate::predicate::Predicate;
 
 pub(super) const ORDERS: u32 = BSV_FLOAT_TOTAL | BSV_FLOAT_SQL | BSV_FLOAT_IEEE;
 pub(super) const PREDICATE: u32 = BSV_NEGATE | BSV_KEEP_UNSELECTED;
-pub(super) const BOUNDS: u32 = BSV_LOW_EXCLUSIVE | BSV_HIGH_EXCLUSIVE;
 pub(super) const ARITHMETIC: u32 = BSV_WRAP | BSV_NULL_ON_ERROR | BSV_CHECK_DIVISOR;
 const CASES: u32 = BSV_CASE_ASCII | BSV_CASE_FOLD | BSV_CASE_LOWER;
 
@@ -49,6 +49,13 @@ pub(super) fn type_argument(cx: &Call, code: u32) -> Result<Type> {
     Ok(ty)
 }
 
+pub(super) fn data_type(cx: &Call, code: u32, unit: u32) -> Result<DataType> {
+    if (1..=0xffff).contains(&unit) {
+        fail!(cx, Argument, "unit: {unit:#x} has a parameter but no kind");
+    }
+    Ok(DataType { ty: type_argument(cx, code)?, unit })
+}
+
 #[inline(always)]
 pub(super) fn find_comparison(op: u32) -> Option<Comparison> {
     use Comparison::*;
@@ -61,8 +68,16 @@ pub(super) fn comparison(cx: &Call, op: u32) -> Result<Comparison> {
     Ok(comparison)
 }
 
-pub(super) fn strictness(flags: u32) -> Strictness {
-    Strictness { low: flags & BSV_LOW_EXCLUSIVE != 0, high: flags & BSV_HIGH_EXCLUSIVE != 0 }
+/// `allowed` are the flags that the caller reads itself, here and in the next.
+#[inline(always)]
+pub(super) fn compare(cx: &Call, op: u32, flags: u32, allowed: u32) -> Result<Predicate<'static>> {
+    Ok(Predicate::Compare(comparison(cx, op)?, order(cx, flags, allowed)?))
+}
+
+#[inline(always)]
+pub(super) fn between(cx: &Call, flags: u32, allowed: u32) -> Result<Predicate<'static>> {
+    let strictness = Strictness { low: flags & BSV_LOW_EXCLUSIVE != 0, high: flags & BSV_HIGH_EXCLUSIVE != 0 };
+    Ok(Predicate::Between(strictness, order(cx, flags, allowed | BSV_LOW_EXCLUSIVE | BSV_HIGH_EXCLUSIVE)?))
 }
 
 pub(super) fn property(cx: &Call, test: u32) -> Result<Property> {

@@ -1,15 +1,16 @@
 //! Substring search and compiled patterns.
 
 use super::arguments::{KernelArguments, Slot, bytes, required};
-use super::boundary::{enter, first_use};
+use super::boundary::enter;
 use super::options::{self, PREDICATE};
-use super::{constants::*, descriptor, types::*};
+use super::{constants::*, descriptor, direct, types::*};
 use crate::call::{Call, Result, Shared};
 use crate::column::Operand;
 use crate::kernels::{
     pattern::{self, Pattern},
     text,
 };
+use crate::predicate::{Held, Predicate};
 use crate::simd::{self, Backend};
 use std::ffi::c_void;
 
@@ -40,7 +41,7 @@ pub unsafe extern "C-unwind" fn bsv_contains_byte(bytes: *const c_void, size: us
 #[cold]
 #[inline(never)]
 fn contains_byte_at_first_use(bytes: &[u8], byte: u8) -> bool {
-    text::contains_byte(first_use().unwrap_or(Backend::portable()), bytes, byte)
+    text::contains_byte(simd::choose().unwrap_or(Backend::portable()), bytes, byte)
 }
 
 /// Whether each string contains the `size` bytes of `needle`, in time linear in the text.
@@ -55,17 +56,15 @@ pub unsafe extern "C" fn bsv_contains(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
-            let (strings, needle) =
-                (descriptor::single(cx, "strings", strings)?, bytes(cx, ("needle", ""), needle, size)?);
-            text::contains(
+            direct::run(
                 cx,
-                &strings,
-                needle,
-                &KernelArguments { flags, selection, out }.predicate(cx, strings.rows)?,
+                &Predicate::Contains(bytes(cx, ("needle", ""), needle, size)?),
+                [strings],
+                KernelArguments { flags, selection, out },
             )
         })
     }
@@ -130,13 +129,17 @@ pub unsafe extern "C" fn bsv_match(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
-            let (strings, pattern) = (descriptor::single(cx, "strings", strings)?, required(cx, "pattern", pattern)?);
-            let job = KernelArguments { flags, selection, out }.predicate(cx, strings.rows)?;
-            pattern.0.matches(cx, &strings, &job, &mut text::SearchMemory::default())
+            let pattern = &required(cx, "pattern", pattern)?.0;
+            direct::run(
+                cx,
+                &Predicate::Match(Held::Borrowed(pattern)),
+                [strings],
+                KernelArguments { flags, selection, out },
+            )
         })
     }
 }

@@ -1,10 +1,11 @@
 //! Ranges, tests of one column, logic and arithmetic.
 
-use super::arguments::{KernelArguments, required};
+use super::arguments::KernelArguments;
 use super::boundary::enter;
-use super::options::{self, ARITHMETIC, BOUNDS, PREDICATE};
-use super::{constants::*, descriptor, types::*};
-use crate::kernels::{arithmetic, logic, mixed};
+use super::options::{self, ARITHMETIC, PREDICATE};
+use super::{constants::*, direct, types::*};
+use crate::kernels::arithmetic;
+use crate::predicate::{self, Predicate};
 
 /// `low <= values AND values <= high`, three-valued, and in one pass between constant numbers.
 /// `BSV_LOW_EXCLUSIVE` and `BSV_HIGH_EXCLUSIVE` leave a bound out. Floats need a `BSV_FLOAT_` flag.
@@ -18,18 +19,15 @@ pub unsafe extern "C" fn bsv_between(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
-            let order = options::order(cx, flags, PREDICATE | BOUNDS)?;
-            let (values, low) = (required(cx, "values", values)?, required(cx, "low", low)?);
-            let high = required(cx, "high", high)?;
-            let rows = descriptor::rows(cx, [("values", values), ("low", low), ("high", high)])?;
-            let values = descriptor::column(cx, "values", values, rows)?;
-            let low = descriptor::column(cx, "low", low, rows)?;
-            let high = descriptor::column(cx, "high", high, rows)?;
-            let job = KernelArguments { flags, selection, out }.predicate(cx, rows)?;
-            mixed::between(cx, &values, [&low, &high], options::strictness(flags), order, &job)
+            direct::run(
+                cx,
+                &options::between(cx, flags, PREDICATE)?,
+                [values, low, high],
+                KernelArguments { flags, selection, out },
+            )
         })
     }
 }
@@ -44,12 +42,16 @@ pub unsafe extern "C" fn bsv_is(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
-            let (property, values) = (options::property(cx, test)?, descriptor::single(cx, "values", values)?);
-            logic::is(cx, &values, property, &KernelArguments { flags, selection, out }.predicate(cx, values.rows)?)
+            direct::run(
+                cx,
+                &Predicate::Is(options::property(cx, test)?),
+                [values],
+                KernelArguments { flags, selection, out },
+            )
         })
     }
 }
@@ -65,14 +67,16 @@ pub unsafe extern "C" fn bsv_logic(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
-            let op = options::connective(cx, op)?;
-            descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
-                logic::connect(cx, lhs, op, rhs, &KernelArguments { flags, selection, out }.predicate(cx, lhs.rows)?)
-            })
+            direct::run(
+                cx,
+                &Predicate::Logic(options::connective(cx, op)?),
+                [lhs, rhs],
+                KernelArguments { flags, selection, out },
+            )
         })
     }
 }
@@ -86,16 +90,11 @@ pub unsafe extern "C" fn bsv_not(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
-            let values = descriptor::single(cx, "values", values)?;
-            logic::truth(
-                cx,
-                &values,
-                &KernelArguments { flags, selection, out }.predicate(cx, values.rows)?.negated(true),
-            )
+            direct::run(cx, &Predicate::Truth, [values], KernelArguments { flags: flags ^ BSV_NEGATE, selection, out })
         })
     }
 }
@@ -114,15 +113,15 @@ pub unsafe extern "C" fn bsv_arithmetic(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
             options::order(cx, flags, BSV_KEEP_UNSELECTED | ARITHMETIC)?;
             let rules = options::arithmetic(cx, op, flags)?;
-            descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
+            direct::with_operands(cx, &["lhs", "rhs"], [lhs, rhs], |[lhs, rhs]| {
                 let width = arithmetic::result_type(cx, lhs.data_type(), rhs.data_type())?.width();
-                let (job, numbers) = KernelArguments { flags, selection, out }.arithmetic(cx, lhs.rows, width)?;
-                arithmetic::compute(cx, lhs, rules, rhs, &job, numbers)
+                let (job, numbers) = KernelArguments { flags, selection, out }.arithmetic(cx, lhs.rows(), width)?;
+                predicate::arithmetic(cx, lhs, rules, rhs, &job, numbers)
             })
         })
     }

@@ -3,10 +3,11 @@
 use super::arguments::{KernelArguments, Slot, required};
 use super::boundary::enter;
 use super::options::{self, PREDICATE};
-use super::{descriptor, types::*};
+use super::{descriptor, direct, types::*};
 use crate::call::Shared;
 use crate::column::Operand;
 use crate::kernels::membership::Set;
+use crate::predicate::{Held, Predicate};
 
 /// A compiled `IN` list.
 pub struct bsv_set(pub(super) Shared<Set>);
@@ -42,12 +43,12 @@ pub unsafe extern "C" fn bsv_in(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
-            let (values, set) = (descriptor::single(cx, "values", values)?, &required(cx, "set", set)?.0);
+            let set = &required(cx, "set", set)?.0;
             set.check_order(cx, options::order(cx, flags, PREDICATE)?)?;
-            crate::kernels::mixed::is_in(cx, &values, set, &KernelArguments { flags, selection, out }.predicate(cx, values.rows)?)
+            direct::run(cx, &Predicate::In(Held::Borrowed(set)), [values], KernelArguments { flags, selection, out })
         })
     }
 }

@@ -31,14 +31,14 @@ pub struct bsv_mask {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct bsv_column {
-    /// A `BSV_TYPE_` constant. The operands of a call agree: there are no casts.
+    /// A `BSV_TYPE_` constant. Integers of different widths compare by value, as do F32 and F64.
     pub r#type: u32,
     /// A `BSV_LAYOUT_` constant, which says what `values`, `data` and `sizes` hold.
     pub layout: u32,
-    /// 0, or a `BSV_UNIT_` constant with its parameter. Values with different non-zero units are not
-    /// compared, added or subtracted.
+    /// 0, or a `BSV_UNIT_` constant with its parameter. Decimals of different scales compare by value, as do
+    /// resolutions of one kind of time. 0 is raw: in the other operand's unit.
     pub unit: u32,
-    /// Bytes a row, for flat BYTES.
+    /// Bytes a row, for flat BYTES. The Parquet layouts use it too.
     pub width: u32,
     /// Rows. The operands of a call agree.
     pub length: usize,
@@ -81,6 +81,37 @@ pub struct bsv_buffers {
     pub data_capacity: usize,
     /// For spans: `capacity` int32 lengths.
     pub sizes: *mut c_void,
+}
+
+/// Some consecutive rows of one column: a page, a chunk, a lazy vector.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct bsv_piece {
+    /// Its `length` is the rows of the piece, for a constant too.
+    pub column: bsv_column,
+    /// The row of the scan that it starts at.
+    pub first_row: usize,
+    /// As in `bsv_evaluator_run`.
+    pub dictionary_id: u64,
+}
+
+/// Fills in a piece of `column` that holds `row`. The piece comes zeroed. It may call bitsieve, but not the evaluator
+/// that called it. Any status but `BSV_OK` ends the scan with that status.
+pub type bsv_fetch =
+    Option<unsafe extern "C" fn(context: *mut c_void, column: usize, row: usize, piece: *mut bsv_piece) -> bsv_status>;
+
+/// What is known of one column in each zone. Each field has a row for each zone. A field that is zeroed, or a row
+/// that is null, is not known.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct bsv_statistics {
+    /// This and `maximum` are bounds, tight or not, on the values that are neither null nor NaN.
+    pub minimum: bsv_column,
+    pub maximum: bsv_column,
+    /// This and the next two are I64 counts.
+    pub rows: bsv_column,
+    pub nulls: bsv_column,
+    pub nans: bsv_column,
 }
 
 /// The schema struct of the Arrow C Data Interface.

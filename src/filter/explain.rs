@@ -1,11 +1,13 @@
-//! A plan as text.
+//! A plan as text, a step a line in the order of running.
 
-use super::Filter;
-use super::formula::{Source, Step};
-use super::plan::{Instruction, Leaf};
-use super::tree::{Check, Shape};
+use super::compiled::Filter;
+use super::evaluator::Evaluator;
+use super::node::Shape;
+use super::plan::{Kind, Leaf, Link, Plan, ROOT};
+use super::program::{Source, Step, TermId};
+use super::tree::Tree;
 use crate::column::{Type, raw_bits, read};
-use crate::kernels::logic::Property;
+use crate::kernels::logic::Connective;
 use crate::kernels::pattern::Quoted;
 use std::fmt::{Display, Formatter, Result, from_fn};
 
@@ -14,97 +16,94 @@ const DEEPEST: usize = 32;
 
 impl Display for Filter {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        let mut instructions = &self.quickest.instructions[..];
-        // The outermost AND goes unsaid if it has one term.
-        if let [_, only @ .., _] = instructions
-            && matches!(only, [Instruction::Test(_)]) | self.is_one_group(only)
-        {
-            instructions = only;
-        }
-        let mut depth = 0;
-        for instruction in instructions {
-            let indent = 2 * DEEPEST.min(depth);
-            match instruction {
-                Instruction::Open { any } => {
-                    writeln!(f, "{:indent$}{}", "", if *any { "OR" } else { "AND" })?;
-                    depth += 1;
-                }
-                Instruction::Test(leaf) => self.leaf(f, leaf, indent)?,
-                Instruction::Close { .. } => depth -= 1,
-            }
-        }
-        Ok(())
+        let plan = &self.plans.quickest;
+        Explainer { tree: &self.tree, plan, links: &plan.links, note: &|_, _| Ok(()) }.condition(f, ROOT, 0)
     }
 }
 
-impl Filter {
-    fn is_one_group(&self, instructions: &[Instruction]) -> bool {
-        let mut depths = instructions.iter().scan(0, |depth, instruction| {
-            *depth += match instruction {
-                Instruction::Open { .. } => 1,
-                Instruction::Test(_) => 0,
-                Instruction::Close { .. } => -1,
-            };
-            Some(*depth)
-        });
-        depths.position(|depth| depth == 0).is_some_and(|end| end + 1 == instructions.len())
+impl Display for Evaluator {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let plan = &self.filter.plans.quickest;
+        let note = &|f: &mut Formatter, term: TermId| {
+            let measurement = self.order.measurement(term);
+            if measurement.is_known() {
+                write!(f, "  -- {:.2} ns a row, decides {:.1}%", measurement.cost, 100.0 * measurement.decided)?;
+            }
+            match plan.term(term).table.and_then(|table| self.tables.state(table as usize)) {
+                Some(state) => write!(f, "  -- {} of {} entries tested", state.tested(), state.entries()),
+                None => Ok(()),
+            }
+        };
+        Explainer { tree: &self.filter.tree, plan, links: &self.order.links, note }.condition(f, ROOT, 0)
+    }
+}
+
+struct Explainer<'e> {
+    tree: &'e Tree,
+    plan: &'e Plan,
+    links: &'e [Link],
+    /// Writes what ends a term's line.
+    note: &'e dyn Fn(&mut Formatter, TermId) -> Result,
+}
+
+impl Explainer<'_> {
+    fn condition(&self, f: &mut Formatter, root: TermId, outer_depth: usize) -> Result {
+        let mut next = Some(root);
+        while let Some(id) = next {
+            let term = self.plan.term(id);
+            let depth = outer_depth + term.depth as usize;
+            match term.kind {
+                Kind::Leaf(leaf) => self.leaf(f, &self.plan.leaves[leaf as usize], depth)?,
+                Kind::Group(Connective::Or) => write!(f, "{}OR", indent(depth))?,
+                Kind::Group(_) => write!(f, "{}AND", indent(depth))?,
+            }
+            (self.note)(f, id)?;
+            writeln!(f)?;
+            let mut lineage = std::iter::successors(Some(id), |&term| self.plan.term(term).parent);
+            next = self.links[id as usize].first.or_else(|| lineage.find_map(|term| self.links[term as usize].next));
+        }
+        Ok(())
     }
 
-    fn leaf(&self, f: &mut Formatter, leaf: &Leaf, indent: usize) -> Result {
-        let steps =
-            leaf.operands.iter().flatten().flat_map(|operand| &self.quickest.formulas.steps[operand.steps.clone()]);
-        for step in steps {
-            if let &Step::Compute { node, lhs, rhs, register } = step
-                && let Shape::Arithmetic(_, rules, _) = self.tree.node(node).shape
-            {
-                writeln!(
-                    f,
-                    "{:indent$}let t{register} = {} {} {}",
-                    "",
-                    self.show(lhs),
-                    rules.operator.symbol(),
-                    self.show(rhs)
-                )?;
+    fn leaf(&self, f: &mut Formatter, leaf: &Leaf, depth: usize) -> Result {
+        let indent = indent(depth);
+        for step in &leaf.program.steps {
+            match *step {
+                Step::Apply { function, first, second, register, .. } => {
+                    let call = function.show(self.source(first), second.map(|second| self.source(second)));
+                    writeln!(f, "{indent}let t{register} = {call}")?;
+                }
+                Step::Test { condition, register } => {
+                    writeln!(f, "{indent}let t{register} =")?;
+                    self.condition(f, condition, depth + 1)?;
+                }
+                Step::Open { register, .. } => writeln!(f, "{indent}let t{register} = one of")?,
+                Step::Branch { condition: Some(condition), .. } => {
+                    writeln!(f, "{indent}when")?;
+                    self.condition(f, condition, depth + 1)?;
+                }
+                Step::Take { source, register, .. } => {
+                    writeln!(f, "{indent}t{register} takes {}", self.source(source))?
+                }
+                Step::Require(_) | Step::Branch { .. } | Step::Close { .. } => {}
             }
         }
-        let (predicate, mut sources) =
-            (&leaf.predicate, leaf.operands.iter().flatten().map(|operand| self.show(operand.source)));
-        let mut next = || sources.next().ok_or(std::fmt::Error);
-        write!(f, "{:indent$}{}{}", "", if predicate.negate { "NOT " } else { "" }, next()?)?;
-        match &predicate.check {
-            Check::Truth => Ok(()),
-            Check::Compare(op, _) => {
-                let symbols = ["=", "!=", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"];
-                write!(f, " {} {}", symbols[*op as usize], next()?)
-            }
-            Check::Between(strictness, _) => {
-                let (high, note) =
-                    (
-                        self.show(Source::Node(predicate.operands[2])),
-                        |is_strict| if is_strict { " (exclusive)" } else { "" },
-                    );
-                write!(f, " BETWEEN {}{} AND {high}{}", next()?, note(strictness.low), note(strictness.high))
-            }
-            Check::Is(property) => write!(f, " IS {}", name(*property)),
-            Check::Match(pattern) => write!(f, " {}", **pattern),
-            Check::In(set) => write!(f, " {}", **set),
-        }?;
-        writeln!(f)
+        let operand =
+            |index: usize| from_fn(move |f| leaf.sources[index].map_or(Ok(()), |source| self.source(source).fmt(f)));
+        write!(f, "{indent}{}{}", if leaf.test.negate { "NOT " } else { "" }, leaf.test.predicate.show(operand))
     }
 
-    fn show(&self, source: Source) -> impl Display {
+    fn source(&self, source: Source) -> impl Display {
         from_fn(move |f| {
             let node = match source {
                 Source::Register(register) => return write!(f, "t{register}"),
-                Source::Node(node) => node,
+                Source::Column { node, .. } | Source::Literal(node) => node,
             };
             if let Shape::Column(index) = self.tree.node(node).shape {
                 return write!(f, "column {index}");
             }
-            let Some(bytes) = self.tree.constant(node, 1).and_then(|column| column.constant()) else {
-                return f.write_str("NULL");
-            };
-            match self.tree.ty(node) {
+            let Some(bytes) = self.tree.value(node) else { return f.write_str("NULL") };
+            match self.tree.data_type(node).ty {
                 Type::Bool => f.write_str(if bytes == [1] { "TRUE" } else { "FALSE" }),
                 Type::Bytes => write!(f, "{}", Quoted(bytes)),
                 Type::F32 => write!(f, "{:?}", read::<f32>(bytes, 0)),
@@ -118,6 +117,6 @@ impl Filter {
     }
 }
 
-fn name(property: Property) -> &'static str {
-    ["NULL", "TRUE", "FALSE", "NAN", "FINITE", "INFINITE"][property as usize]
+fn indent(depth: usize) -> impl Display {
+    from_fn(move |f| write!(f, "{:1$}", "", 2 * DEEPEST.min(depth)))
 }

@@ -1,99 +1,142 @@
-//! The columns of a batch that a filter uses, and the kernels that its predicates call on them.
+//! Where the machine gets its operands from: the columns of a batch, the pieces of a scan, or a dictionary's entries.
 
-use super::plan::Leaf;
-use super::terms::Predicate;
-use super::tree::{Check, NodeId, Shape};
-use super::{Batch, Filter, slot_of};
-use crate::call::{Call, Result, fail};
-use crate::column::{Column, Few, Type};
-use crate::driver::{Job, numbers};
-use crate::kernels::{logic, mixed};
+use super::columns::{Columns, UsedColumn, declared_unit};
+use super::node::NodeId;
+use super::tree::Tree;
+use crate::call::{Call, Result};
+use crate::column::{Column, Cursor, DataType, Few, Operand};
+use std::cell::Cell;
+use std::ops::Range;
 
-/// Room for the columns that are checked once a call. Any more are checked at each use.
-pub type Cache<'a> = Few<Column<'a>, 12>;
+/// A batch's first columns are checked once a call. Any more are checked at each use, and read without a cursor.
+const CACHED_COLUMNS: usize = 24;
 
-pub struct Inputs<'c, 'a> {
-    pub filter: &'a Filter,
-    batch: Batch<'a>,
-    cached: &'c [Column<'a>],
-    /// Whether it has met two units, so that some operands might not agree.
-    pub has_mixed_units: bool,
-    /// Otherwise a test of numbers may run on any row, since no garbage can make it fail.
-    pub has_coded_numbers: bool,
+pub type ColumnSource<'s, 'a> = &'s dyn Fn(&UsedColumn) -> Result<Operand<'a>>;
+
+/// Columns that all have the rows of the job.
+pub struct Batch<'b, 'a> {
+    pub column: ColumnSource<'b, 'a>,
+    /// Whether an integer column with no unit holds whole numbers, as in Arrow, and not raw ones.
+    pub has_whole_integers: bool,
 }
 
-impl<'c, 'a> Inputs<'c, 'a> {
-    /// Checks every column that the filter uses.
-    pub fn new(cx: &Call, filter: &'a Filter, batch: Batch<'a>, cache: &'c mut Cache<'a>) -> Result<Self> {
-        let (mut units, mut has_coded_numbers) = (filter.units, false);
-        for &(index, ty, node) in &filter.columns {
-            let column =
-                batch(index).map_err(|failed| cx.within(failed, format_args!("node {node} (column {index})")))?;
-            if column.ty != ty && column.ty != Type::Null {
-                fail!(
-                    cx,
-                    Type,
-                    "node {node} (column {index}): the filter has type {ty}, but the batch has type {}",
-                    column.ty
-                );
-            }
-            units.note(column.unit);
-            has_coded_numbers |= column.codes.is_some() && ty.width() != 0;
-            cache.push_if_room(column);
-        }
-        Ok(Self { filter, batch, cached: cache.items(), has_mixed_units: units.are_mixed, has_coded_numbers })
-    }
+pub struct Inputs<'i, 'a> {
+    pub tree: &'i Tree,
+    pub columns: &'i Columns,
+    pub has_whole_integers: bool,
+    /// By slot, like the next two. Each may stop short.
+    pub cached: &'i [Operand<'a>],
+    pub cursors: &'i [Cell<Cursor>],
+    /// In a scan, the rows that each operand holds. Otherwise each starts at row 0.
+    pub pieces: &'i [Range<usize>],
+    pub uncached: ColumnSource<'i, 'a>,
+}
 
-    /// Runs a leaf with no arithmetic on the job's rows, which start at `first`.
-    #[inline(never)]
-    pub fn test(&self, cx: &Call, leaf: &Leaf, first: usize, job: &Job) -> Result {
-        if self.test_prepared(cx, leaf, first, job).is_some() {
-            return Ok(());
-        }
-        let operand = |index: usize| self.get(leaf.predicate.operands[index], first, job.rows);
-        self.call_kernel(cx, &leaf.predicate, &operand, job)
-    }
-
+impl<'a> Batch<'_, 'a> {
+    /// Checks every column that the filter uses, and lends them to `body`, with whether they are all plain and have no
+    /// dictionary.
     #[inline(always)]
-    fn test_prepared(&self, cx: &Call, leaf: &Leaf, first: usize, job: &Job) -> Option<()> {
-        let prepared = leaf.prepared.as_ref()?;
-        let flat = |slot: usize| self.cached.get(slot)?.flat(first, job.rows);
-        let right = if let Some(slot) = prepared.slots.1 { Some(flat(slot)?) } else { None };
-        let job = &job.negated(leaf.predicate.negate);
-        numbers::in_place(cx.backend, job, flat(prepared.slots.0)?, right, prepared.width, prepared.test())
-    }
-
-    pub fn call_kernel<'o>(
+    pub fn open(
         &self,
         cx: &Call,
-        predicate: &Predicate,
-        operand: &dyn Fn(usize) -> Result<Column<'o>>,
-        job: &Job,
+        tree: &Tree,
+        columns: &Columns,
+        body: impl FnOnce(&Inputs, bool) -> Result,
     ) -> Result {
-        let (left, job) = (&operand(0)?, &job.negated(predicate.negate));
-        let result = match &predicate.check {
-            Check::Truth => logic::truth(cx, left, job),
-            Check::Compare(op, order) => mixed::compare(cx, left, *op, &operand(1)?, *order, job),
-            Check::Between(strictness, order) => {
-                mixed::between(cx, left, [&operand(1)?, &operand(2)?], *strictness, *order, job)
-            }
-            Check::Is(property) => logic::is(cx, left, *property, job),
-            Check::Match(pattern) => pattern.matches(cx, left, job, &mut Default::default()),
-            Check::In(set) => mixed::is_in(cx, left, set, job),
+        let mut cached = Few::<_, CACHED_COLUMNS>::new();
+        let mut cursors = Few::<_, CACHED_COLUMNS>::new();
+        let mut are_direct = true;
+        for column in columns.used() {
+            let operand = (self.column)(column).map_err(|failed| columns.blame(cx, failed, column))?;
+            columns.check(cx, column, operand.data_type())?;
+            are_direct &= operand.plain().is_some_and(|plain| plain.codes.is_none());
+            cached.push_if_room(operand);
+        }
+        if !are_direct {
+            cached.items().iter().for_each(|_| cursors.push_if_room(Cursor::default()));
+        }
+        let inputs = Inputs {
+            tree,
+            columns,
+            has_whole_integers: self.has_whole_integers,
+            cached: cached.items(),
+            cursors: Cell::from_mut(cursors.items_mut()).as_slice_of_cells(),
+            pieces: &[],
+            uncached: self.column,
         };
-        result.map_err(|failed| cx.within(failed, format_args!("{}", self.filter.tree.describe(&[predicate.node]))))
+        body(&inputs, are_direct)
+    }
+}
+
+impl<'a> Inputs<'_, 'a> {
+    /// `spare` holds it if it isn't cached.
+    #[inline(always)]
+    pub fn operand<'o>(&'o self, slot: u32, spare: &'o mut Option<Operand<'a>>) -> Result<&'o Operand<'a>> {
+        match self.cached.get(slot as usize) {
+            Some(operand) => Ok(operand),
+            None => Ok(spare.insert((self.uncached)(&self.columns.used()[slot as usize])?)),
+        }
     }
 
-    /// Some rows of a column or a literal.
-    pub fn get(&self, node: NodeId, first: usize, rows: usize) -> Result<Column<'a>> {
-        let tree = &self.filter.tree;
-        let Shape::Column(index) = tree.node(node).shape else {
-            return Ok(tree.constant(node, rows).expect("it is a literal"));
-        };
-        Ok(match self.cached.get(slot_of(&self.filter.columns, index)) {
-            Some(column) if column.rows == rows => *column,
-            Some(column) => column.slice(first, rows),
-            _ => (self.batch)(index)?.slice(first, rows),
-        })
+    /// The numbers that an operand has for some of the job's rows.
+    #[inline(always)]
+    pub fn own_rows(&self, slot: u32, rows: &Range<usize>) -> Range<usize> {
+        let first = self.pieces.get(slot as usize).map_or(0, |piece| piece.start);
+        rows.start - first..rows.end - first
     }
+
+    /// The first of these columns whose piece ends before `rows` do.
+    #[inline(always)]
+    pub fn missing(&self, slots: &[u32], rows: &Range<usize>) -> Option<u32> {
+        slots.iter().copied().find(|&slot| self.pieces.get(slot as usize).is_some_and(|piece| piece.end < rows.end))
+    }
+
+    pub fn with_cursor<T>(&self, slot: u32, body: impl FnOnce(&mut Cursor) -> T) -> T {
+        let kept = self.cursors.get(slot as usize);
+        let mut cursor = kept.map(Cell::get).unwrap_or_default();
+        let result = body(&mut cursor);
+        kept.inspect(|kept| kept.set(cursor));
+        result
+    }
+
+    /// The type of a column's `node`, given the type that it came with.
+    #[inline(always)]
+    pub fn data_type(&self, node: NodeId, found: DataType, are_integers_whole: bool) -> DataType {
+        let whole = (are_integers_whole && found.unit == 0 && found.ty.is_integer()).then_some(DataType::UNIT_WHOLE);
+        DataType { unit: declared_unit(self.tree.data_type(node)).or(whole).unwrap_or(found.unit), ..found }
+    }
+
+    /// Some rows of a column, of which only the `live` ones need be decoded. It takes the scratch that it needs from the
+    /// front of `scratch`. Without any, the column must have random access.
+    #[inline(always)]
+    pub fn read<'s>(
+        &self,
+        cx: &Call,
+        slot: u32,
+        rows: &Range<usize>,
+        live: &[u64],
+        scratch: &mut Option<&'s mut [u64]>,
+    ) -> Result<Column<'s>>
+    where
+        'a: 's,
+    {
+        let spare = &mut None;
+        let operand = self.operand(slot, spare)?;
+        let rows = self.own_rows(slot, rows);
+        match operand.plain().filter(|_| scratch.is_none() || operand.scratch_width() == 0) {
+            Some(column) if column.rows == rows.len() => Ok(*column),
+            Some(column) => Ok(column.slice(rows.start, rows.len())),
+            None => {
+                let own = scratch.as_mut().and_then(|free| free.split_off_mut(..decoded_words(operand) * live.len()));
+                let own = bytemuck::cast_slice_mut(own.expect("the leaf's footprint has room for it"));
+                self.with_cursor(slot, |cursor| operand.read(cx, cursor, rows, live, own))
+            }
+        }
+    }
+}
+
+/// The scratch that reading an operand takes, in words for each word of rows. It is 0 only if reading is slicing.
+#[inline(always)]
+pub fn decoded_words(operand: &Operand) -> usize {
+    8 * operand.scratch_width().max(usize::from(operand.plain().is_none()))
 }

@@ -1,173 +1,197 @@
-//! Running one predicate of a plan on a block: computing its operands, and choosing the rows that its kernel sees.
+//! Running one test of a plan on a block: getting its operands, and choosing the rows that its kernel sees.
 
-use super::MAX_OPERANDS;
-use super::formula::{Source, Step};
-use super::inputs::Inputs;
-use super::plan::{Leaf, Operand, Plan};
-use super::tree::{Check, NodeId, Shape};
+use super::inputs::{self, Inputs};
+use super::node::present;
+use super::plan::{Leaf, OPERAND_MASKS};
+use super::program::{Source, Step};
+use super::registers::{Conditions, Reader, Registers, Types};
+use super::tree::Tree;
+use super::walk::Question;
 use crate::call::{Call, Result};
-use crate::column::{Bits, Column, DataType, Type, Values};
-use crate::driver::nested;
+use crate::column::{Bits, Column, DataType, Few, Type};
 use crate::driver::numbers::is_too_dense_to_skip;
-use crate::kernels::arithmetic;
-use bytemuck::{cast_slice, cast_slice_mut};
+use crate::driver::{Job, nested, words};
+use crate::kernels::text::SearchMemory;
+use crate::predicate::{Held, Predicate};
+use std::ops::Range;
 
-pub struct Workspace<'w, 'a> {
-    pub inputs: &'w Inputs<'w, 'a>,
-    pub plan: &'w Plan,
-    pub first: usize,
-    pub rows: usize,
-    /// For arithmetic: three masks, then the registers.
-    pub arena: &'w mut [u64],
-}
-
-impl Workspace<'_, '_> {
-    /// The arena's words for each word of rows.
-    pub fn words_per_word(plan: &Plan) -> usize {
-        if plan.formulas.steps.is_empty() { 0 } else { 3 + plan.formulas.registers * 8 * plan.formulas.width }
-    }
-
-    /// Finds which `selected` rows are TRUE and, if asked, which aren't NULL. Other rows get any bits.
-    #[inline(always)]
-    pub fn test(
-        &mut self,
-        cx: &Call,
-        leaf: &Leaf,
-        selected: &mut [u64],
-        truths: &mut [u64],
-        known: Option<&mut [u64]>,
-    ) -> Result {
-        let (inputs, first, rows, predicate) = (self.inputs, self.first, self.rows, &leaf.predicate);
-        if leaf.operands.iter().flatten().any(|operand| !operand.steps.is_empty()) {
-            return self.compute_and_test(cx, leaf, selected, [Some(truths), known]);
+impl Leaf {
+    /// Refuses types and units that don't go together in this batch.
+    pub fn check(&self, cx: &Call, inputs: &Inputs) -> Result {
+        let mut types = Types::new(inputs, &self.program);
+        types.follow(cx, &self.program.steps)?;
+        let mut operands = Few::<_, 3>::new();
+        for &source in self.sources.iter().flatten() {
+            operands.push_if_room(types.of(source)?);
         }
-        let width = inputs.filter.tree.ty(predicate.operands[0]).width();
-        let is_cheap = width != 0 && !inputs.has_coded_numbers && !matches!(predicate.check, Check::In(_));
-        let selection =
-            if is_cheap && is_too_dense_to_skip(selected, width) { None } else { unless_full(selected, rows) };
-        nested(rows, selection, [Some(truths), known], |job| inputs.test(cx, leaf, first, job))
+        self.test
+            .predicate
+            .check(cx, operands.items())
+            .map_err(|failed| inputs.tree.blame(cx, failed, &[self.test.node]))
     }
 
+    /// Answers for these `rows` of the job. A fault is numbered from the first of them.
+    #[inline(always)]
+    pub fn answer(
+        &self,
+        cx: &Call,
+        inputs: &Inputs,
+        rows: &Range<usize>,
+        question: Question,
+        memory: &mut SearchMemory,
+        conditions: Conditions,
+    ) -> Result {
+        let Question { selected, truths, mut nulls, scratch } = question;
+        let (decoded_words, has_codes) = self.encodings(inputs)?;
+        if decoded_words == 0 && self.program.steps.is_empty() {
+            let width = if has_codes { 0 } else { inputs.tree.data_type(self.test.operands[0]).ty.width() };
+            let selection = self.selection(selected, rows.len(), width);
+            let out = [Some(truths), nulls.as_deref_mut()];
+            nested(rows.len(), selection, out, |job| self.test_plain(cx, inputs, rows, job, memory))?;
+        } else {
+            // It may take less scratch to do a part of the block at a time.
+            let step = (scratch.len() / self.footprint.of_leaves(decoded_words)).min(selected.len());
+            for start in (0..selected.len()).step_by(step) {
+                let part = start..selected.len().min(start + step);
+                let first = rows.start + 64 * start;
+                let rows = first..rows.end.min(first + 64 * step);
+                let nulls = nulls.as_deref_mut().map(|nulls| &mut nulls[part.clone()]);
+                let question =
+                    Question { selected: &mut selected[part.clone()], truths: &mut truths[part], nulls, scratch };
+                if words::any(question.selected) {
+                    self.compute_and_test(cx, inputs, rows, question, memory, conditions)
+                        .map_err(|failed| cx.shift(failed, 64 * start))?;
+                }
+            }
+        }
+        // So far it holds the rows that are not NULL.
+        if let Some(nulls) = nulls {
+            words::combine(nulls, selected, |known, selected| selected & !known);
+        }
+        Ok(())
+    }
+
+    /// The words for each word of rows that its widest decoded column takes, and whether any has a dictionary.
+    #[inline(always)]
+    fn encodings(&self, inputs: &Inputs) -> Result<(usize, bool)> {
+        let mut decoded_words = 0;
+        let mut has_codes = false;
+        for &slot in &self.program.slots {
+            let spare = &mut None;
+            let operand = inputs.operand(slot, spare)?;
+            has_codes |= operand.plain().is_some_and(|column| column.codes.is_some());
+            decoded_words = decoded_words.max(inputs::decoded_words(operand));
+        }
+        Ok((decoded_words, has_codes))
+    }
+
+    /// No selection is quicker than one of every row. Flat numbers of `width` bytes, unless it is 0, can't fail whatever
+    /// they hold, and are so quick to compare that it takes a sparse selection to gain.
+    #[inline(always)]
+    fn selection<'s>(&self, selected: &'s mut [u64], rows: usize, width: usize) -> Option<&'s mut [u64]> {
+        let is_cheap = width != 0 && !matches!(self.test.predicate, Predicate::In(_));
+        let is_needless = is_cheap && is_too_dense_to_skip(selected, width) || words::is_full(selected, rows);
+        (!is_needless).then_some(selected)
+    }
+
+    /// Runs a test with no steps, whose columns all have random access, on the job, which has these `rows`.
+    #[inline(never)]
+    pub fn test_plain(
+        &self,
+        cx: &Call,
+        inputs: &Inputs,
+        rows: &Range<usize>,
+        job: &Job,
+        memory: &mut SearchMemory,
+    ) -> Result {
+        let job = &job.negated(self.test.negate);
+        if let Some(prepared) = &self.prepared
+            && prepared.run(cx, inputs, rows, job).is_some()
+        {
+            return Ok(());
+        }
+        let types = Types::new(inputs, &self.program);
+        let mut reader = Reader::plain(&types, rows);
+        let mut columns = Few::<_, 3>::new();
+        for &source in self.sources.iter().flatten() {
+            columns.push_if_room(reader.read(cx, source, &[])?);
+        }
+        self.call_kernel(cx, inputs, columns.items(), job, memory)
+    }
+
+    /// `question.nulls` gets the rows that are not NULL.
     #[inline(never)]
     fn compute_and_test(
-        &mut self,
+        &self,
         cx: &Call,
-        leaf: &Leaf,
-        selected: &mut [u64],
-        out: [Option<&mut [u64]>; 2],
+        inputs: &Inputs,
+        rows: Range<usize>,
+        question: Question,
+        memory: &mut SearchMemory,
+        conditions: Conditions,
     ) -> Result {
-        let (inputs, first, rows, predicate, words) =
-            (self.inputs, self.first, self.rows, &leaf.predicate, selected.len());
-        let (masks, arena) = self.arena.split_at_mut(3 * words);
-        let (valid, spare) = masks.split_at_mut(2 * words);
-        let (left_valid, right_valid) = valid.split_at_mut(words);
-        let kinds = [DataType::raw(Type::Null); MAX_OPERANDS + 1];
-        let mut registers = Registers { inputs, plan: self.plan, first, rows, arena, kinds, spare };
-        let [Some(left), right] = &leaf.operands else { unreachable!("a predicate has an operand") };
+        let Question { selected, truths, nulls, scratch } = question;
+        let count = rows.len();
+        let is_computed = !self.program.steps.is_empty();
+        let (masks, scratch) = scratch.split_at_mut(if is_computed { OPERAND_MASKS * selected.len() } else { 0 });
+        let (first_valid, second_valid) = masks.split_at_mut(masks.len() / 2);
+        let mut registers = Registers::new(inputs, &self.program, rows, scratch);
 
-        let is_computed = |operand: &Operand| !operand.steps.is_empty();
-        left_valid.copy_from_slice(selected);
-        registers.compute(cx, left, left_valid)?;
-        if let Some(right) = right.as_ref().filter(|right| is_computed(right)) {
-            let is_strict = !matches!(predicate.check, Check::Compare(op, _) if !op.is_strict());
-            right_valid.copy_from_slice(if is_strict { left_valid } else { selected });
-            registers.compute(cx, right, right_valid)?;
+        if let (Some(first), true) = (self.sources[0], is_computed) {
+            let (first_steps, second_steps) = self.program.steps.split_at(self.first_steps);
+            let require = [Step::Require(first)];
+            first_valid.copy_from_slice(selected);
+            registers.run(cx, if first_steps.is_empty() { &require } else { first_steps }, first_valid, conditions)?;
+            second_valid.copy_from_slice(if self.test.predicate.is_strict() { first_valid } else { selected });
+            registers.run(cx, second_steps, second_valid, conditions)?;
         }
-        valid.iter_mut().for_each(|word| *word = word.to_le());
 
-        let operand = |index: usize| match leaf.operands.get(index) {
-            Some(Some(operand)) if is_computed(operand) => {
-                let validity = Some(Bits::new(cast_slice(&valid[index * words..]), rows));
-                Ok(Column { validity, ..registers.get(operand.source, registers.arena, 0)? })
+        let mut reader = registers.reader();
+        let mut columns = Few::<_, 3>::new();
+        let mut valid = [first_valid, second_valid].into_iter();
+        for &source in self.sources.iter().flatten() {
+            let mut column = reader.read(cx, source, selected)?;
+            if let (Source::Register(_), Some(valid)) = (source, valid.next().filter(|valid| valid != &selected)) {
+                valid.iter_mut().for_each(|word| *word = word.to_le());
+                column.validity = Some(Bits::new(bytemuck::cast_slice(valid), count));
             }
-            _ => inputs.get(predicate.operands[index], first, rows),
-        };
-        nested(rows, unless_full(selected, rows), out, |job| inputs.call_kernel(cx, predicate, &operand, job))
-    }
-}
-
-/// No selection is quicker than one of every row.
-#[inline(always)]
-fn unless_full(selected: &mut [u64], rows: usize) -> Option<&mut [u64]> {
-    let (whole, tail) = selected.split_at(rows / 64);
-    let is_full =
-        whole.iter().fold(!0, |all, word| all & word) == !0 && tail.iter().all(|&word| word == (1 << (rows % 64)) - 1);
-    (!is_full).then_some(selected)
-}
-
-struct Registers<'w, 'a> {
-    inputs: &'w Inputs<'w, 'a>,
-    plan: &'w Plan,
-    first: usize,
-    rows: usize,
-    arena: &'w mut [u64],
-    kinds: [DataType; MAX_OPERANDS + 1],
-    spare: &'w mut [u64],
-}
-
-impl<'a> Registers<'_, 'a> {
-    /// The words of one register.
-    fn stride(&self) -> usize {
-        self.rows.div_ceil(64) * 8 * self.plan.formulas.width
-    }
-
-    /// `arena` starts at register `base`.
-    fn get<'r>(&self, source: Source, arena: &'r [u64], base: usize) -> Result<Column<'r>>
-    where
-        'a: 'r,
-    {
-        let register = match source {
-            Source::Node(node) => return self.inputs.get(node, self.first, self.rows),
-            Source::Register(register) => register,
-        };
-        let kind = self.kinds[register];
-        let numbers = &cast_slice(&arena[(register - base) * self.stride()..])[..self.rows * kind.ty.width()];
-        Ok(Column::new(
-            "result",
-            kind,
-            self.rows,
-            if kind.ty == Type::Null { Values::Null } else { Values::Numbers(numbers) },
-        ))
-    }
-
-    /// Runs an operand's steps on the `live` rows, and clears those where it is null. Any null makes all of the
-    /// arithmetic around it null, so that one mask serves every register.
-    fn compute(&mut self, cx: &Call, operand: &Operand, live: &mut [u64]) -> Result {
-        let (tree, steps) = (&self.inputs.filter.tree, &self.plan.formulas.steps[operand.steps.clone()]);
-        let whole = if let Source::Node(node) = operand.source { Some(Step::Require(node)) } else { None };
-        for step in steps.iter().chain(&whole) {
-            let (node, result) = match *step {
-                Step::Require(node) => {
-                    (node, self.inputs.get(node, self.first, self.rows)?.keep_valid(cx, 0, self.rows, live))
-                }
-                Step::Compute { node, lhs, rhs, register } => (node, self.step(cx, node, [lhs, rhs], register, live)),
-            };
-            result.map_err(|failed| cx.within(failed, format_args!("{}", tree.describe(&[node]))))?;
+            columns.push_if_room(column);
         }
-        Ok(())
+        let columns = columns.items();
+        let width = if columns.iter().any(|column| column.codes.is_some()) { 0 } else { columns[0].ty.width() };
+        nested(count, self.selection(selected, count, width), [Some(truths), nulls], |job| {
+            self.call_kernel(cx, inputs, columns, &job.negated(self.test.negate), memory)
+        })
     }
 
-    fn step(&mut self, cx: &Call, node: NodeId, sources: [Source; 2], register: usize, live: &mut [u64]) -> Result {
-        let Shape::Arithmetic(_, rules, _) = self.inputs.filter.tree.node(node).shape else {
-            unreachable!("a step is arithmetic")
+    fn call_kernel(
+        &self,
+        cx: &Call,
+        inputs: &Inputs,
+        columns: &[Column],
+        job: &Job,
+        memory: &mut SearchMemory,
+    ) -> Result {
+        let predicate = &self.test.predicate;
+        let result = match &self.test.converted {
+            // The converted set would take units that the caller's refuses.
+            Some(set) => predicate
+                .check(cx, &[columns[0].data_type()])
+                .and_then(|()| Predicate::In(Held::Borrowed(set)).test_columns(cx, columns, job, memory)),
+            None => predicate.test_columns(cx, columns, job, memory),
         };
-        let (arena, spare, stride) = (std::mem::take(&mut self.arena), std::mem::take(&mut self.spare), self.stride());
-        let (below, rest) = arena.split_at_mut(register * stride);
-        let (out, above) = rest.split_at_mut(stride);
-        let get = |source| match source {
-            Source::Register(other) if other > register => self.get(source, above, register + 1),
-            _ => self.get(source, below, 0),
-        };
-        let (lhs, rhs) = (get(sources[0])?, get(sources[1])?);
-        nested(self.rows, unless_full(live, self.rows), [None, Some(spare)], |job| {
-            arithmetic::compute(cx, &lhs, rules, &rhs, job, cast_slice_mut(out))
-        })?;
-        live.copy_from_slice(spare);
-        self.kinds[register] = DataType {
-            ty: arithmetic::result_type(cx, lhs.data_type(), rhs.data_type())?,
-            unit: rules.result_unit(lhs.unit, rhs.unit),
-        };
-        (self.arena, self.spare) = (arena, spare);
-        Ok(())
+        result.map_err(|failed| inputs.tree.blame(cx, failed, &[self.test.node]))
+    }
+
+    /// Whether some units that a batch may bring would be refused, so that [`Leaf::check`] has work to do.
+    pub fn depends_on_units(&self, tree: &Tree) -> bool {
+        if !self.program.steps.is_empty() {
+            return true;
+        }
+        let set = if let Predicate::In(set) = &self.test.predicate { Some(set.data_type) } else { None };
+        let types = || present(&self.test.operands).iter().map(|&id| tree.data_type(id)).chain(set);
+        let Some(open) = types().find(|operand| operand.unit == DataType::UNIT_FROM_BATCH) else { return false };
+        // A raw value of the same type takes any unit.
+        types().filter(|&other| other != DataType::raw(open.ty) && other.ty != Type::Null).count() > 1
     }
 }

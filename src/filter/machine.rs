@@ -1,130 +1,209 @@
-//! Running a plan, a block at a time.
-//!
-//! Each open group has two masks: the rows that it hasn't decided, and those of them that a term made NULL. A term
-//! sees only undecided rows. NOTs have been pushed down to the leaves, so for a `WHERE` mask NULL can be taken as
-//! FALSE, and the second mask stays empty.
+//! Answering the terms of a plan as a `walk` comes to them: by a table of answers if the term's column has a
+//! dictionary, and otherwise by the leaf's kernel.
 
-use super::inputs::{Cache, Inputs};
-use super::leaf::Workspace;
-use super::plan::{Instruction, Plan};
-use super::{Batch, Filter, MAX_DEPTH, MAX_OPERANDS};
-use crate::call::{Call, Result};
-use crate::column::Scratch;
-use crate::driver::{BLOCK_WORDS, Job, drive};
-use crate::simd::dispatch;
+use super::inputs::Inputs;
+use super::order::Order;
+use super::plan::{Footprint, Kind, Link, MOST_DECODED_WORDS, Plan, ROOT};
+use super::program::TermId;
+use super::tables::{Request, Tables};
+use super::walk::{Question, Visit, Visitor, Walk};
+use crate::call::{Call, Result, Status};
+use crate::column::{Column, Operand};
+use crate::driver::{BLOCK_WORDS, Block, CodedBlock, Job, drive, words};
+use crate::kernels::text::SearchMemory;
+use std::ops::Range;
 
-/// 33 KiB of stack: enough for one word of rows at both limits at once. A deep tree or long arithmetic makes do
-/// with fewer rows at a time.
-const ARENA_WORDS: usize = 2 * (MAX_DEPTH + 3) + 3 + (MAX_OPERANDS + 1) * 8 * size_of::<u128>();
-
-pub fn run<'a>(cx: &Call, filter: &'a Filter, batch: Batch<'a>, job: &Job) -> Result {
-    let mut cache = Cache::new();
-    let inputs = Inputs::new(cx, filter, batch, &mut cache)?;
-    if inputs.has_mixed_units {
-        // A mismatch must show before any output is written, whichever terms the rows reach.
-        let mut workspace = Workspace { inputs: &inputs, plan: &filter.as_written, first: 0, rows: 0, arena: &mut [] };
-        filter.as_written.leaves().try_for_each(|leaf| workspace.test(cx, leaf, &mut [], &mut [], None))?;
-    }
-    if let [_, Instruction::Test(leaf), _] = &filter.quickest.instructions[..]
-        && filter.quickest.formulas.steps.is_empty()
-    {
-        return inputs.test(cx, leaf, 0, job);
-    }
-    by_blocks(cx, filter, &inputs, job)
+/// What outlives a block. An evaluator has all of it, and a single call at most tables.
+#[derive(Default)]
+pub struct Memory<'m> {
+    pub tables: Option<&'m mut dyn Tables>,
+    pub order: Option<&'m mut Order>,
+    /// By leaf.
+    pub searches: &'m mut [SearchMemory],
 }
 
-/// Not inlined, so that only calls that need the arena touch its pages.
-#[inline(never)]
-fn by_blocks(cx: &Call, filter: &Filter, inputs: &Inputs, job: &Job) -> Result {
-    let is_three_valued = job.negate || job.out.has_validity();
-    let mut scratch = Scratch::<ARENA_WORDS>::new();
-    drive(cx, job, &[], &mut |block| {
-        let plans = [&filter.quickest, &filter.as_written];
-        let per_word = words_per_word(plans[0]).max(words_per_word(plans[1]));
-        let step = (ARENA_WORDS / per_word).min(BLOCK_WORDS);
-        for (index, (live, hits)) in block.live.chunks_mut(step).zip(block.hits.chunks_mut(step)).enumerate() {
-            let skipped = 64 * step * index;
-            let (first, rows) = (block.first + skipped, (block.rows - skipped).min(64 * step));
-            let mut attempt = |plan: &Plan| {
-                let (masks, arena) =
-                    scratch.filled(per_word * live.len(), 0).split_at_mut(mask_count(plan) * live.len());
-                let workspace = Workspace { inputs, plan, first, rows, arena };
-                dispatch!(cx.backend, |_s| evaluate(cx, workspace, is_three_valued, masks, live, hits))
-            };
-            attempt(plans[0]).or_else(|_| attempt(plans[1])).map_err(|failed| cx.shift(failed, first))?;
+pub struct Machine<'v, 'm, 'a> {
+    pub cx: &'v Call,
+    pub plan: &'v Plan,
+    pub inputs: &'v Inputs<'v, 'a>,
+    pub memory: &'v mut Memory<'m>,
+    /// Those of the job that the walk is on.
+    pub rows: Range<usize>,
+}
+
+impl Visitor for Machine<'_, '_, '_> {
+    #[inline(always)]
+    fn links(&self) -> &[Link] {
+        self.memory.order.as_ref().map_or(&self.plan.links, |order| &order.links)
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, id: TermId, mut question: Question) -> Result<Visit> {
+        let Self { cx, plan, inputs, .. } = *self;
+        if !inputs.pieces.is_empty() && inputs.missing(plan.slots(id), &self.rows).is_some() {
+            return Ok(Visit::Pause);
         }
+        if let Some(order) = self.sampler() {
+            order.enter(cx, id, question.selected);
+        }
+        let term = plan.term(id);
+        if let (Some(table), Some(_)) = (term.table, &self.memory.tables)
+            && self.answer_by_table(id, table as usize, &mut question)?
+        {
+            return Ok(Visit::Answered);
+        }
+        let Kind::Leaf(leaf) = term.kind else {
+            self.sampler().into_iter().for_each(|order| order.open(id));
+            return Ok(Visit::Open);
+        };
+        let forgetful = &mut SearchMemory::default();
+        let search = self.memory.searches.get_mut(leaf as usize).unwrap_or(forgetful);
+        let conditions = &|root, rows, selected: &mut _, truths: &mut _, is_three_valued, scratch: &mut _| {
+            let walk = Walk::new(plan, root, selected, is_three_valued, scratch);
+            Machine { cx, plan, inputs, memory: &mut Memory::default(), rows }.complete(walk, truths)
+        };
+        plan.leaves[leaf as usize].answer(cx, inputs, &self.rows, question, search, conditions)?;
+        Ok(Visit::Answered)
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, term: TermId, undecided: &[u64]) {
+        let Self { cx, plan, .. } = *self;
+        if let Some(order) = self.sampler() {
+            order.leave(cx, plan, term, undecided);
+        }
+    }
+}
+
+impl Machine<'_, '_, '_> {
+    #[inline(always)]
+    fn sampler(&mut self) -> Option<&mut Order> {
+        self.memory.order.as_deref_mut().filter(|order| order.is_sampling())
+    }
+
+    /// Takes a walk that can't pause to its end. See [`Walk::finish`] for its answer.
+    #[inline(never)]
+    fn complete(&mut self, mut walk: Walk, truths: &mut [u64]) -> Result {
+        let cx = self.cx;
+        if let Err(failed) = walk.run(cx, self) {
+            self.memory.order.iter_mut().for_each(|order| order.guard(self.plan, walk.term));
+            return Err(failed);
+        }
+        walk.finish(truths);
         Ok(())
+    }
+
+    /// Says whether it could.
+    #[inline(never)]
+    fn answer_by_table(&mut self, term: TermId, table: usize, question: &mut Question) -> Result<bool> {
+        let Self { cx, plan, inputs, .. } = *self;
+        let slot = plan.tables[table].1;
+        let spare = &mut None;
+        let operand = inputs.operand(slot, spare)?;
+        let (Some(entries), Some(tables)) = (operand.dictionary(), &mut self.memory.tables) else { return Ok(false) };
+        let Question { selected, truths, nulls, scratch } = question;
+        inputs.with_cursor(slot, |cursor| {
+            let block = &mut CodedBlock { operand, cursor, rows: inputs.own_rows(slot, &self.rows), selected };
+            let request =
+                Request { table, slot: slot as usize, entries: &entries, block, is_three_valued: nulls.is_some() };
+            let Some(mut table) = tables.get(cx, &request)? else { return Ok(false) };
+            let test = &mut |entries: &Column, job: &Job| test_entries(cx, plan, term, inputs, entries, job, scratch);
+            Ok(table.answer(cx, block, truths, nulls.as_deref_mut(), test))
+        })
+    }
+}
+
+/// Runs a term that reads one column on some entries of its dictionary.
+fn test_entries(
+    cx: &Call,
+    plan: &Plan,
+    term: TermId,
+    inputs: &Inputs,
+    entries: &Column,
+    job: &Job,
+    arena: &mut [u64],
+) -> Result {
+    let uncached = &|_: &_| Ok(Operand::Plain(*entries));
+    let inputs = &Inputs { cached: &[], cursors: &[], pieces: &[], uncached, ..*inputs };
+    if let Some(leaf) = plan.leaf(term).filter(|leaf| leaf.program.steps.is_empty()) {
+        return leaf.test_plain(cx, inputs, &(0..job.rows), job, &mut SearchMemory::default());
+    }
+    let masks = plan.footprint.masks - 2 - 2 * plan.term(term).depth as usize;
+    let step = words_at_a_time(&Footprint { masks, ..plan.footprint }, arena.len());
+    drive(cx, job, &[], &mut |block| {
+        each_part(cx, block, step, |rows, selected, truths| {
+            let walk = Walk::new(plan, term, selected, job.out.has_validity(), arena);
+            Machine { cx, plan, inputs, memory: &mut Memory::default(), rows }.complete(walk, truths)
+        })
     })
 }
 
-/// Two for a term's result, and two for each group.
-fn mask_count(plan: &Plan) -> usize {
-    2 + 2 * plan.depth
+/// How many words of rows a walk takes at a time. Its masks get at most half of an arena that is short.
+pub fn words_at_a_time(footprint: &Footprint, arena_words: usize) -> usize {
+    if footprint.masks * BLOCK_WORDS + footprint.of_leaves(MOST_DECODED_WORDS) <= arena_words {
+        return BLOCK_WORDS;
+    }
+    (arena_words.saturating_sub(footprint.of_leaves(MOST_DECODED_WORDS)) / (2 * footprint.masks)).clamp(1, BLOCK_WORDS)
 }
 
-/// The arena's words for each word of rows.
-fn words_per_word(plan: &Plan) -> usize {
-    mask_count(plan) + Workspace::words_per_word(plan)
-}
-
-/// Sets `hits` to the `live` rows that are TRUE, and clears in `live` those that are NULL.
+/// Gives `body` the rows, the live ones and room for the hits of each `step` words of a block that have any.
 #[inline(always)]
-fn evaluate(
+pub fn each_part(
     cx: &Call,
-    mut workspace: Workspace,
-    is_three_valued: bool,
-    masks: &mut [u64],
-    live: &mut [u64],
-    hits: &mut [u64],
+    block: &mut Block,
+    step: usize,
+    mut body: impl FnMut(Range<usize>, &mut [u64], &mut [u64]) -> Result,
 ) -> Result {
-    let (words, instructions) = (live.len(), &workspace.plan.instructions);
-    let (truths, masks) = masks.split_at_mut(words);
-    let (nulls, groups) = masks.split_at_mut(words);
-    // The masks of the open groups end here.
-    let (mut top, mut next) = (0, 0);
-    loop {
-        let (any, close) = match &instructions[next] {
-            Instruction::Open { .. } => {
-                let (outer, own) = groups.split_at_mut(top);
-                own[..words].copy_from_slice(if top == 0 { live } else { &outer[top - 2 * words..][..words] });
-                own[words..2 * words].fill(0);
-                (top, next) = (top + 2 * words, next + 1);
-                continue;
-            }
-            Instruction::Test(leaf) => {
-                let undecided = &mut groups[top - 2 * words..][..words];
-                workspace.test(cx, leaf, undecided, truths, is_three_valued.then_some(nulls))?;
-                if is_three_valued {
-                    nulls.iter_mut().zip(&*undecided).for_each(|(known, undecided)| *known = undecided & !*known);
-                }
-                (leaf.any, leaf.close)
-            }
-            &Instruction::Close { any, outer } => {
-                top -= 2 * words;
-                let (enclosing, own) = groups.split_at(top);
-                let entered = if top == 0 { &*live } else { &enclosing[top - 2 * words..][..words] };
-                let (own, results) = (own[..words].iter().zip(&own[words..]), truths.iter_mut().zip(&mut *nulls));
-                for (((truth, is_null), (undecided, null)), entered) in results.zip(own).zip(entered) {
-                    *truth = if any { entered & !undecided } else { undecided & !null };
-                    *is_null = undecided & null;
-                }
-                if top == 0 {
-                    hits.copy_from_slice(truths);
-                    live.iter_mut().zip(&*nulls).for_each(|(live, null)| *live &= !null);
-                    return Ok(());
-                }
-                (!any, outer)
-            }
-        };
-        let (undecided, group_nulls) = groups[top - 2 * words..top].split_at_mut(words);
-        let mut remaining = 0;
-        for (((undecided, group_null), &truth), &null) in
-            undecided.iter_mut().zip(group_nulls).zip(&*truths).zip(&*nulls)
-        {
-            *undecided &= if any { !truth } else { truth | null };
-            *group_null |= null;
-            remaining |= *undecided;
+    let end = block.first + block.rows;
+    let is_whole = step >= block.live.len();
+    let mut first = block.first;
+    for (live, hits) in block.live.chunks_mut(step).zip(block.hits.chunks_mut(step)) {
+        if is_whole || words::any(live) {
+            body(first..end.min(first + 64 * step), live, hits).map_err(|failed| cx.shift(failed, first))?;
         }
-        next = if remaining == 0 { close } else { next + 1 };
+        first += 64 * step;
+    }
+    Ok(())
+}
+
+/// The quickest plan of a filter, and the one that has its terms as they were written.
+pub struct Plans {
+    pub quickest: Plan,
+    pub as_written: Plan,
+    /// Enough for either.
+    pub footprint: Footprint,
+}
+
+impl Plans {
+    /// Runs the quickest plan on whole columns, `step` words at a time. An error may come of its order, so the rows are
+    /// then run again as written.
+    pub fn run(
+        &self,
+        cx: &Call,
+        inputs: &Inputs,
+        memory: &mut Memory,
+        job: &Job,
+        arena: &mut [u64],
+        step: usize,
+    ) -> Result {
+        let is_three_valued = job.negate || job.out.has_validity();
+        drive(cx, job, &[], &mut |block| {
+            each_part(cx, block, step, |rows, selected, truths| {
+                let plan = &self.quickest;
+                memory.order.iter_mut().for_each(|order| order.begin(rows.len()));
+                let walk = Walk::new(plan, ROOT, selected, is_three_valued, arena);
+                let Err(failed) = (Machine { cx, plan, inputs, memory, rows: rows.clone() }).complete(walk, truths)
+                else {
+                    memory.order.iter_mut().for_each(|order| order.end(plan, rows.len()));
+                    return Ok(());
+                };
+                if cx.report(failed).status == Status::Memory {
+                    return Err(cx.out_of_memory());
+                }
+                let plan = &self.as_written;
+                let walk = Walk::new(plan, ROOT, selected, is_three_valued, arena);
+                Machine { cx, plan, inputs, memory: &mut Memory::default(), rows }.complete(walk, truths)
+            })
+        })
     }
 }

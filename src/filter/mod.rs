@@ -1,77 +1,45 @@
-//! A whole `WHERE` clause: a `tree` is compiled to a flat `plan`, which the `machine` runs over the kernels.
-//! Nothing here recurses, so no tree can overflow the stack.
+//! A whole `WHERE` clause.
+//!
+//! Compiling: the caller builds a `tree`. That is put in normal form as a `draft`, made quicker by `rewrites`, and laid
+//! out as a `plan`, with a `program` for each computed operand.
+//!
+//! Running: a `walk` goes through the plan for each block of rows, and the `machine` answers each term, by a `leaf`'s
+//! kernel or from `tables` of a dictionary's answers. A `compiled` filter runs it with its memory on the stack. An
+//! `evaluator` keeps that memory, learns an `order` for the terms, and can `scan` columns that come in pieces. `prune`
+//! is the same walk over statistics.
+//!
+//! Only a condition within a function's argument recurses, and to a limit, so no tree can overflow the stack.
 
+mod columns;
+mod compiled;
+mod draft;
+mod evaluator;
 mod explain;
-mod formula;
+mod function_rewrites;
 mod inputs;
 mod leaf;
+mod limits;
 mod machine;
+mod node;
+mod order;
 mod plan;
 mod prepared;
-mod terms;
+mod program;
+mod prune;
+mod ranking;
+mod registers;
+mod rewrites;
+mod scan;
+mod tables;
 mod tree;
+mod walk;
 
-pub use tree::{Check, NodeId, Tree};
-
-use crate::call::{Call, Result};
-use crate::column::{Column, Type};
-use crate::driver::Job;
-use plan::Plan;
-
-pub const MAX_NODES: usize = 1 << 20;
-pub const MAX_DEPTH: usize = 1000;
-pub const MAX_OPERANDS: usize = 16;
-
-/// Gives the column at an index of the batch.
-pub type Batch<'a> = &'a dyn Fn(usize) -> Result<Column<'a>>;
-
-pub struct Filter {
-    tree: Tree,
-    /// The index, type and a node of each column that it uses, sorted.
-    columns: Vec<(usize, Type, NodeId)>,
-    /// Those of its literals and sets.
-    units: Units,
-    /// Cheap terms first.
-    quickest: Plan,
-    /// It decides whether an error that the quickest plan meets is one that the caller's order meets too.
-    as_written: Plan,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Units {
-    first: u32,
-    are_mixed: bool,
-}
-
-impl Units {
-    fn note(&mut self, unit: u32) {
-        if self.first == 0 {
-            self.first = unit;
-        }
-        self.are_mixed |= unit != 0 && unit != self.first;
-    }
-}
-
-/// Where a column of the batch is among those that a filter uses.
-fn slot_of(columns: &[(usize, Type, NodeId)], index: usize) -> usize {
-    columns.partition_point(|column| column.0 < index)
-}
-
-impl Filter {
-    pub fn new(cx: &Call, tree: &Tree, root: NodeId) -> Result<Self> {
-        tree.condition(cx, "root", root)?;
-        let (mut quickest, as_written) = (Plan::new(cx, tree, root, true)?, Plan::new(cx, tree, root, false)?);
-        let mut columns = Vec::new();
-        as_written.columns(tree).try_for_each(|column| cx.push(&mut columns, column))?;
-        columns.sort_unstable_by_key(|&(index, ty, node)| (index, ty as u8, node));
-        columns.dedup_by_key(|&mut (index, ty, _)| (index, ty));
-        quickest.prepare(tree, |index| slot_of(&columns, index));
-        let mut units = Units::default();
-        tree.units().for_each(|unit| units.note(unit));
-        Ok(Self { tree: tree.copy(cx)?, columns, units, quickest, as_written })
-    }
-
-    pub fn run<'a>(&'a self, cx: &Call, batch: Batch<'a>, job: &Job) -> Result {
-        machine::run(cx, self, batch, job)
-    }
-}
+pub use columns::UsedColumn;
+pub use compiled::Filter;
+pub use evaluator::Evaluator;
+pub use inputs::Batch;
+pub use limits::{MAX_DEPTH, MAX_NODES, MAX_OPERANDS};
+pub use node::NodeId;
+pub use prune::Statistics;
+pub use scan::{Piece, Pieces};
+pub use tree::{Tree, check_size};

@@ -1,149 +1,249 @@
-//! A tree as a flat list of instructions.
+//! A draft as the machine runs it: an array of linked terms, whose tests have their operands compiled.
 
-use super::MAX_DEPTH;
-use super::formula::{Formulas, Source, Step};
+use super::columns::Columns;
+use super::draft::{self, Draft, Test};
+use super::limits::{ARENA_WORDS, MAX_NESTED_CONDITIONS};
+use super::node::{NodeId, Summary, present};
 use super::prepared::Prepared;
-use super::terms::{self, Predicate, Term};
-use super::tree::{NodeId, Shape, Tree};
+use super::program::{Compiler, Program, Source, TermId};
+use super::rewrites::{self, Budget};
+use super::tree::Tree;
 use crate::call::{Call, Result, fail};
-use crate::column::Type;
-use std::ops::Range;
+use crate::kernels::logic::Connective;
 
-pub struct Operand {
-    /// Those of the plan's steps that compute it.
-    pub steps: Range<usize>,
-    pub source: Source,
+/// The words for each word of rows that the widest decoded operand takes.
+pub const MOST_DECODED_WORDS: usize = 8 * 16;
+
+pub struct Plan {
+    /// The root is first.
+    pub terms: Vec<Term>,
+    /// The order to run the terms in, one for each.
+    pub links: Vec<Link>,
+    pub leaves: Vec<Leaf>,
+    /// The terms that get a table of answers when their column has a dictionary, with the column's slot.
+    pub tables: Vec<(TermId, u32)>,
+    pub footprint: Footprint,
+}
+
+pub const ROOT: TermId = 0;
+
+pub struct Term {
+    pub kind: Kind,
+    /// `None` for the root, and for the condition in a function's argument.
+    pub parent: Option<TermId>,
+    /// The groups around it.
+    pub depth: u32,
+    /// Its index in [`Plan::tables`].
+    pub table: Option<u32>,
+    pub written: u32,
+    pub cost: u32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Group(Connective),
+    /// Its index in [`Plan::leaves`].
+    Leaf(u32),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Link {
+    /// The first term of a group.
+    pub first: Option<TermId>,
+    /// The next term of the same group.
+    pub next: Option<TermId>,
+}
+
+/// The terms of a group, in the order that they run.
+pub fn terms_of(links: &[Link], group: TermId) -> impl Iterator<Item = TermId> {
+    std::iter::successors(links[group as usize].first, |&term| links[term as usize].next)
 }
 
 pub struct Leaf {
-    pub predicate: Predicate,
-    /// The first two operands. A third is never computed.
-    pub operands: [Option<Operand>; 2],
+    pub test: Test,
+    pub sources: [Option<Source>; 3],
+    /// Its slots are distinct, and include those of the conditions in it.
+    pub program: Program,
+    /// How many of the steps are for the first operand. The rest are for the second, since a third is never computed.
+    pub first_steps: usize,
     pub prepared: Option<Prepared>,
-    /// The `Close` of its group, and whether that is an OR.
-    pub close: usize,
-    pub any: bool,
+    pub footprint: Footprint,
 }
 
-#[allow(
-    clippy::large_enum_variant,
-    reason = "most instructions are tests, and a `Box` could not report a lack of memory"
-)]
-pub enum Instruction {
-    /// Starts a group on the rows that the enclosing one hasn't decided.
-    Open {
-        any: bool,
-    },
-    Test(Leaf),
-    /// Gives a group's result to the enclosing one, whose `Close` is at `outer`.
-    Close {
-        any: bool,
-        outer: usize,
-    },
+/// The scratch that a condition or a leaf needs, in words for each word of rows.
+#[derive(Clone, Copy, Default)]
+pub struct Footprint {
+    pub masks: usize,
+    /// For the leaf that needs most.
+    pub values: usize,
+    /// The most columns that are read at once, each of which may have to be decoded.
+    pub columns: usize,
 }
 
-/// Groups alternate between AND and OR, and the outermost is an AND.
-pub struct Plan {
-    pub instructions: Vec<Instruction>,
-    pub formulas: Formulas,
-    /// The groups that are open at once.
-    pub depth: usize,
+impl Footprint {
+    /// Without the masks of its groups, if a decoded operand takes `decoded_words`.
+    pub fn of_leaves(&self, decoded_words: usize) -> usize {
+        self.values + self.columns * decoded_words
+    }
 }
 
-impl Plan {
-    pub fn new(cx: &Call, tree: &Tree, root: NodeId, optimize: bool) -> Result<Self> {
-        let mut plan = Self { instructions: Vec::new(), formulas: Formulas::default(), depth: 1 };
-        // For each open group: whether it is an OR, and its terms still to come.
-        let mut open = Vec::new();
-        let root = Term::of(tree, root, false);
-        let uncounted = usize::from(!matches!(root, Term::Group { any: false, .. }));
-        let mut next = Some((false, root));
-        loop {
-            if let Some((any, group)) = next.take() {
-                let terms = terms::flatten(cx, tree, any, group)?;
-                let terms = if optimize { terms::optimize(cx, tree, any, terms)? } else { terms };
-                cx.push(&mut open, (any, terms.into_iter()))?;
-                cx.push(&mut plan.instructions, Instruction::Open { any })?;
-                plan.depth = plan.depth.max(open.len());
-            }
-            let depth = open.len() - uncounted.min(open.len());
-            let Some((any, terms)) = open.last_mut() else { break };
-            let instruction = match terms.next() {
-                // The two halves of a `BETWEEN` are no nesting of the caller's.
-                Some(Term::Group { node, .. })
-                    if depth >= MAX_DEPTH && matches!(tree.node(node).shape, Shape::Group { .. }) =>
-                {
-                    fail!(
-                        cx,
-                        Limit,
-                        "node {node}: past the limit on depth, {MAX_DEPTH} alternations of AND and OR (BSV_MAX_FILTER_DEPTH)"
-                    )
-                }
-                Some(group @ Term::Group { any, .. }) => {
-                    next = Some((any, group));
-                    continue;
-                }
-                Some(Term::Predicate(predicate)) => Instruction::Test(plan.leaf(cx, tree, predicate, *any)?),
-                None => Instruction::Close { any: open.pop().is_some_and(|(any, _)| any), outer: 0 },
-            };
-            cx.push(&mut plan.instructions, instruction)?;
+impl Program {
+    /// The words for each word of rows in a register: its values, and two masks for a choice.
+    pub fn register_words(&self) -> usize {
+        8 * self.width + 2
+    }
+}
+
+/// Where each of the two operands that may be computed has a value.
+pub const OPERAND_MASKS: usize = 2;
+
+pub struct Planner<'p> {
+    pub tree: &'p Tree,
+    pub columns: &'p Columns,
+    /// The last node that the caller made.
+    pub last_written: NodeId,
+    /// `None` keeps the terms as they were written.
+    pub budget: Option<Budget>,
+}
+
+impl Planner<'_> {
+    pub fn plan(&mut self, cx: &Call, root: NodeId) -> Result<Plan> {
+        let mut plan = Plan {
+            terms: Vec::new(),
+            links: Vec::new(),
+            leaves: Vec::new(),
+            tables: Vec::new(),
+            footprint: Footprint::default(),
+        };
+        plan.footprint = self.add_condition(cx, &mut plan, root, 0)?;
+        if plan.footprint.masks + plan.footprint.of_leaves(MOST_DECODED_WORDS) > ARENA_WORDS {
+            fail!(
+                cx,
+                Limit,
+                "node {root}: conditions within functions are together past the limits on depth and operands"
+            );
         }
-        plan.link(cx)?;
         Ok(plan)
     }
 
-    fn leaf(&mut self, cx: &Call, tree: &Tree, predicate: Predicate, any: bool) -> Result<Leaf> {
-        let (mut operands, mut busy) = ([None, None], 0);
-        for (operand, &node) in operands.iter_mut().zip(&predicate.operands).filter(|(_, node)| **node != 0) {
-            let start = self.formulas.steps.len();
-            let source = self.formulas.compile(cx, tree, node, &mut busy)?;
-            *operand = Some(Operand { steps: start..self.formulas.steps.len(), source });
+    /// Adds the terms of a condition that is `nesting` deep in the arguments of functions. Its root comes first.
+    fn add_condition(&mut self, cx: &Call, plan: &mut Plan, root: NodeId, nesting: usize) -> Result<Footprint> {
+        if nesting > MAX_NESTED_CONDITIONS {
+            fail!(cx, Limit, "node {root}: past the limit of {MAX_NESTED_CONDITIONS} conditions nested in functions");
         }
-        Ok(Leaf { predicate, operands, prepared: None, close: 0, any })
-    }
-
-    /// Tells each instruction where to jump once its group has decided every row.
-    fn link(&mut self, cx: &Call) -> Result {
-        let mut closes = Vec::new();
-        for (index, instruction) in self.instructions.iter_mut().enumerate().rev() {
-            match instruction {
-                Instruction::Close { outer, .. } => {
-                    *outer = closes.last().copied().unwrap_or(index);
-                    cx.push(&mut closes, index)?;
+        let mut draft = Draft::new(cx, self.tree, root, self.last_written)?;
+        if let Some(budget) = &mut self.budget {
+            rewrites::optimize(cx, self.tree, &mut draft, budget)?;
+        }
+        let mut footprint = Footprint::default();
+        // Each group of the draft, with its term in the plan, and whether its terms may have tables.
+        let mut pending = cx.collect([(0, None, self.budget.is_some() && nesting == 0)])?;
+        while let Some((group, parent, allows_tables)) = pending.pop() {
+            let depth = parent.map_or(0, |parent: TermId| plan.terms[parent as usize].depth + 1);
+            // Two for a term's answer, two for each group, and two for an answer for a dictionary's entries.
+            footprint.masks = footprint.masks.max(2 + 2 * depth as usize + 2);
+            let mut previous = None;
+            for draft::Term { kind, summary, written } in std::mem::take(&mut draft.groups[group].terms) {
+                let id = plan.terms.len() as TermId;
+                let table = if allows_tables { self.add_table(cx, plan, id, &kind, &summary)? } else { None };
+                // A leaf's index is known only after the conditions in it have been added.
+                let term = Term { kind: Kind::Leaf(0), parent, depth, table, written, cost: summary.cost };
+                cx.push(&mut plan.terms, term)?;
+                cx.push(&mut plan.links, Link::default())?;
+                match (previous.replace(id), parent) {
+                    (Some(previous), _) => plan.links[previous as usize].next = Some(id),
+                    (None, Some(parent)) => plan.links[parent as usize].first = Some(id),
+                    (None, None) => {}
                 }
-                Instruction::Test(leaf) => leaf.close = closes[closes.len() - 1],
-                Instruction::Open { .. } => closes.truncate(closes.len() - 1),
+                plan.terms[id as usize].kind = match kind {
+                    draft::Kind::Group(index) => {
+                        cx.push(&mut pending, (index, Some(id), allows_tables && table.is_none()))?;
+                        Kind::Group(draft.groups[index].connective)
+                    }
+                    draft::Kind::Test(test) => {
+                        let leaf = self.leaf(cx, plan, test, nesting)?;
+                        footprint.values = footprint.values.max(leaf.footprint.values);
+                        footprint.columns = footprint.columns.max(leaf.footprint.columns);
+                        cx.push(&mut plan.leaves, leaf)?;
+                        Kind::Leaf(plan.leaves.len() as u32 - 1)
+                    }
+                };
             }
         }
-        Ok(())
+        Ok(footprint)
     }
 
-    /// `slot` numbers the batch's columns.
-    pub fn prepare(&mut self, tree: &Tree, slot: impl Fn(usize) -> usize) {
-        for instruction in &mut self.instructions {
-            if let Instruction::Test(leaf) = instruction {
-                leaf.prepared = Prepared::new(tree, &leaf.predicate, &slot);
-            }
+    fn add_table(
+        &self,
+        cx: &Call,
+        plan: &mut Plan,
+        id: TermId,
+        kind: &draft::Kind,
+        summary: &Summary,
+    ) -> Result<Option<u32>> {
+        let reads_only_nulls = matches!(kind, draft::Kind::Test(test)
+            if !test.predicate.reads_values() && !self.tree.is_computed(test.operands[0]));
+        let Some(index) = summary.only_column().filter(|_| !reads_only_nulls) else { return Ok(None) };
+        cx.push(&mut plan.tables, (id, self.columns.slot_of(index) as u32))?;
+        Ok(Some(plan.tables.len() as u32 - 1))
+    }
+
+    fn leaf(&mut self, cx: &Call, plan: &mut Plan, test: Test, nesting: usize) -> Result<Leaf> {
+        let (tree, columns) = (self.tree, self.columns);
+        let first_nested_leaf = plan.leaves.len();
+        let mut nested = Footprint::default();
+        let add_condition = &mut |node| {
+            let root = plan.terms.len() as TermId;
+            let own = self.add_condition(cx, plan, node, nesting + 1)?;
+            nested.values = nested.values.max(own.masks + own.values);
+            nested.columns = nested.columns.max(own.columns);
+            Ok(root)
+        };
+        let mut compiler = Compiler { tree, columns, add_condition, program: Program::default(), busy: 0 };
+        let mut sources = [None; 3];
+        let mut first_steps = None;
+        for (source, &operand) in sources.iter_mut().zip(present(&test.operands)) {
+            *source = Some(compiler.compile(cx, operand)?);
+            first_steps.get_or_insert(compiler.program.steps.len());
         }
+
+        let mut program = compiler.program;
+        let mut footprint = Footprint { masks: 0, values: 0, columns: program.slots.len().min(sources.len()) };
+        if !program.steps.is_empty() {
+            footprint.values = OPERAND_MASKS + program.registers * program.register_words() + nested.values;
+            footprint.columns = footprint.columns.max(nested.columns);
+        }
+        for leaf in &plan.leaves[first_nested_leaf..] {
+            cx.extend(&mut program.slots, &leaf.program.slots)?;
+        }
+        program.slots.sort_unstable();
+        program.slots.dedup();
+        if let [slot] = program.slots[..] {
+            let ty = columns.used()[slot as usize].ty;
+            program.keeps_raw = test.literal_types(tree).any(|literal| literal.ty == ty && literal.unit != 0);
+        }
+        let prepared = Prepared::new(tree, &test.predicate, &sources);
+        Ok(Leaf { test, sources, program, first_steps: first_steps.unwrap_or(0), prepared, footprint })
+    }
+}
+
+impl Plan {
+    #[inline(always)]
+    pub fn term(&self, id: TermId) -> &Term {
+        &self.terms[id as usize]
     }
 
-    pub fn leaves(&self) -> impl Iterator<Item = &Leaf> {
-        self.instructions
-            .iter()
-            .filter_map(|instruction| if let Instruction::Test(leaf) = instruction { Some(leaf) } else { None })
+    #[inline(always)]
+    pub fn leaf(&self, id: TermId) -> Option<&Leaf> {
+        if let Kind::Leaf(index) = self.term(id).kind { Some(&self.leaves[index as usize]) } else { None }
     }
 
-    /// The index, type and node of each column that it reads, with repeats.
-    pub fn columns(&self, tree: &Tree) -> impl Iterator<Item = (usize, Type, NodeId)> {
-        let tested = self.leaves().flat_map(|leaf| leaf.predicate.operands).filter(|&node| node != 0);
-        let computed = self.formulas.steps.iter().filter_map(|step| match step {
-            Step::Compute { lhs, rhs, .. } => Some([*lhs, *rhs]),
-            Step::Require(_) => None,
-        });
-        let computed =
-            computed.flatten().filter_map(|source| if let Source::Node(node) = source { Some(node) } else { None });
-        tested.chain(computed).filter_map(|node| {
-            if let Shape::Column(index) = tree.node(node).shape { Some((index, tree.ty(node), node)) } else { None }
-        })
+    /// The columns that must be at hand to start on a term.
+    pub fn slots(&self, id: TermId) -> &[u32] {
+        match (self.leaf(id), self.term(id).table) {
+            (Some(leaf), _) => &leaf.program.slots,
+            (None, Some(table)) => std::slice::from_ref(&self.tables[table as usize].1),
+            (None, None) => &[],
+        }
     }
 }

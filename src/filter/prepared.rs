@@ -1,57 +1,108 @@
-//! A leaf on numbers with its choices made when the filter is compiled, since a block is too short to repeat them.
+//! A comparison of flat numbers with its choices made when the filter is compiled, since a block is too short to
+//! repeat them.
 
-use super::terms::Predicate;
-use super::tree::{Check, NodeId, Shape, Tree};
-use crate::driver::numbers::NumberTest;
-use crate::kernels::compare::{FloatOrder, Interval, Pair, Threshold};
-
-enum Test {
-    Threshold(Threshold),
-    Pair(Pair),
-    Interval(Interval),
-}
+use super::columns::declared_unit;
+use super::inputs::Inputs;
+use super::program::Source;
+use super::tree::Tree;
+use crate::call::Call;
+use crate::column::DataType;
+use crate::driver::{Job, numbers};
+use crate::kernels::mixed::NumberComparison;
+use crate::predicate::Predicate;
+use std::ops::Range;
 
 pub struct Prepared {
-    test: Test,
-    /// The one or two columns that it reads, as `slot` numbered them.
-    pub slots: (usize, Option<usize>),
-    pub width: usize,
+    comparison: NumberComparison,
+    slot: u32,
+    /// The column that it is compared with, if not with literals.
+    other_slot: Option<u32>,
+    units: Units,
+}
+
+/// The units that a batch's columns may have for the choices to hold.
+#[derive(Clone, Copy)]
+enum Units {
+    Any,
+    RawOr(u32),
+    Only(u32),
+    /// Those of the two columns are the same.
+    Equal,
 }
 
 impl Prepared {
-    /// `None` unless it compares a column of numbers with literals or with another column.
-    pub fn new(tree: &Tree, predicate: &Predicate, slot: impl Fn(usize) -> usize) -> Option<Self> {
-        let column =
-            |node: NodeId| if let Shape::Column(index) = tree.node(node).shape { Some(slot(index)) } else { None };
-        let literal = |node: NodeId| tree.constant(node, 1)?.constant();
-        let [a, b, c] = predicate.operands;
-        let (ty, width) = (tree.ty(a), tree.ty(a).width());
-        let (test, slots) = match predicate.check {
-            _ if width == 0 => return None,
-            Check::Compare(op, order) if op.is_strict() && tree.ty(b) == ty => {
-                let order = FloatOrder::of(ty, order)?;
-                let threshold = |op, node| Threshold::new(ty, op, order, literal(node)?).map(Test::Threshold);
-                match (column(a), column(b)) {
-                    (Some(left), Some(right)) => (Test::Pair(Pair::new(ty, op, order)), (left, Some(right))),
-                    (Some(left), None) => (threshold(op, b)?, (left, None)),
-                    (None, right) => (threshold(op.swapped(), a)?, (right?, None)),
-                }
+    /// `None` unless it compares a column of numbers with literals, or with another column of its type.
+    pub fn new(tree: &Tree, predicate: &Predicate, sources: &[Option<Source>; 3]) -> Option<Self> {
+        use Source::{Column, Literal};
+        let value = |node| Some((tree.data_type(node), tree.value(node)?));
+        let against_literals = |slot, (comparison, units)| Self { comparison, slot, other_slot: None, units };
+        Some(match (predicate, *sources) {
+            (&Predicate::Compare(op, order), [Some(Column { node, slot }), Some(Literal(literal)), _])
+            | (&Predicate::Compare(op, order), [Some(Literal(literal)), Some(Column { node, slot }), _]) => {
+                let op = if let Some(Literal(_)) = sources[0] { op.swapped() } else { op };
+                let (column, units) = expect(tree.data_type(node), tree.data_type(literal));
+                against_literals(slot, (NumberComparison::with_constant(column, op, value(literal)?, order)?, units))
             }
-            Check::Between(strictness, order) => {
-                let interval =
-                    Interval::new(ty, FloatOrder::of(ty, order)?, strictness.bounds(literal(b)?, literal(c)?))?;
-                (Test::Interval(interval), (column(a)?, None))
+            (
+                &Predicate::Between(strictness, order),
+                [Some(Column { node, slot }), Some(Literal(low)), Some(Literal(high))],
+            ) => {
+                let (column, units) = expect(tree.data_type(node), tree.data_type(low));
+                if tree.data_type(low) != tree.data_type(high) && declared_unit(tree.data_type(node)).is_none() {
+                    return None;
+                }
+                against_literals(
+                    slot,
+                    (NumberComparison::between(column, [value(low)?, value(high)?], strictness, order)?, units),
+                )
+            }
+            (
+                &Predicate::Compare(op, order),
+                [Some(Column { node: left, slot }), Some(Column { node: right, slot: other }), _],
+            ) => {
+                let [left, right] = [left, right].map(|node| tree.data_type(node));
+                let units = if declared_unit(left).is_some() { Units::Any } else { Units::Equal };
+                let raw = DataType::raw(left.ty);
+                let comparison = NumberComparison::of_columns(raw, op, raw, order).filter(|_| left == right)?;
+                Self { comparison, slot, other_slot: Some(other), units }
             }
             _ => return None,
-        };
-        Some(Self { test, slots, width })
+        })
     }
 
-    pub fn test(&self) -> &dyn NumberTest {
-        match &self.test {
-            Test::Threshold(test) => test,
-            Test::Pair(test) => test,
-            Test::Interval(test) => test,
+    /// Tests these `rows` of the batch, which are the job's. `None`, with nothing written, if it needs the general way.
+    #[inline(always)]
+    pub fn run(&self, cx: &Call, inputs: &Inputs, rows: &Range<usize>, job: &Job) -> Option<()> {
+        let [spare, other_spare] = &mut [None, None];
+        let column = inputs.operand(self.slot, spare).ok()?.plain()?;
+        let flat = column.flat(inputs.own_rows(self.slot, rows).start, job.rows)?;
+        let mut other_flat = None;
+        let mut other_unit = 0;
+        if let Some(slot) = self.other_slot {
+            let other = inputs.operand(slot, other_spare).ok()?.plain()?;
+            other_flat = Some(other.flat(inputs.own_rows(slot, rows).start, job.rows)?);
+            other_unit = other.unit;
         }
+        let holds = match self.units {
+            Units::Any => true,
+            Units::RawOr(unit) => column.unit == unit || column.unit == 0,
+            Units::Only(unit) => column.unit == unit,
+            Units::Equal => column.unit == other_unit,
+        };
+        let comparison: &dyn numbers::NumberTest = holds.then_some(&self.comparison)?;
+        numbers::in_place(cx.backend, job, flat, other_flat, column.ty.width(), comparison)
     }
+}
+
+/// The type that a column is likely to have. One that wasn't given a unit usually comes in that of its literal.
+fn expect(column: DataType, literal: DataType) -> (DataType, Units) {
+    if declared_unit(column).is_some() {
+        return (column, Units::Any);
+    }
+    let units = match literal.unit {
+        unit if literal.ty != column.ty => Units::Only(unit),
+        0 => Units::Any,
+        unit => Units::RawOr(unit),
+    };
+    (DataType { unit: literal.unit, ..column }, units)
 }

@@ -1,72 +1,29 @@
 //! The tree as the caller built it. Each node is checked as it is added, and refers only to earlier ones.
 
-use super::MAX_NODES;
-use crate::call::Shared;
-use crate::call::{Call, Result, fail};
-use crate::column::{Column, DataType, Type, Values};
-use crate::kernels::arithmetic::{self, Rules};
-use crate::kernels::compare::{Comparison, FloatOrder, Strictness};
-use crate::kernels::logic::Property;
-use crate::kernels::membership::Set;
-use crate::kernels::{pattern::Pattern, text};
+use super::limits::MAX_NODES;
+use super::node::{Node, NodeId, Shape, Summary, present};
+use crate::call::{Call, Failed, Result, fail};
+use crate::column::{Column, DataType, Type, Values, raw_bits};
+use crate::kernels::functions::{self, Function};
+use crate::kernels::logic::Connective;
+use crate::predicate::Predicate;
 use std::fmt;
 use std::ops::Range;
 
-/// Counted from 1.
-pub type NodeId = u32;
-
-#[derive(Clone)]
-pub enum Check {
-    /// A BOOL operand as a condition.
-    Truth,
-    Compare(Comparison, Option<FloatOrder>),
-    Between(Strictness, Option<FloatOrder>),
-    Is(Property),
-    Match(Shared<Pattern>),
-    In(Shared<Set>),
-}
-
-#[derive(Clone)]
-pub enum Shape {
-    Column(usize),
-    /// Its place in the tree's bytes, or `None` for a null.
-    Literal(Option<Range<usize>>),
-    Arithmetic(NodeId, Rules, NodeId),
-    /// Operands that it doesn't have are 0.
-    Predicate {
-        check: Check,
-        operands: [NodeId; 3],
-        negate: bool,
-    },
-    /// An OR if `any`, else an AND, of a range of the tree's terms.
-    Group {
-        any: bool,
-        terms: Range<usize>,
-    },
-    Not(NodeId),
-}
-
-#[derive(Clone)]
-pub struct Node {
-    pub shape: Shape,
-    /// `None` for a condition. Only a literal's unit is known before a batch comes.
-    pub kind: Option<DataType>,
-    /// The nodes under it and itself, a shared one at each use.
-    size: usize,
-    /// Roughly the time that a row takes, in eighths of a cycle.
-    pub cost: usize,
-    pub can_fail: bool,
-    /// The first column under it, for messages.
-    pub column: Option<usize>,
-}
+/// What reading a string costs, on the scale where a number costs its bytes.
+const STRING_COST: usize = 24;
+/// What choosing between arguments adds for each of them.
+const CHOICE_COST: usize = 16;
 
 #[derive(Default)]
 pub struct Tree {
     nodes: Vec<Node>,
-    terms: Vec<NodeId>,
+    /// The terms of groups and the arguments of `COALESCE`.
+    lists: Vec<NodeId>,
     bytes: Vec<u8>,
 }
 
+/// Reading.
 impl Tree {
     pub fn next_id(&self) -> NodeId {
         self.nodes.len() as NodeId + 1
@@ -76,149 +33,253 @@ impl Tree {
         &self.nodes[id as usize - 1]
     }
 
-    pub fn terms(&self, range: &Range<usize>) -> &[NodeId] {
-        &self.terms[range.clone()]
+    pub fn list(&self, range: &Range<usize>) -> &[NodeId] {
+        &self.lists[range.clone()]
     }
 
-    /// An operand's type.
-    pub fn ty(&self, id: NodeId) -> Type {
-        self.node(id).kind.map_or(Type::Bool, |kind| kind.ty)
+    /// A condition is a BOOL.
+    pub fn data_type(&self, id: NodeId) -> DataType {
+        self.node(id).data_type.unwrap_or(DataType::raw(Type::Bool))
     }
 
     /// A literal as a column.
     pub fn constant(&self, id: NodeId, rows: usize) -> Option<Column<'_>> {
-        let Node { shape: Shape::Literal(place), kind: Some(kind), .. } = self.node(id) else { return None };
-        Some(Column::new(
-            "literal",
-            *kind,
-            rows,
-            place.clone().map_or(Values::Null, |place| Values::Constant(&self.bytes[place])),
-        ))
+        let Shape::Literal(place) = &self.node(id).shape else { return None };
+        let values = place.clone().map_or(Values::Null, |place| Values::Constant(&self.bytes[place]));
+        Some(Column::new("literal", self.data_type(id), rows, values))
     }
 
-    /// The units of its literals and sets.
-    pub fn units(&self) -> impl Iterator<Item = u32> {
-        self.nodes.iter().filter_map(|node| match &node.shape {
-            Shape::Predicate { check: Check::In(set), .. } => Some(set.data_type.unit),
-            _ => node.kind.map(|k| k.unit),
+    /// The bytes of a literal that isn't null.
+    pub fn value(&self, id: NodeId) -> Option<&[u8]> {
+        self.constant(id, 1)?.constant()
+    }
+
+    /// Whether it is neither a column nor a literal.
+    pub fn is_computed(&self, id: NodeId) -> bool {
+        !matches!(self.node(id).shape, Shape::Column(_) | Shape::Literal(_))
+    }
+
+    /// The nodes under `root` and itself, each once, ascending.
+    pub fn nodes_under(&self, cx: &Call, root: NodeId) -> Result<Vec<NodeId>> {
+        let mut is_used = cx.filled(false, root as usize + 1)?;
+        is_used[root as usize] = true;
+        for id in (1..=root).rev() {
+            let children = match &self.node(id).shape {
+                _ if !is_used[id as usize] => continue,
+                Shape::Column(_) | Shape::Literal(_) | Shape::Replaced(_) => continue,
+                Shape::Apply(_, arguments) => present(arguments),
+                Shape::If { condition, then, otherwise } => &[*condition, *then, *otherwise],
+                Shape::Test { operands, .. } => present(operands),
+                Shape::Coalesce(list) | Shape::Group(_, list) => self.list(list),
+                Shape::Not(term) => &[*term],
+            };
+            for &child in children {
+                is_used[child as usize] = true;
+            }
+        }
+        cx.collect((1..=root).filter(|&id| is_used[id as usize]))
+    }
+
+    /// Nodes with their columns, for messages: `node 3 (column 0), node 4`.
+    pub fn describe<'a>(&'a self, ids: &'a [NodeId]) -> impl fmt::Display + 'a {
+        fmt::from_fn(move |f| {
+            for (position, &id) in ids.iter().enumerate() {
+                write!(f, "{}node {id}", if position == 0 { "" } else { ", " })?;
+                if let Some(index) = self.node(id).summary.first_column {
+                    write!(f, " (column {index})")?;
+                }
+            }
+            Ok(())
         })
     }
 
+    /// Names these nodes in the message of a failure.
+    #[cold]
+    pub fn blame(&self, cx: &Call, failed: Failed, ids: &[NodeId]) -> Failed {
+        cx.within(failed, format_args!("{}", self.describe(ids)))
+    }
+
     pub fn copy(&self, cx: &Call) -> Result<Self> {
-        Ok(Self { nodes: cx.copied(&self.nodes)?, terms: cx.copied(&self.terms)?, bytes: cx.copied(&self.bytes)? })
+        Ok(Self { nodes: cx.copied(&self.nodes)?, lists: cx.copied(&self.lists)?, bytes: cx.copied(&self.bytes)? })
+    }
+}
+
+/// Columns and literals.
+impl Tree {
+    /// With a unit of 0, a number's unit is the batch's.
+    pub fn column(&mut self, cx: &Call, index: usize, mut data_type: DataType) -> Result<NodeId> {
+        if data_type.unit == 0 && data_type.ty.width() != 0 {
+            data_type.unit = DataType::UNIT_FROM_BATCH;
+        }
+        let mut summary =
+            Summary::costing(if data_type.ty == Type::Bytes { STRING_COST } else { data_type.ty.width() });
+        summary.first_column = Some(index);
+        self.add(cx, Shape::Column(index), Some(data_type), summary, &[])
     }
 
-    pub fn column(&mut self, cx: &Call, index: usize, ty: Type) -> Result<NodeId> {
-        let cost = if ty == Type::Bytes { 24 } else { ty.width() };
-        self.add(
-            cx,
-            Node { column: Some(index), cost, ..Node::new(Shape::Column(index), Some(DataType::raw(ty))) },
-            &[],
-        )
-    }
-
-    pub fn literal(&mut self, cx: &Call, constant: &Column) -> Result<NodeId> {
-        self.value(cx, constant.data_type(), constant.get(cx, 0)?)
-    }
-
-    pub fn string(&mut self, cx: &Call, bytes: &[u8]) -> Result<NodeId> {
-        self.value(cx, DataType::raw(Type::Bytes), Some(bytes))
+    /// `value` is as [`Values::Constant`] holds it, or `None` for a null.
+    pub fn literal(&mut self, cx: &Call, data_type: DataType, value: Option<&[u8]>) -> Result<NodeId> {
+        let start = self.bytes.len();
+        cx.extend(&mut self.bytes, value.unwrap_or_default())?;
+        let shape = Shape::Literal(value.map(|_| start..self.bytes.len()));
+        self.add(cx, shape, Some(data_type), Summary::default(), &[])
     }
 
     pub fn integer(&mut self, cx: &Call, ty: Type, value: i64) -> Result<NodeId> {
-        let (bits, wide) = (if ty == Type::Bool { 1 } else { 8 * ty.width().min(15) }, i128::from(value));
         if !ty.is_integer() && ty != Type::Bool {
             fail!(cx, Type, "type is {ty}, not an integer type or BOOL");
         }
-        if (wide + if ty.is_signed() { 1 << (bits - 1) } else { 0 }) >> bits != 0 {
+        let wide = i128::from(value);
+        // Any 120 bits hold an i64.
+        let bits = if ty == Type::Bool { 1 } else { 8 * ty.width().min(15) };
+        let least = if ty.is_signed() { -1 << (bits - 1) } else { 0 };
+        if (wide - least) >> bits != 0 {
             fail!(cx, Type, "value {value} doesn't fit the type {ty}");
         }
-        let (bytes, width) = (wide.to_ne_bytes(), ty.width().max(1));
-        self.value(
-            cx,
-            DataType::raw(ty),
-            Some(if cfg!(target_endian = "little") { &bytes[..width] } else { &bytes[16 - width..] }),
-        )
+        let width = ty.width().max(1);
+        let start = if cfg!(target_endian = "little") { 0 } else { size_of::<i128>() - width };
+        self.literal(cx, DataType::raw(ty), Some(&wide.to_ne_bytes()[start..start + width]))
     }
 
     pub fn float(&mut self, cx: &Call, ty: Type, value: f64) -> Result<NodeId> {
         match ty {
-            Type::F32 => self.value(cx, DataType::raw(ty), Some(&(value as f32).to_ne_bytes())),
-            Type::F64 => self.value(cx, DataType::raw(ty), Some(&value.to_ne_bytes())),
+            Type::F32 => self.literal(cx, DataType::raw(ty), Some(&(value as f32).to_ne_bytes())),
+            Type::F64 => self.literal(cx, DataType::raw(ty), Some(&value.to_ne_bytes())),
             _ => fail!(cx, Type, "type is {ty}, not F32 or F64"),
         }
     }
 
-    fn value(&mut self, cx: &Call, kind: DataType, value: Option<&[u8]>) -> Result<NodeId> {
-        let start = self.bytes.len();
-        cx.extend(&mut self.bytes, value.unwrap_or_default())?;
-        self.add(cx, Node::new(Shape::Literal(value.map(|_| start..self.bytes.len())), Some(kind)), &[])
+    /// The value of an argument that must be an integer literal of at least `least`.
+    pub fn count(&self, cx: &Call, name: &str, id: NodeId, least: usize) -> Result<usize> {
+        let ty = self.operand(cx, name, id)?.ty;
+        let count = self.value(id).filter(|_| ty.is_integer()).map(raw_bits);
+        match count.filter(|&count| count >= least as u128 && !(ty.is_signed() && count >= ty.sign_bit())) {
+            // No string is longer.
+            Some(count) => Ok(count.min(isize::MAX as u128) as usize),
+            None => fail!(cx, Unsupported, "{name}: node {id} is not an integer literal of at least {least}"),
+        }
+    }
+}
+
+/// Computed values.
+impl Tree {
+    /// There are as many `arguments` as the function takes, each with its name for messages.
+    pub fn apply(&mut self, cx: &Call, function: Function, arguments: &[(&str, NodeId)]) -> Result<NodeId> {
+        let mut ids = [0; 2];
+        let mut types = [DataType::raw(Type::Null); 2];
+        for (index, &(name, id)) in arguments.iter().enumerate() {
+            ids[index] = id;
+            types[index] = self.operand(cx, name, id)?;
+        }
+        let types = &types[..arguments.len()];
+        let result = function.result_type(cx, types).map_err(|failed| self.blame(cx, failed, present(&ids)))?;
+        let mut summary = Summary::costing(function.cost(types));
+        summary.needs_guard = matches!(function, Function::Arithmetic(rules) if rules.divides())
+            && function.can_fail(types)
+            && self.value(ids[1]).is_none();
+        self.add(cx, Shape::Apply(function, ids), Some(result), summary, present(&ids))
     }
 
-    pub fn arithmetic(&mut self, cx: &Call, lhs: NodeId, rules: Rules, rhs: NodeId) -> Result<NodeId> {
-        let (a, b) = (self.operand(cx, "lhs", lhs)?, self.operand(cx, "rhs", rhs)?);
-        let ty = arithmetic::result_type(cx, a, b)
-            .map_err(|failed| cx.within(failed, format_args!("{}", self.describe(&[lhs, rhs]))))?;
-        let node = Node::new(Shape::Arithmetic(lhs, rules, rhs), Some(DataType::raw(ty)));
-        self.add(
-            cx,
-            Node { cost: 2 * ty.width(), can_fail: rules.has_faults(ty) && !rules.null_on_error, ..node },
-            &[lhs, rhs],
-        )
+    pub fn coalesce(&mut self, cx: &Call, arguments: &[NodeId]) -> Result<NodeId> {
+        let data_type = self.common_type(cx, arguments)?;
+        let list = self.add_list(cx, arguments)?;
+        let summary = Summary::costing(CHOICE_COST * arguments.len());
+        self.add(cx, Shape::Coalesce(list), Some(data_type), summary, arguments)
     }
 
-    pub fn predicate(&mut self, cx: &Call, check: Check, named: &[(&str, NodeId)], negate: bool) -> Result<NodeId> {
-        let (mut operands, mut kinds) = ([0; 3], [DataType::raw(Type::Null); 3]);
-        for (index, &(name, id)) in named.iter().enumerate() {
-            (operands[index], kinds[index]) = (id, self.operand(cx, name, id)?);
+    /// `IF(condition, then, otherwise)`.
+    pub fn choose(&mut self, cx: &Call, condition: NodeId, then: NodeId, otherwise: NodeId) -> Result<NodeId> {
+        self.condition(cx, "condition", condition)?;
+        let data_type = self.common_type(cx, &[then, otherwise])?;
+        let shape = Shape::If { condition, then, otherwise };
+        self.add(cx, shape, Some(data_type), Summary::costing(2 * CHOICE_COST), &[condition, then, otherwise])
+    }
+
+    fn common_type(&self, cx: &Call, arguments: &[NodeId]) -> Result<DataType> {
+        arguments.iter().try_fold(DataType::raw(Type::Null), |common, &id| {
+            self.known(cx, "arguments", id)?;
+            functions::common_type(cx, common, self.data_type(id)).map_err(|failed| self.blame(cx, failed, &[id]))
+        })
+    }
+}
+
+/// Conditions.
+impl Tree {
+    /// There is an operand for each of the predicate's names.
+    pub fn test(&mut self, cx: &Call, predicate: Predicate<'static>, ids: &[NodeId], negate: bool) -> Result<NodeId> {
+        let mut operands = [0; 3];
+        let mut types = [DataType::raw(Type::Null); 3];
+        for (index, (name, &id)) in predicate.operand_names().iter().zip(ids).enumerate() {
+            operands[index] = id;
+            types[index] = self.operand(cx, name, id)?;
         }
-        let used = &operands[..named.len()];
-        let pair = |a: usize, b: usize, order| crate::kernels::mixed::check(cx, [named[a].0, named[b].0], kinds[a], kinds[b], order);
-        let (name, ty) = (named[0].0, kinds[0].ty);
-        let cost = match &check {
-            Check::Truth => Ok(0),
-            Check::Compare(_, order) => pair(0, 1, *order).map(|_| 0),
-            Check::Between(_, order) => {
-                pair(0, 1, *order).and_then(|_| pair(0, 2, *order)).and_then(|_| pair(1, 2, *order)).map(|_| 0)
-            }
-            Check::Is(property) => property.check(cx, name, ty).map(|()| 0),
-            Check::Match(pattern) => text::check_bytes(cx, name, ty).map(|()| pattern.cost()),
-            Check::In(set) => {
-                crate::kernels::mixed::check(cx, [name, "set"], kinds[0], set.data_type, Some(FloatOrder::Total)).map(|_| set.cost())
-            }
-        };
-        let cost = 8 * cost.map_err(|failed| cx.within(failed, format_args!("{}", self.describe(used))))?;
-        let reads_rows = !matches!(check, Check::Is(Property::Null));
-        let id = self.add(cx, Node { cost, ..Node::new(Shape::Predicate { check, operands, negate }, None) }, used)?;
-        if !reads_rows && matches!(self.node(operands[0]).shape, Shape::Column(_)) {
-            self.nodes[id as usize - 1].cost = 0;
-        }
+        predicate.check(cx, &types[..ids.len()]).map_err(|failed| self.blame(cx, failed, ids))?;
+        let summary = self.summarise(&predicate, ids);
+        let id = self.add(cx, Shape::Test { predicate, operands, negate }, None, summary, ids)?;
+        self.nodes[id as usize - 1].summary = summary;
         Ok(id)
     }
 
-    /// `terms` holds node numbers, in any alignment.
-    pub fn group(&mut self, cx: &Call, any: bool, terms: &[u8]) -> Result<NodeId> {
-        let (start, terms) = (self.terms.len(), terms.as_chunks().0);
-        check_size(cx, terms.len())?;
-        let mut node = Node::new(Shape::Group { any, terms: start..start + terms.len() }, None);
-        for term in terms.iter().map(|&term| NodeId::from_ne_bytes(term)) {
-            self.condition(cx, "terms", term)?;
-            node.absorb(self.node(term));
-            cx.push(&mut self.terms, term)?;
+    /// That of a test of these operands.
+    pub fn summarise(&self, predicate: &Predicate, operands: &[NodeId]) -> Summary {
+        let mut summary = Summary::costing(predicate.cost());
+        for &id in operands {
+            summary.absorb(&self.node(id).summary);
         }
-        self.add(cx, node, &[])
+        if !predicate.reads_values() && !self.is_computed(operands[0]) {
+            summary.cost = 0;
+        }
+        summary
+    }
+
+    pub fn group(&mut self, cx: &Call, connective: Connective, terms: &[NodeId]) -> Result<NodeId> {
+        terms.iter().try_for_each(|&term| self.condition(cx, "terms", term))?;
+        let list = self.add_list(cx, terms)?;
+        self.add(cx, Shape::Group(connective, list), None, Summary::default(), terms)
     }
 
     pub fn not(&mut self, cx: &Call, term: NodeId) -> Result<NodeId> {
         self.condition(cx, "term", term)?;
-        self.add(cx, Node::new(Shape::Not(term), None), &[term])
+        self.add(cx, Shape::Not(term), None, Summary::default(), &[term])
     }
 
-    fn add(&mut self, cx: &Call, mut node: Node, children: &[NodeId]) -> Result<NodeId> {
-        children.iter().for_each(|&child| node.absorb(self.node(child)));
+    /// Makes every use of the condition `id` a use of `by`, which gives the same answers and doesn't use `id`.
+    pub fn replace(&mut self, id: NodeId, by: NodeId) {
+        self.nodes[id as usize - 1].shape = Shape::Replaced(by);
+    }
+
+    /// Refuses a node that can't be a condition.
+    pub fn condition(&self, cx: &Call, name: &str, id: NodeId) -> Result {
+        match self.known(cx, name, id)?.data_type {
+            None | Some(DataType { ty: Type::Bool | Type::Null, .. }) => Ok(()),
+            Some(DataType { ty, .. }) => fail!(cx, Type, "{name}: {} has type {ty}, not BOOL", self.describe(&[id])),
+        }
+    }
+}
+
+impl Tree {
+    fn add(
+        &mut self,
+        cx: &Call,
+        shape: Shape,
+        data_type: Option<DataType>,
+        summary: Summary,
+        children: &[NodeId],
+    ) -> Result<NodeId> {
+        let mut node = Node { shape, data_type, size: 1, summary };
+        for child in children.iter().map(|&id| self.node(id)) {
+            node.size = node.size.saturating_add(child.size);
+            node.summary.absorb(&child.summary);
+        }
         check_size(cx, node.size.max(self.nodes.len() + 1))?;
         cx.push(&mut self.nodes, node)?;
         Ok(self.nodes.len() as NodeId)
+    }
+
+    fn add_list(&mut self, cx: &Call, ids: &[NodeId]) -> Result<Range<usize>> {
+        let start = self.lists.len();
+        cx.extend(&mut self.lists, ids)?;
+        Ok(start..self.lists.len())
     }
 
     fn known(&self, cx: &Call, name: &str, id: NodeId) -> Result<&Node> {
@@ -229,44 +290,14 @@ impl Tree {
     }
 
     fn operand(&self, cx: &Call, name: &str, id: NodeId) -> Result<DataType> {
-        let Some(kind) = self.known(cx, name, id)?.kind else {
-            fail!(cx, Type, "{name}: {} is a condition, not a column, a literal or arithmetic", self.describe(&[id]))
+        let Some(data_type) = self.known(cx, name, id)?.data_type else {
+            fail!(cx, Type, "{name}: {} is a condition, not a column, a literal or a function", self.describe(&[id]))
         };
-        Ok(kind)
-    }
-
-    pub fn condition(&self, cx: &Call, name: &str, id: NodeId) -> Result {
-        match self.known(cx, name, id)?.kind {
-            None | Some(DataType { ty: Type::Bool | Type::Null, .. }) => Ok(()),
-            Some(DataType { ty, .. }) => fail!(cx, Type, "{name}: {} has type {ty}, not BOOL", self.describe(&[id])),
-        }
-    }
-
-    /// Nodes with their columns, for messages: `node 3 (column 0), node 4`.
-    pub fn describe<'a>(&'a self, ids: &'a [NodeId]) -> impl fmt::Display + 'a {
-        fmt::from_fn(move |f| {
-            ids.iter().enumerate().try_for_each(|(position, &id)| {
-                write!(f, "{}node {id}", if position == 0 { "" } else { ", " })?;
-                self.node(id).column.map_or(Ok(()), |index| write!(f, " (column {index})"))
-            })
-        })
+        Ok(data_type)
     }
 }
 
-impl Node {
-    fn new(shape: Shape, kind: Option<DataType>) -> Self {
-        Self { shape, kind, size: 1, cost: 0, can_fail: false, column: None }
-    }
-
-    fn absorb(&mut self, child: &Self) {
-        self.size = self.size.saturating_add(child.size);
-        self.cost = self.cost.saturating_add(child.cost);
-        self.can_fail |= child.can_fail;
-        self.column = self.column.or(child.column);
-    }
-}
-
-fn check_size(cx: &Call, nodes: usize) -> Result {
+pub fn check_size(cx: &Call, nodes: usize) -> Result {
     if nodes > MAX_NODES {
         fail!(
             cx,

@@ -86,7 +86,7 @@ fn a_batch_that_does_not_fit_is_refused_with_its_column() {
     let with = |raw| run(&filter, &[good.raw, bsv_column::default(), raw], 9);
     assert_eq!(with(bsv_column { unit: BSV_UNIT_DECIMAL | 2, ..good.raw }), Ok(vec![Some(false); 9]));
     refused_naming(with(bsv_column { r#type: BSV_TYPE_U32, ..good.raw }), BSV_ERROR_TYPE, &["node", "column 2"]);
-    refused_naming(with(bsv_column { unit: BSV_UNIT_DECIMAL | 3, ..good.raw }), BSV_ERROR_TYPE, &["node", "unit"]);
+    refused_naming(with(bsv_column { unit: BSV_UNIT_DATE, ..good.raw }), BSV_ERROR_TYPE, &["node", "unit"]);
     refused_naming(with(bsv_column { length: 8, ..good.raw }), BSV_ERROR_ARGUMENT, &["column 2", "length"]);
     refused_naming(run(&filter, &[good.raw; 2], 9), BSV_ERROR_ARGUMENT, &["column 2", "count"]);
 }
@@ -96,7 +96,7 @@ fn a_builder_reports_its_first_error() {
     type Build = fn(&Builder, bsv_node, bsv_node) -> bsv_node;
     let faults: [(Build, bsv_status); 14] = [
         (|b, number, _| b.compare(number, BSV_EQ, b.string(b"a")), BSV_ERROR_TYPE),
-        (|b, number, _| b.compare(number, BSV_EQ, b.int(Type::I64, 1)), BSV_ERROR_TYPE),
+        (|b, number, _| b.compare(number, BSV_EQ, b.column(1, Type::Bool)), BSV_ERROR_TYPE),
         (|b, _, test| b.compare(test, BSV_EQ, test), BSV_ERROR_TYPE),
         (|b, number, test| b.arithmetic(number, BSV_ADD, test, 0), BSV_ERROR_TYPE),
         (|b, _, _| b.arithmetic(b.string(b"a"), BSV_ADD, b.string(b"b"), 0), BSV_ERROR_TYPE),
@@ -169,7 +169,7 @@ fn a_plan_is_cut_as_snprintf_would() {
     }
 }
 
-/// The filter keeps the first dozen descriptors, and reads the others at each use.
+/// The filter keeps the first two dozen descriptors, and reads the others at each use.
 #[test]
 fn forty_columns() {
     random(10, |rng| {
@@ -189,7 +189,7 @@ fn forty_columns() {
 }
 
 #[test]
-fn a_sum_keeps_its_unit_and_a_product_loses_it() {
+fn a_sum_keeps_its_unit_and_a_product_with_a_raw_number_is_raw() {
     let rng = &mut Rng::seeded(6);
     let [cents, mills] = [2, 3].map(|scale| {
         let mut column = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, 0..3));
@@ -205,7 +205,7 @@ fn a_sum_keeps_its_unit_and_a_product_loses_it() {
             3,
         )
     };
-    refused_naming(outcome(BSV_ADD), BSV_ERROR_TYPE, &["unit"]);
-    refused_naming(outcome(BSV_SUBTRACT), BSV_ERROR_TYPE, &["unit"]);
+    // 0.02 - 0.01 > 0.001, though 2 - 1 is not more than 1.
+    assert_eq!(outcome(BSV_SUBTRACT), Ok(vec![Some(true), Some(true), Some(false)]));
     assert_eq!(outcome(BSV_MULTIPLY), Ok(vec![Some(false), Some(true), Some(true)]));
 }

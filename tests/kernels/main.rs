@@ -42,4 +42,3 @@ mod regex;
 mod rewrites;
 mod search;
 mod stack;
-mod structure;

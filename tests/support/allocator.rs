@@ -37,6 +37,14 @@ pub fn metered<T>(limit: Limit, work: impl FnOnce() -> T) -> (T, Usage) {
     (result, METER.take().expect("set above").1)
 }
 
+/// Runs `work` with any meter of this thread stopped.
+pub fn unmetered<T>(work: impl FnOnce() -> T) -> T {
+    let meter = METER.take();
+    let result = work();
+    METER.set(meter);
+    result
+}
+
 /// Accounts for a block that changes from `old` bytes to `new`; false if that is refused.
 fn admit(old: usize, new: usize) -> bool {
     let Some((limit, mut usage)) = METER.get() else { return true };

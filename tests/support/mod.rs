@@ -9,6 +9,7 @@ pub mod call;
 pub mod column;
 pub mod cost;
 pub mod encoded;
+pub mod evaluator;
 pub mod functions;
 pub mod generate;
 pub mod memory;

@@ -263,13 +263,15 @@ impl Drop for Builder {
 
 /// The plan that `filter` prints.
 pub fn explain(filter: &Handle<bsv_filter>) -> String {
-    // SAFETY: the filter is alive, and the capacities are true.
-    let text = unsafe {
-        let size = bsv_filter_explain(filter.raw, std::ptr::null_mut(), 0);
-        let mut text = vec![0xFF_u8; size + 1];
-        assert_eq!(bsv_filter_explain(filter.raw, text.as_mut_ptr().cast(), text.len()), size);
-        text
-    };
+    // SAFETY: the filter is alive, and `printed` gives true capacities.
+    printed(|text, capacity| unsafe { bsv_filter_explain(filter.raw, text, capacity) })
+}
+
+/// The text of a function that works as `snprintf` does.
+pub fn printed(print: impl Fn(*mut std::ffi::c_char, usize) -> usize) -> String {
+    let size = print(std::ptr::null_mut(), 0);
+    let mut text = vec![0xFF_u8; size + 1];
+    assert_eq!(print(text.as_mut_ptr().cast(), text.len()), size);
     let text = std::ffi::CStr::from_bytes_with_nul(&text).expect("one NUL, at the end");
     text.to_str().expect("a plan in UTF-8").to_owned()
 }

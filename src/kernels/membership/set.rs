@@ -107,6 +107,11 @@ impl Set {
         (0..self.members.len()).map(|index| self.members.get(index))
     }
 
+    /// One of [`Set::members`].
+    pub fn member(&self, index: usize) -> &[u8] {
+        self.members.get(index)
+    }
+
     pub fn has_null(&self) -> bool {
         self.has_null
     }

@@ -5,10 +5,12 @@ use std::rc::Rc;
 use bitsieve::*;
 
 use super::arithmetic;
-use crate::support::abi::{Tail, blank_column};
+use crate::support::abi::{Outcome, Tail, blank_column};
+use crate::support::allocator::unmetered;
 use crate::support::backend::on_each_backend;
-use crate::support::call::{Call, Selection};
+use crate::support::call::{Answer, Call, Selection};
 use crate::support::column::{Column, Shape, descriptors};
+use crate::support::evaluator::{Evaluator, Pieces};
 use crate::support::generate::Pool;
 use crate::support::generate::text::Alphabet;
 use crate::support::oracle::arithmetic::OPERATORS;
@@ -101,6 +103,21 @@ impl Group {
         let predicate = Predicate::Compare { op: rng.pick(ops), flags };
         Rc::new(Tree::Test { ty: self.pool.ty, predicate, operands, negate: rng.one_in(5) })
     }
+
+    /// A test of `column` that a planner may join with others: a range, a list or a pattern.
+    fn joinable(&self, rng: &mut Rng, column: usize, kind: usize, order: u32, negate: bool) -> Rc<Tree> {
+        let (pool, ty) = (&self.pool, self.pool.ty);
+        let mut operands = vec![Operand::Column(column)];
+        let predicate = match kind {
+            0 if ty == Type::Bytes => Predicate::Match(rng.pick(&self.patterns)),
+            0 | 1 => {
+                operands.extend([0, 1].map(|_| Operand::Literal(pool.one(rng))));
+                Predicate::Between { flags: order | rng.flag(BSV_LOW_EXCLUSIVE) | rng.flag(BSV_HIGH_EXCLUSIVE) }
+            }
+            _ => pool.membership(rng, order),
+        };
+        Rc::new(Tree::Test { ty, predicate, operands, negate: negate != rng.one_in(8) })
+    }
 }
 
 impl Grower {
@@ -123,6 +140,10 @@ impl Grower {
                 for _ in 0..rng.pick(&[0, 0, 0, 2, 2, 3, 5]) {
                     terms.insert(rng.between(0, terms.len()), group.bound(rng, column, ops, order));
                 }
+                let (kind, negate) = (rng.below(3), rng.one_in(2));
+                for _ in 0..rng.pick(&[0, 0, 0, 1, 2, 4]) {
+                    terms.insert(rng.between(0, terms.len()), group.joinable(rng, column, kind, order, negate));
+                }
                 if rng.one_in(2) { Tree::Or(terms) } else { Tree::And(terms) }
             }
         };
@@ -134,9 +155,9 @@ impl Grower {
     }
 }
 
-pub fn filter(rng: &mut Rng) {
-    let rows = rng.rows();
-    let mut call = Call::draw(rng, rows);
+/// A random tree, and a table for it with garbage in the rows that aren't `live`.
+pub fn draw(rng: &mut Rng, live: &[bool]) -> (Rc<Tree>, Vec<Column>) {
+    let rows = live.len();
     let (mut groups, mut table) = (Vec::new(), Vec::new());
     for _ in 0..rng.between(1, 3) {
         let bulk = &mut rng.fork();
@@ -144,13 +165,40 @@ pub fn filter(rng: &mut Rng) {
         for _ in 0..rng.between(1, 2) {
             let (shape, values) = (Shape::draw(rng, group.pool.ty), group.pool.rows(bulk, rows));
             group.columns.push(table.len());
-            table.push(Column::new(bulk, group.pool.ty, shape, values, &call.live));
+            table.push(Column::new(bulk, group.pool.ty, shape, values, live));
         }
         groups.push(group);
     }
     let arithmetic_odds = rng.pick(&[usize::MAX, 6, 2]);
     let depth = rng.between(0, if rows > 2000 { 2 } else { 4 });
-    let tree = Grower { groups, grown: Vec::new(), arithmetic_odds }.tree(rng, depth);
+    (Grower { groups, grown: Vec::new(), arithmetic_odds }.tree(rng, depth), table)
+}
+
+/// What runs a filter.
+#[derive(Clone, Copy, Debug)]
+pub enum Runner {
+    Filter,
+    /// Several times, so that it has learnt from the first.
+    Evaluator,
+    Scan,
+}
+
+pub fn filter(rng: &mut Rng) {
+    run_random(rng, Runner::Filter);
+}
+
+pub fn evaluator(rng: &mut Rng) {
+    run_random(rng, Runner::Evaluator);
+}
+
+pub fn scan(rng: &mut Rng) {
+    run_random(rng, Runner::Scan);
+}
+
+fn run_random(rng: &mut Rng, runner: Runner) {
+    let rows = rng.rows();
+    let mut call = Call::draw(rng, rows);
+    let (tree, table) = draw(rng, &call.live);
 
     // With the rows that fail deselected, an error that the filter adds has nowhere to hide.
     let verdicts = tree.verdicts(&table, rows);
@@ -159,14 +207,17 @@ pub fn filter(rng: &mut Rng) {
         call.live[row] = false;
         call.selection = if call.selection == Selection::Absent { Selection::Apart } else { call.selection };
     }
-    check_against(rng, &tree, &table, &call, &verdicts);
+    check_against(rng, runner, &tree, &table, &call, &verdicts);
 }
 
 pub fn check(rng: &mut Rng, tree: &Tree, table: &[Column], call: &Call) {
-    check_against(rng, tree, table, call, &tree.verdicts(table, call.rows()));
+    let verdicts = tree.verdicts(table, call.rows());
+    for runner in [Runner::Filter, Runner::Evaluator, Runner::Scan] {
+        check_against(rng, runner, tree, table, call, &verdicts);
+    }
 }
 
-fn check_against(rng: &mut Rng, tree: &Tree, table: &[Column], call: &Call, verdicts: &[Verdict]) {
+fn check_against(rng: &mut Rng, runner: Runner, tree: &Tree, table: &[Column], call: &Call, verdicts: &[Verdict]) {
     let mut raw = descriptors(rng, &table.iter().collect::<Vec<_>>());
     // A column that the filter doesn't use may be nonsense.
     raw.push(blank_column(0));
@@ -186,15 +237,11 @@ fn check_against(rng: &mut Rng, tree: &Tree, table: &[Column], call: &Call, verd
         let case = |row: usize| {
             let cells: Vec<_> = table.iter().filter_map(|column| column.values.get(row)).collect();
             format!(
-                "{backend}: row {row} is {cells:?}, {:?}\n{tree:?}\n{plan}\n{call:?}\n{table:#?}",
+                "{backend}, {runner:?}: row {row} is {cells:?}, {:?}\n{tree:?}\n{plan}\n{call:?}\n{table:#?}",
                 verdicts.get(row)
             )
         };
-        // SAFETY: the filter and the columns are alive.
-        let outcome = call.run(rng, None, |Tail { flags, selection, out, error }| unsafe {
-            bsv_filter_run(filter.raw, raw.as_ptr(), raw.len(), call.rows(), flags, selection, out, error)
-        });
-        match (outcome, must_fail) {
+        let judge = |outcome: Outcome<Answer>| match (outcome, must_fail) {
             (Err(failure), _) => {
                 let due =
                     failure.row.is_some_and(|row| call.live[row] && verdicts[row].errors.contains(&failure.status));
@@ -206,6 +253,26 @@ fn check_against(rng: &mut Rng, tree: &Tree, table: &[Column], call: &Call, verd
                     panic!("{fault}\n{}", case(row));
                 }
             }
+        };
+        let evaluator = Evaluator::new(&filter).unwrap();
+        match runner {
+            // SAFETY: the filter and the columns are alive.
+            Runner::Filter => judge(call.run(rng, None, |Tail { flags, selection, out, error }| unsafe {
+                bsv_filter_run(filter.raw, raw.as_ptr(), raw.len(), call.rows(), flags, selection, out, error)
+            })),
+            Runner::Evaluator => {
+                for _ in 0..4 {
+                    let ids: Vec<_> = raw.iter().map(|_| rng.pick(&[1, 1, 0, 2])).collect();
+                    judge(call.run(rng, None, |tail| unmetered(|| evaluator.run(&raw, &ids, call.rows(), tail))));
+                }
+            }
+            Runner::Scan => {
+                let mut pieces = Pieces::draw(rng, table, &call.live);
+                let fetch = &mut |column, row, piece: &mut _| pieces.fetch(column, row, piece);
+                judge(call.run(rng, None, |tail| unmetered(|| evaluator.scan(call.rows(), tail, fetch))));
+                pieces.check_requests();
+            }
         }
+        assert_eq!(evaluator.explain().lines().count(), plan.lines().count());
     });
 }

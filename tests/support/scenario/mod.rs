@@ -7,4 +7,5 @@ pub mod compact;
 pub mod filter;
 pub mod lists;
 pub mod predicates;
+pub mod prune;
 pub mod text;

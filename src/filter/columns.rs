@@ -1,0 +1,100 @@
+//! The columns of a batch that a filter uses. Each has a slot: its place among them.
+
+use super::node::{NodeId, Shape};
+use super::tree::Tree;
+use crate::call::{Call, Failed, Result, fail};
+use crate::column::{DataType, Type};
+
+#[derive(Clone, Copy)]
+pub struct UsedColumn {
+    pub slot: usize,
+    /// Its index in the batch.
+    pub index: usize,
+    /// ANY only if no node gives it another type. Its nulls are then enough.
+    pub ty: Type,
+    /// Its first declaration.
+    first: usize,
+}
+
+/// The type that some node gives a column.
+struct Declaration {
+    index: usize,
+    data_type: DataType,
+    node: NodeId,
+}
+
+pub struct Columns {
+    used: Vec<UsedColumn>,
+    /// Sorted by column, with no two alike.
+    declarations: Vec<Declaration>,
+}
+
+impl Columns {
+    pub fn new(cx: &Call, tree: &Tree, nodes: &[NodeId]) -> Result<Self> {
+        let mut declarations = cx.collect(nodes.iter().filter_map(|&node| match tree.node(node).shape {
+            Shape::Column(index) => Some(Declaration { index, data_type: tree.data_type(node), node }),
+            _ => None,
+        }))?;
+        declarations.sort_unstable_by_key(|own| (own.index, own.data_type.ty as u8, own.data_type.unit, own.node));
+        declarations.dedup_by_key(|own| (own.index, own.data_type));
+
+        let mut used = Vec::new();
+        let mut first = 0;
+        for alike in declarations.chunk_by(|a, b| a.index == b.index) {
+            let ty = alike.iter().map(|own| own.data_type.ty).find(|&ty| ty != Type::Any).unwrap_or(Type::Any);
+            let column = UsedColumn { slot: used.len(), index: alike[0].index, ty, first };
+            cx.push(&mut used, column)?;
+            first += alike.len();
+        }
+        Ok(Self { used, declarations })
+    }
+
+    pub fn used(&self) -> &[UsedColumn] {
+        &self.used
+    }
+
+    pub fn slot_of(&self, index: usize) -> usize {
+        self.used.partition_point(|column| column.index < index)
+    }
+
+    /// Refuses a column of a batch that isn't what the filter was built for.
+    #[inline(always)]
+    pub fn check(&self, cx: &Call, column: &UsedColumn, found: DataType) -> Result {
+        for &Declaration { index, data_type: wanted, node } in &self.declarations[column.first..] {
+            if index != column.index {
+                break;
+            }
+            if wanted.ty == Type::Any || found.ty == Type::Null {
+                continue;
+            }
+            let (ours, theirs) = (wanted.ty, found.ty);
+            if ours != theirs {
+                fail!(
+                    cx,
+                    Type,
+                    "node {node} (column {index}): the filter has type {ours}, but the batch has type {theirs}"
+                );
+            }
+            if declared_unit(wanted).is_some_and(|unit| found.unit != unit && found.unit != 0) {
+                fail!(
+                    cx,
+                    Type,
+                    "node {node} (column {index}): the filter has {wanted}, but the batch has another unit: {found}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Names a column in the message of a failure.
+    #[cold]
+    pub fn blame(&self, cx: &Call, failed: Failed, column: &UsedColumn) -> Failed {
+        cx.within(failed, format_args!("node {} (column {})", self.declarations[column.first].node, column.index))
+    }
+}
+
+/// The unit that a column node was given, if any.
+#[inline(always)]
+pub fn declared_unit(data_type: DataType) -> Option<u32> {
+    Some(data_type.unit).filter(|&unit| unit != 0 && unit != DataType::UNIT_FROM_BATCH)
+}

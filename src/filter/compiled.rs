@@ -1,0 +1,114 @@
+//! A compiled filter, and running it with all its memory on the stack.
+
+use super::columns::{Columns, UsedColumn};
+use super::function_rewrites;
+use super::inputs::{self, Batch, Inputs};
+use super::limits::ARENA_WORDS;
+use super::machine::{Memory, Plans, words_at_a_time};
+use super::node::NodeId;
+use super::plan::{Footprint, Leaf, MOST_DECODED_WORDS, Planner, ROOT};
+use super::rewrites::Budget;
+use super::tables::{STACK_TABLES, StackTables};
+use super::tree::Tree;
+use crate::call::{Call, Result};
+use crate::column::Scratch;
+use crate::driver::{BLOCK_WORDS, Job, TableState};
+use crate::kernels::text::SearchMemory;
+
+/// 64 KiB: the arena, and tables of answers in what that leaves.
+const STACK_WORDS: usize = 8192;
+
+pub struct Filter {
+    pub(super) tree: Tree,
+    pub(super) columns: Columns,
+    pub(super) plans: Plans,
+    /// The leaves of the quickest plan that some batches' units wouldn't suit.
+    checked_leaves: Vec<usize>,
+    /// The words of rows that a walk takes at a time.
+    pub(super) step: usize,
+}
+
+impl Filter {
+    pub fn new(cx: &Call, tree: &Tree, root: NodeId) -> Result<Self> {
+        tree.condition(cx, "root", root)?;
+        let mut tree = tree.copy(cx)?;
+        let last_written = tree.next_id() - 1;
+        let nodes = tree.nodes_under(cx, root)?;
+        let columns = Columns::new(cx, &tree, &nodes)?;
+        function_rewrites::apply(cx, &mut tree, &nodes)?;
+
+        let plan = |budget| Planner { tree: &tree, columns: &columns, last_written, budget }.plan(cx, root);
+        let as_written = plan(None)?;
+        let quickest = plan(Some(Budget::default()))?;
+        let footprint = Footprint {
+            masks: quickest.footprint.masks.max(as_written.footprint.masks),
+            values: quickest.footprint.values.max(as_written.footprint.values),
+            columns: quickest.footprint.columns.max(as_written.footprint.columns),
+        };
+        let is_checked = |&index: &usize| quickest.leaves[index].depends_on_units(&tree);
+        let checked_leaves = cx.collect((0..quickest.leaves.len()).filter(is_checked))?;
+        let step = words_at_a_time(&footprint, ARENA_WORDS);
+        Ok(Self { tree, columns, plans: Plans { quickest, as_written, footprint }, checked_leaves, step })
+    }
+
+    /// The columns that it reads, ascending.
+    pub fn columns(&self) -> &[UsedColumn] {
+        self.columns.used()
+    }
+
+    pub fn run(&self, cx: &Call, batch: &Batch, job: &Job) -> Result {
+        batch.open(cx, &self.tree, &self.columns, |inputs, are_direct| {
+            self.check_units(cx, inputs)?;
+            match self.only_test().filter(|_| are_direct) {
+                Some(leaf) => leaf.test_plain(cx, inputs, &(0..job.rows), job, &mut SearchMemory::default()),
+                None => self.run_on_stack(cx, inputs, are_direct, job),
+            }
+        })
+    }
+
+    /// A mismatch must show before any output is written, whichever terms the rows reach.
+    pub(super) fn check_units(&self, cx: &Call, inputs: &Inputs) -> Result {
+        self.checked_leaves.iter().try_for_each(|&index| self.plans.quickest.leaves[index].check(cx, inputs))
+    }
+
+    /// The whole filter, if it is one call of a kernel.
+    #[inline(always)]
+    pub(super) fn only_test(&self) -> Option<&Leaf> {
+        self.plans.quickest.leaf(ROOT).filter(|leaf| leaf.program.steps.is_empty())
+    }
+
+    /// The arena for this many rows or entries, if a decoded operand takes `decoded_words`.
+    pub(super) fn arena_words(&self, rows: usize, decoded_words: usize) -> usize {
+        let footprint = &self.plans.footprint;
+        let words = rows.div_ceil(64).min(BLOCK_WORDS);
+        // Entries that are picked out may be wider than the column's decoded rows.
+        let for_entries = if decoded_words == 0 { 0 } else { footprint.columns * MOST_DECODED_WORDS };
+        ARENA_WORDS.min((footprint.masks + footprint.of_leaves(decoded_words)) * words + for_entries)
+    }
+
+    /// Not inlined, so that only calls that need the scratch touch its pages.
+    #[inline(never)]
+    fn run_on_stack(&self, cx: &Call, inputs: &Inputs, are_direct: bool, job: &Job) -> Result {
+        let mut scratch = Scratch::<STACK_WORDS>::new();
+        if are_direct {
+            let arena = scratch.filled(self.arena_words(job.rows, 0), 0);
+            return self.plans.run(cx, inputs, &mut Memory::default(), job, arena, self.step);
+        }
+        let mut decoded_words = 0;
+        for column in self.columns() {
+            decoded_words = decoded_words.max(inputs::decoded_words(inputs.operand(column.slot as u32, &mut None)?));
+        }
+        let mut most_rows = job.rows;
+        let mut table_words = 0;
+        for &(_, slot) in self.plans.quickest.tables.iter().take(STACK_TABLES) {
+            if let Some(entries) = inputs.operand(slot, &mut None)?.dictionary() {
+                table_words += TableState::lasting(&entries).words().min(STACK_WORDS);
+                most_rows = most_rows.max(entries.rows);
+            }
+        }
+        let arena_words = self.arena_words(most_rows, decoded_words);
+        let (arena, zeros) = scratch.filled(STACK_WORDS.min(arena_words + table_words), 0).split_at_mut(arena_words);
+        let memory = &mut Memory { tables: Some(&mut StackTables::new(zeros)), ..Memory::default() };
+        self.plans.run(cx, inputs, memory, job, arena, self.step)
+    }
+}

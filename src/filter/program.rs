@@ -1,0 +1,240 @@
+//! Computed operands, compiled to steps over a few registers that each hold a block of values.
+//!
+//! The steps share one mask, of the rows that are live. A null makes any function of it null, so a row whose value is
+//! null just leaves the mask, and nothing more is computed for it. `COALESCE` and `IF` are choices: each argument runs
+//! on its own part of the rows, and the mask is then the rows that got a value.
+
+use super::columns::Columns;
+use super::limits::MAX_OPERANDS;
+use super::node::{NodeId, Shape, present};
+use super::tree::Tree;
+use crate::call::{Call, Result, fail};
+use crate::column::Type;
+use crate::kernels::functions::Function;
+
+/// The index of a term in its plan.
+pub type TermId = u32;
+
+/// The bytes of a computed string, which is a view.
+const VIEW_WIDTH: usize = 16;
+
+#[derive(Clone, Copy)]
+pub enum Source {
+    Column { node: NodeId, slot: u32 },
+    Literal(NodeId),
+    Register(usize),
+}
+
+pub enum Step {
+    /// Drops the rows where a column or literal is null, ahead of the computing on its right.
+    Require(Source),
+    Apply {
+        node: NodeId,
+        function: Function,
+        first: Source,
+        second: Option<Source>,
+        register: usize,
+    },
+    /// Puts the answer of a condition in a register, as a BOOL.
+    Test {
+        condition: TermId,
+        register: usize,
+    },
+    /// Starts a choice for the live rows, whose value goes to this register. Its `Close` is `length` steps on.
+    Open {
+        register: usize,
+        length: usize,
+    },
+    /// Gives the next argument the rows of the choice that are left, or those of them where a condition is TRUE.
+    Branch {
+        register: usize,
+        condition: Option<TermId>,
+    },
+    /// Gives the live rows of a choice their value, where it isn't null.
+    Take {
+        node: NodeId,
+        source: Source,
+        register: usize,
+    },
+    Close {
+        register: usize,
+    },
+}
+
+/// What is still to be done for an operand. The last is done first.
+#[derive(Clone, Copy)]
+enum Task {
+    /// Leaves the node's source on the stack of values.
+    Compute(NodeId),
+    Apply(NodeId),
+    /// An argument of a choice, which may be a further `IF` of an `else`.
+    Otherwise {
+        node: NodeId,
+        register: usize,
+    },
+    Branch {
+        register: usize,
+        condition: Option<NodeId>,
+    },
+    Take {
+        node: NodeId,
+        register: usize,
+    },
+    Close {
+        register: usize,
+        open: usize,
+    },
+}
+
+/// Compiles the operands of one test.
+pub struct Compiler<'c> {
+    pub tree: &'c Tree,
+    pub columns: &'c Columns,
+    /// Adds a condition to the plan.
+    pub add_condition: &'c mut dyn FnMut(NodeId) -> Result<TermId>,
+    pub program: Program,
+    /// A bit for each register that is taken.
+    pub busy: u32,
+}
+
+#[derive(Default)]
+pub struct Program {
+    pub steps: Vec<Step>,
+    pub registers: usize,
+    /// The bytes of the widest value in a register.
+    pub width: usize,
+    /// The columns that the test reads, with repeats.
+    pub slots: Vec<u32>,
+    /// Whether it tests one column against a literal of its type that has a unit. A column with none is then raw.
+    pub keeps_raw: bool,
+}
+
+impl Compiler<'_> {
+    /// Adds the steps for an operand, from left to right, and says where its value is left.
+    pub fn compile(&mut self, cx: &Call, operand: NodeId) -> Result<Source> {
+        if !self.tree.is_computed(operand) {
+            return self.source(cx, operand);
+        }
+        let mut values = Vec::new();
+        let mut tasks = cx.collect([Task::Compute(operand)])?;
+        while let Some(task) = tasks.pop() {
+            match task {
+                Task::Compute(node) => self.compute(cx, node, &mut tasks, &mut values)?,
+                Task::Apply(node) => self.apply(cx, node, &mut values)?,
+                Task::Otherwise { node, register } => self.otherwise(cx, node, register, &mut tasks)?,
+                Task::Branch { register, condition } => {
+                    let condition = condition.map(&mut *self.add_condition).transpose()?;
+                    cx.push(&mut self.program.steps, Step::Branch { register, condition })?;
+                }
+                Task::Take { node, register } => {
+                    let source = self.consume(&mut values);
+                    cx.push(&mut self.program.steps, Step::Take { node, source, register })?;
+                }
+                Task::Close { register, open } => {
+                    self.program.steps[open] = Step::Open { register, length: self.program.steps.len() - open };
+                    cx.push(&mut self.program.steps, Step::Close { register })?;
+                    cx.push(&mut values, Source::Register(register))?;
+                }
+            }
+        }
+        Ok(values[0])
+    }
+
+    fn compute(&mut self, cx: &Call, node: NodeId, tasks: &mut Vec<Task>, values: &mut Vec<Source>) -> Result {
+        let tree = self.tree;
+        match &tree.node(node).shape {
+            Shape::Column(_) | Shape::Literal(_) => cx.push(values, self.source(cx, node)?),
+            Shape::Apply(_, arguments) => {
+                if let &[first, second] = present(arguments)
+                    && tree.is_computed(second)
+                    && !tree.is_computed(first)
+                {
+                    let source = self.source(cx, first)?;
+                    cx.push(&mut self.program.steps, Step::Require(source))?;
+                }
+                cx.push(tasks, Task::Apply(node))?;
+                present(arguments).iter().rev().try_for_each(|&argument| cx.push(tasks, Task::Compute(argument)))
+            }
+            Shape::Coalesce(_) | Shape::If { .. } => {
+                let register = self.take_register(cx, node)?;
+                let open = self.program.steps.len();
+                cx.push(&mut self.program.steps, Step::Open { register, length: 0 })?;
+                cx.extend(tasks, &[Task::Close { register, open }, Task::Otherwise { node, register }])
+            }
+            Shape::Test { .. } | Shape::Group(..) | Shape::Not(_) | Shape::Replaced(_) => {
+                let register = self.take_register(cx, node)?;
+                let condition = (self.add_condition)(node)?;
+                cx.push(&mut self.program.steps, Step::Test { condition, register })?;
+                cx.push(values, Source::Register(register))
+            }
+        }
+    }
+
+    /// `node` gives its value to the rows of a choice that are left. If it is a choice itself it joins that one, so
+    /// that a `CASE` of any length needs one register.
+    fn otherwise(&mut self, cx: &Call, node: NodeId, register: usize, tasks: &mut Vec<Task>) -> Result {
+        let argument = |node, condition| {
+            [Task::Take { node, register }, Task::Compute(node), Task::Branch { register, condition }]
+        };
+        match &self.tree.node(node).shape {
+            &Shape::If { condition, then, otherwise } => {
+                cx.push(tasks, Task::Otherwise { node: otherwise, register })?;
+                cx.extend(tasks, &argument(then, Some(condition)))
+            }
+            Shape::Coalesce(list) => {
+                let Some((&last, others)) = self.tree.list(list).split_last() else { return Ok(()) };
+                cx.push(tasks, Task::Otherwise { node: last, register })?;
+                others.iter().rev().try_for_each(|&node| cx.extend(tasks, &argument(node, None)))
+            }
+            _ => cx.extend(tasks, &argument(node, None)),
+        }
+    }
+
+    fn apply(&mut self, cx: &Call, node: NodeId, values: &mut Vec<Source>) -> Result {
+        let Shape::Apply(function, arguments) = self.tree.node(node).shape else { unreachable!("it is a function") };
+        // The result may not share a register with an argument.
+        let register = self.busy.trailing_ones() as usize;
+        let second = (arguments[1] != 0).then(|| self.consume(values));
+        let first = self.consume(values);
+        self.claim(cx, node, register)?;
+        cx.push(&mut self.program.steps, Step::Apply { node, function, first, second, register })?;
+        cx.push(values, Source::Register(register))
+    }
+
+    /// Takes the last value off the stack, and frees its register.
+    fn consume(&mut self, values: &mut Vec<Source>) -> Source {
+        let source = values.pop().expect("each argument left a value");
+        if let Source::Register(register) = source {
+            self.busy &= !(1 << register);
+        }
+        source
+    }
+
+    fn take_register(&mut self, cx: &Call, node: NodeId) -> Result<usize> {
+        let register = self.busy.trailing_ones() as usize;
+        self.claim(cx, node, register)?;
+        Ok(register)
+    }
+
+    fn claim(&mut self, cx: &Call, node: NodeId, register: usize) -> Result {
+        self.busy |= 1 << register;
+        if self.busy.count_ones() as usize > MAX_OPERANDS {
+            fail!(
+                cx,
+                Limit,
+                "node {node}: past the limit of {MAX_OPERANDS} computed values that wait at once (BSV_MAX_FILTER_OPERANDS)"
+            );
+        }
+        let ty = self.tree.data_type(node).ty;
+        self.program.width = self.program.width.max(if ty == Type::Bytes { VIEW_WIDTH } else { ty.width().max(1) });
+        self.program.registers = self.program.registers.max(register + 1);
+        Ok(())
+    }
+
+    fn source(&mut self, cx: &Call, node: NodeId) -> Result<Source> {
+        let Shape::Column(index) = self.tree.node(node).shape else { return Ok(Source::Literal(node)) };
+        let slot = self.columns.slot_of(index) as u32;
+        cx.push(&mut self.program.slots, slot)?;
+        Ok(Source::Column { node, slot })
+    }
+}

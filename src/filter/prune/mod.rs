@@ -1,0 +1,144 @@
+//! Deciding whole zones of rows, such as pages or row groups, from their statistics.
+//!
+//! A `zone`'s statistics say which `outcomes` a test may have for its rows. The test is then TRUE for the zone if every
+//! row must pass, FALSE if none can, and NULL if that isn't known. NOTs have been pushed down to the tests, so
+//! three-valued AND and OR of those answers keep their meaning, and the filter's own walk joins them.
+
+mod outcomes;
+mod zone;
+
+use super::columns::UsedColumn;
+use super::compiled::Filter;
+use super::limits::ARENA_WORDS;
+use super::machine::each_part;
+use super::plan::{Leaf, Link, ROOT};
+use super::program::{Source, TermId};
+use super::walk::{Question, Visit, Visitor, Walk};
+use crate::call::{Call, Result, fail};
+use crate::column::{Few, Scratch};
+use crate::driver::{Job, drive};
+use crate::simd::Ones;
+use std::ops::Range;
+pub use zone::Statistics;
+use zone::{STATISTICS_WORDS, Zone, Zones};
+
+pub type StatisticsSource<'s, 'a> = &'s dyn Fn(&UsedColumn) -> Result<Statistics<'a>>;
+
+impl Filter {
+    /// The job has a row for each zone.
+    pub fn prune(&self, cx: &Call, statistics: StatisticsSource, job: &Job) -> Result {
+        if job.rows != 0 && !job.out.has_validity() {
+            fail!(cx, Argument, "out.validity is NULL, but it tells the zones that must be read");
+        }
+        for column in self.columns() {
+            let own = statistics(column).map_err(|failed| self.columns.blame(cx, failed, column))?;
+            own.check(cx, &self.columns, column)?;
+        }
+        let mut scratch = Scratch::<ARENA_WORDS>::new();
+        let arena = scratch.filled(self.arena_words(job.rows, 0), 0);
+        drive(cx, job, &[], &mut |block| {
+            each_part(cx, block, self.step, |zones, selected, truths| {
+                let mut pruner = Pruner { cx, filter: self, statistics, zones };
+                pruner.drop_contradictions(selected)?;
+                let mut walk = Walk::new(&self.plans.quickest, ROOT, selected, true, arena);
+                walk.run(cx, &mut pruner)?;
+                walk.finish(truths);
+                Ok(())
+            })
+        })
+    }
+}
+
+struct Pruner<'p, 'a> {
+    cx: &'p Call,
+    filter: &'p Filter,
+    statistics: StatisticsSource<'p, 'a>,
+    zones: Range<usize>,
+}
+
+impl Visitor for Pruner<'_, '_> {
+    fn links(&self) -> &[Link] {
+        &self.filter.plans.quickest.links
+    }
+
+    fn visit(&mut self, term: TermId, question: Question) -> Result<Visit> {
+        let Some(leaf) = self.filter.plans.quickest.leaf(term) else { return Ok(Visit::Open) };
+        let nulls = question.nulls.expect("pruning is three-valued");
+        for (index, &selected) in question.selected.iter().enumerate() {
+            let is_decidable = selected != 0 && leaf.program.steps.is_empty();
+            let [all, none] = if is_decidable { self.decide(leaf, index, selected)? } else { [0, 0] };
+            question.truths[index] = all;
+            nulls[index] = selected & !all & !none;
+        }
+        Ok(Visit::Answered)
+    }
+}
+
+impl<'a> Pruner<'_, 'a> {
+    /// A column's statistics for the `selected` zones of one word.
+    fn read<'s>(&self, slot: usize, word: usize, selected: u64, scratch: &'s mut [u64]) -> Result<Zones<'s>>
+    where
+        'a: 's,
+    {
+        let column = &self.filter.columns()[slot];
+        let first = self.zones.start + 64 * word;
+        let zones = first..self.zones.end.min(first + 64);
+        let read = (self.statistics)(column)?.read(self.cx, zones, selected, scratch);
+        read.map_err(|failed| self.filter.columns.blame(self.cx, self.cx.shift(failed, 64 * word), column))
+    }
+
+    /// Clears the zones whose statistics can't all be true, since none of them can then be trusted.
+    fn drop_contradictions(&self, selected: &mut [u64]) -> Result {
+        let mut scratch = [0; STATISTICS_WORDS];
+        for (word, selected) in selected.iter_mut().enumerate() {
+            let mut rows = [None; 64];
+            for column in self.filter.columns() {
+                let zones = self.read(column.slot, word, *selected, &mut scratch)?;
+                for bit in Ones(*selected) {
+                    let facts = zones.get(self.cx, bit).map_err(|failed| self.cx.shift(failed, 64 * word))?;
+                    rows[bit] = rows[bit].or(facts.rows);
+                    if !facts.is_consistent(column.ty) || facts.rows.is_some() && facts.rows != rows[bit] {
+                        *selected &= !(1 << bit);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Of the `selected` zones of one word, those where all rows pass the test, and those where none does.
+    fn decide(&self, leaf: &Leaf, word: usize, selected: u64) -> Result<[u64; 2]> {
+        let (cx, tree) = (self.cx, &self.filter.tree);
+        let mut scratch = Scratch::<{ 3 * STATISTICS_WORDS }>::new();
+        let mut scratch = scratch.filled(leaf.footprint.columns * STATISTICS_WORDS, 0).chunks_mut(STATISTICS_WORDS);
+        let mut columns = [None, None, None];
+        let mut types = Few::<_, 3>::new();
+        for ((zones, source), &node) in columns.iter_mut().zip(leaf.sources.iter().flatten()).zip(&leaf.test.operands) {
+            let mut data_type = tree.data_type(node);
+            if let &Source::Column { slot, .. } = source {
+                let own = self.read(slot as usize, word, selected, scratch.next().unwrap_or_default())?;
+                data_type = own.data_type(data_type);
+                *zones = Some(own);
+            }
+            types.push_if_room(data_type);
+        }
+        leaf.test.predicate.check(cx, types.items()).map_err(|failed| tree.blame(cx, failed, &[leaf.test.node]))?;
+
+        let [mut all, mut none] = [0, 0];
+        for bit in Ones(selected) {
+            let mut operands = Few::<_, 3>::new();
+            for ((zones, &data_type), &node) in columns.iter().zip(types.items()).zip(&leaf.test.operands) {
+                operands.push_if_room(match zones {
+                    Some(zones) => zones.get(cx, bit)?.zone(data_type),
+                    None => Zone::of_literal(data_type, tree.value(node)),
+                });
+            }
+            match outcomes::of(&leaf.test, operands.items()).verdict() {
+                Some(true) => all |= 1 << bit,
+                Some(false) => none |= 1 << bit,
+                None => {}
+            }
+        }
+        Ok([all, none])
+    }
+}

@@ -1,0 +1,197 @@
+//! The answers that a test may give for the rows of a zone. To claim one too many is safe, and one too few is not.
+
+use super::zone::{Zone, is_nan};
+use crate::column::raw_bits;
+use crate::filter::draft::Test;
+use crate::kernels::compare::{Comparison, FloatOrder};
+use crate::kernels::logic::Property;
+use crate::kernels::membership::Set;
+use crate::kernels::mixed;
+use crate::kernels::pattern::Pattern;
+use crate::predicate::Predicate;
+use std::cmp::Ordering;
+
+#[derive(Clone, Copy, Default)]
+pub struct Outcomes {
+    can_be_true: bool,
+    can_be_false: bool,
+    can_be_null: bool,
+}
+
+impl Outcomes {
+    const ANY: Self = Self { can_be_true: true, can_be_false: true, can_be_null: true };
+
+    /// Whether all rows pass or none does, if either is sure. A zone of no rows needn't be read.
+    pub fn verdict(self) -> Option<bool> {
+        if self.can_be_true { (!self.can_be_false && !self.can_be_null).then_some(true) } else { Some(false) }
+    }
+
+    /// Allows an answer, if `is_possible`.
+    fn allow(&mut self, is_possible: bool, answer: Option<bool>) {
+        *match answer {
+            Some(true) => &mut self.can_be_true,
+            Some(false) => &mut self.can_be_false,
+            None => &mut self.can_be_null,
+        } |= is_possible;
+    }
+
+    fn negated(self) -> Self {
+        Self { can_be_true: self.can_be_false, can_be_false: self.can_be_true, ..self }
+    }
+
+    fn and(self, other: Self) -> Self {
+        let can_pass_or_be_null = |side: Self| side.can_be_true || side.can_be_null;
+        Self {
+            can_be_true: self.can_be_true && other.can_be_true,
+            can_be_false: self.can_be_false || other.can_be_false,
+            can_be_null: self.can_be_null && can_pass_or_be_null(other)
+                || other.can_be_null && can_pass_or_be_null(self),
+        }
+    }
+}
+
+pub fn of(test: &Test, operands: &[Zone]) -> Outcomes {
+    let values = &operands[0];
+    let outcomes = match &test.predicate {
+        Predicate::Truth => truth(values, true, None),
+        Predicate::Compare(op, order) => compare(values, *op, &operands[1], *order),
+        Predicate::Between(strictness, order) => {
+            let [above, below] = strictness.comparisons();
+            compare(values, above, &operands[1], *order).and(compare(values, below, &operands[2], *order))
+        }
+        Predicate::Is(property) => is(values, *property),
+        Predicate::In(set) => is_in(values, set),
+        Predicate::Match(pattern) if test.parts.is_empty() => matches(values, pattern),
+        Predicate::Match(_) => {
+            let misses = test.parts.iter().map(|part| matches(values, part).negated());
+            misses.reduce(Outcomes::and).map_or(Outcomes::ANY, Outcomes::negated)
+        }
+        Predicate::Logic(_) | Predicate::Contains(_) => Outcomes::ANY,
+    };
+    if test.negate { outcomes.negated() } else { outcomes }
+}
+
+/// Whether a BOOL is `wanted`.
+fn truth(values: &Zone, wanted: bool, of_null: Option<bool>) -> Outcomes {
+    let mut outcomes = Outcomes::default();
+    outcomes.allow(values.has_nulls, of_null);
+    outcomes.allow(values.has_values && values.low != Some(&[1]), Some(!wanted));
+    outcomes.allow(values.has_values && values.high != Some(&[0]), Some(wanted));
+    outcomes
+}
+
+fn is(values: &Zone, property: Property) -> Outcomes {
+    let mut outcomes = Outcomes::default();
+    match property {
+        Property::True | Property::False => return truth(values, property == Property::True, Some(false)),
+        Property::Null => {
+            outcomes.allow(values.has_nulls, Some(true));
+            outcomes.allow(values.has_values || values.has_nans, Some(false));
+        }
+        Property::Nan | Property::Finite | Property::Infinite => {
+            let ty = values.data_type.ty;
+            let may_be_infinite =
+                |bound: Option<&[u8]>| bound.is_none_or(|bytes| raw_bits(bytes) & !ty.sign_bit() == ty.infinity());
+            let has_infinities =
+                values.has_values && ty.is_float() && [values.low, values.high].into_iter().any(may_be_infinite);
+            outcomes.allow(values.has_nulls, None);
+            outcomes.allow(values.has_nans, Some(property == Property::Nan));
+            outcomes.allow(values.has_values, Some(property == Property::Finite));
+            outcomes.allow(has_infinities, Some(property == Property::Infinite));
+        }
+    }
+    outcomes
+}
+
+fn compare(lhs: &Zone, op: Comparison, rhs: &Zone, order: Option<FloatOrder>) -> Outcomes {
+    let order = order.unwrap_or(FloatOrder::Total);
+    let is_distinct = op == Comparison::Distinct;
+    let answer = |ordering: Option<Ordering>| {
+        Some(match op {
+            Comparison::Eq | Comparison::NotDistinct => ordering == Some(Ordering::Equal),
+            Comparison::Ne | Comparison::Distinct => ordering != Some(Ordering::Equal),
+            Comparison::Lt => ordering.is_some_and(Ordering::is_lt),
+            Comparison::Le => ordering.is_some_and(Ordering::is_le),
+            Comparison::Gt => ordering.is_some_and(Ordering::is_gt),
+            Comparison::Ge => ordering.is_some_and(Ordering::is_ge),
+        })
+    };
+    let mut outcomes = Outcomes::default();
+
+    let is_present = |zone: &Zone| zone.has_values || zone.has_nans;
+    let one_is_null = lhs.has_nulls && is_present(rhs) || rhs.has_nulls && is_present(lhs);
+    outcomes.allow(one_is_null, (!op.is_strict()).then_some(is_distinct));
+    outcomes.allow(lhs.has_nulls && rhs.has_nulls, (!op.is_strict()).then_some(!is_distinct));
+
+    let left_nan = lhs.has_nans && is_present(rhs);
+    let right_nan = rhs.has_nans && is_present(lhs);
+    if order == FloatOrder::Ieee {
+        outcomes.allow(left_nan || right_nan, answer(None));
+    } else {
+        // In the total order a negative NaN is least, and statistics don't give a NaN's sign.
+        let either_way = order == FloatOrder::Total && (left_nan || right_nan);
+        outcomes.allow(either_way || lhs.has_nans && rhs.has_values, answer(Some(Ordering::Greater)));
+        outcomes.allow(either_way || rhs.has_nans && lhs.has_values, answer(Some(Ordering::Less)));
+        outcomes.allow(lhs.has_nans && rhs.has_nans, answer(Some(Ordering::Equal)));
+    }
+
+    if lhs.has_values && rhs.has_values {
+        let ordering = |left: Option<&[u8]>, right: Option<&[u8]>| {
+            mixed::order_values((lhs.data_type, left?), (rhs.data_type, right?), order)
+        };
+        let least = ordering(lhs.low, rhs.high).unwrap_or(Ordering::Less);
+        let greatest = ordering(lhs.high, rhs.low).unwrap_or(Ordering::Greater);
+        for ordering in [Ordering::Less, Ordering::Equal, Ordering::Greater] {
+            outcomes.allow((least..=greatest).contains(&ordering), answer(Some(ordering)));
+        }
+    }
+    outcomes
+}
+
+fn is_in(values: &Zone, set: &Set) -> Outcomes {
+    let of_a_miss = (!set.has_null()).then_some(false);
+    let mut outcomes = Outcomes::default();
+    outcomes.allow(values.has_nulls, set.is_empty_list().then_some(false));
+    if values.has_nans {
+        // The members ascend, so any NaN is at an end.
+        let ends = [set.members().next(), set.members().next_back()];
+        outcomes.allow(ends.into_iter().flatten().any(|member| is_nan(set.data_type.ty, member)), Some(true));
+        outcomes.allow(true, of_a_miss);
+    }
+    if values.has_values {
+        let ordering = |member: &[u8], bound: Option<&[u8]>| {
+            // A NaN goes where the members' own order put it.
+            let order = if set.order() == FloatOrder::Total { FloatOrder::Total } else { FloatOrder::Sql };
+            mixed::order_values((set.data_type, member), (values.data_type, bound?), order)
+        };
+        let first = first_member_where(set, |member| ordering(member, values.low).is_none_or(Ordering::is_ge));
+        let is_equal = |bound| first.is_some_and(|member| ordering(member, bound) == Some(Ordering::Equal));
+        outcomes
+            .allow(first.is_some_and(|member| ordering(member, values.high).is_none_or(Ordering::is_le)), Some(true));
+        outcomes.allow(!(is_equal(values.low) && is_equal(values.high)), of_a_miss);
+    }
+    outcomes
+}
+
+/// A binary search, for a condition that holds from some member on.
+fn first_member_where(set: &Set, holds: impl Fn(&[u8]) -> bool) -> Option<&[u8]> {
+    let mut candidates = 0..set.members().len();
+    while !candidates.is_empty() {
+        let middle = candidates.start + candidates.len() / 2;
+        candidates = if holds(set.member(middle)) { candidates.start..middle } else { middle + 1..candidates.end };
+    }
+    (candidates.start < set.members().len()).then(|| set.member(candidates.start))
+}
+
+fn matches(values: &Zone, pattern: &Pattern) -> Outcomes {
+    let Some(prefix) = pattern.prefix() else { return Outcomes::ANY };
+    let has_prefix = |bound: &[u8]| bound.starts_with(prefix.bytes);
+    let is_below = values.high.is_some_and(|high| high < prefix.bytes);
+    let is_above = values.low.is_some_and(|low| low > prefix.bytes && !has_prefix(low));
+    let is_within = values.low.is_some_and(has_prefix) && values.high.is_some_and(has_prefix);
+    let mut outcomes = Outcomes::default();
+    outcomes.allow(values.has_nulls, None);
+    outcomes.allow(values.has_values && !is_below && !is_above, Some(true));
+    outcomes.allow(values.has_values && !(is_within && prefix.is_sufficient), Some(false));
+    outcomes
+}
