@@ -4,11 +4,11 @@ import math
 import random
 from html import escape
 
+from .cohorts import COHORTS, LOST
 from .results import Run, speedup
-from .targets import ITSELF, LOST, TARGETS
 
 WIDTH, LEFT, RIGHT, TOP, ROW = 900, 270, 820, 88, 32
-INK, GREY, RULE, WON, BEHIND, GOAL = "#1f2328", "#656d76", "#e4e7eb", "#2f7ed8", "#d1242f", "#d98a00"
+INK, GREY, RULE, WON, BEHIND = "#1f2328", "#656d76", "#e4e7eb", "#2f7ed8", "#d1242f"
 
 
 def text(x: float, y: float, words: str, size: int = 13, anchor: str = "start", fill: str = INK) -> str:
@@ -31,13 +31,12 @@ def legend() -> list[str]:
         (0, dot(LEFT, y, WON), "a case"),
         (80, dot(LEFT + 80, y, BEHIND), "a lost case"),
         (190, upright(LEFT + 190, y - 7, y + 7, INK, 3), "geometric mean"),
-        (330, upright(LEFT + 330, y - 7, y + 7, GOAL, 2), "its target"),
     ]
     return [mark + text(LEFT + offset + 9, y + 4, words, 12, fill=GREY) for offset, mark, words in marks]
 
 
 def draw(run: Run, machine: str) -> str:
-    shown = {name: target for name, target in TARGETS.items() if name in run.cohorts and target.peers != ITSELF}
+    shown = {name: cohort for name, cohort in COHORTS.items() if name in run.cohorts and cohort.has_rivals}
     powers = [math.log2(case.speedup) for name in shown for case in run.cohorts[name]]
     least, most = min(math.floor(min(powers)), -1), max(math.ceil(max(powers)), 3)
     bottom = TOP + ROW * len(shown)
@@ -57,16 +56,14 @@ def draw(run: Run, machine: str) -> str:
         parts.append(text(x(2**power), bottom + 18, label, 12, "middle", GREY))
 
     jitter = random.Random(0)
-    for index, (name, target) in enumerate(shown.items()):
+    for index, (name, cohort) in enumerate(shown.items()):
         y, cases = TOP + ROW * (index + 0.5), run.cohorts[name]
         mean = speedup(cases).value
         parts += [
-            text(LEFT - 14, y - 1, target.title, 13, "end"),
-            text(LEFT - 14, y + 11, target.peers, 10, "end", GREY),
+            text(LEFT - 14, y - 1, cohort.title, 13, "end"),
+            text(LEFT - 14, y + 11, cohort.peers, 10, "end", GREY),
         ]
         parts += [dot(x(c.speedup), y + jitter.uniform(-7, 7), BEHIND if c.speedup < LOST else WON) for c in cases]
-        if target.mean:
-            parts.append(upright(x(target.mean), y - 12, y + 12, GOAL, 2))
         parts += [upright(x(mean), y - 12, y + 12, INK, 3), text(WIDTH - 16, y + 5, f"{mean:.1f}×", 15, "end")]
 
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 32}" font-family="sans-serif">'

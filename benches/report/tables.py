@@ -3,8 +3,8 @@
 import statistics
 from collections.abc import Iterable, Sequence
 
+from .cohorts import COHORTS, LOST, READ_GROUPS
 from .results import Case, Run, read_ratio, speedup
-from .targets import ITSELF, LOST, READ_TARGETS, TARGETS
 
 MOST_LOSSES = 25
 
@@ -19,12 +19,12 @@ def nanoseconds(time: float) -> str:
 
 
 def cohorts(run: Run) -> str:
-    header = ["cohort", "what", "against", "cases", "speed-up (95% interval)", "worst case", "target", "verdict"]
+    header = ["cohort", "what", "against", "cases", "speed-up (95% interval)", "worst case"]
     rows = []
-    for name, target in TARGETS.items():
+    for name, cohort in COHORTS.items():
         if cases := run.cohorts.get(name):
             figures = [str(len(cases)), str(speedup(cases)), f"{min(case.speedup for case in cases):.2f}"]
-            rows.append([f"`{name}`", target.title, target.peers, *figures, str(target), target.verdict(cases)])
+            rows.append([f"`{name}`", cohort.title, cohort.peers, *figures])
     return table(header, rows)
 
 
@@ -34,19 +34,18 @@ def variants(runs: dict[str, Run]) -> str:
     def cell(cases: list[Case]) -> str:
         return f"{speedup(cases)}, worst {min(case.speedup for case in cases):.2f}"
 
-    names = [name for name in TARGETS if all(name in run.cohorts for run in runs.values())]
+    names = [name for name in COHORTS if all(name in run.cohorts for run in runs.values())]
     return table(["cohort", *runs], ([f"`{name}`", *(cell(r.cohorts[name]) for r in runs.values())] for name in names))
 
 
 def reading(run: Run) -> str:
     rows = []
-    for title, limit, covers in READ_TARGETS:
+    for title, covers in READ_GROUPS:
         cases = list(filter(covers, run.cases))
         ratio, worst = read_ratio(cases), max(cases, key=lambda case: case.read_ratio)
-        verdict = "met" if ratio.value <= limit else "missed"
         worst_text = f"{worst.read_ratio:.2f}, `{worst.path}`"
-        rows.append([title, str(len(cases)), str(ratio), worst_text, f"mean {limit}", verdict])
-    return table(["what", "cases", "time over the read loop's", "worst case", "target", "verdict"], rows)
+        rows.append([title, str(len(cases)), str(ratio), worst_text])
+    return table(["what", "cases", "time over the read loop's", "worst case"], rows)
 
 
 def call_cost(run: Run) -> str:
@@ -55,10 +54,10 @@ def call_cost(run: Run) -> str:
     def median(contender: str) -> str:
         return nanoseconds(statistics.median(case.per_call(contender) for case in cases))
 
-    peers = " and ".join(f"{peer} {median(peer)} ns" for peer in cases[0].peers)
+    peers = " and ".join(f"{peer} takes {median(peer)} ns" for peer in cases[0].peers)
     return (
         f"A comparison of 64 rows, with all its checks, takes {median('bitsieve')} ns (the median of {len(cases)} "
-        f"cases).\nThe target is about 20 ns; the peers take: {peers}."
+        f"cases).\nFor the same comparisons, {peers}."
     )
 
 
@@ -70,7 +69,7 @@ def one_string(run: Run) -> str:
 
 
 def losses(run: Run) -> str:
-    raced = [case for case in run.cases if TARGETS[case.cohort].peers != ITSELF]
+    raced = [case for case in run.cases if COHORTS[case.cohort].has_rivals]
     lost = sorted((case for case in raced if case.speedup < LOST), key=lambda case: case.speedup)
     summary = f"{len(lost)} of the {len(raced):,} cases that have a peer run at less than {LOST} of its speed."
     if not lost:
@@ -100,5 +99,5 @@ def every_case(run: Run) -> str:
         "# Every case of the race\n\n`make bench` writes this page. [performance.md](../performance.md) gives the "
         "machine and the method. Lost cases are bold."
     )
-    sections = (f"## {name}\n\n{case_table(run.cohorts[name])}" for name in TARGETS if name in run.cohorts)
+    sections = (f"## {name}\n\n{case_table(run.cohorts[name])}" for name in COHORTS if name in run.cohorts)
     return "\n\n".join([introduction, *sections]) + "\n"

@@ -3,32 +3,30 @@
 import json
 from collections.abc import Iterator
 
+from .cohorts import LOST, READ_GROUPS
 from .results import Case, read_cohorts, read_ratio, speedup
-from .targets import READ_TARGETS, TARGETS
 
 
 def show(lines: Iterator[str], every_case: bool) -> None:
     header = next(lines, None)
     if header is None:
         return  # The race has said why it stopped.
-    print(f"back end {json.loads(header)['backend']}; times are ns a call; ! marks a case under its target")
+    print(f"back end {json.loads(header)['backend']}; times are ns a call; ! marks a lost case")
     seen: list[Case] = []
     for name, cases in read_cohorts(lines):
-        target = TARGETS[name]
         width = max(len(case.path) for case in cases)
         if every_case:
             for case in cases:
-                print("!" if case.speedup < (target.floor or 0) else " ", case.path.ljust(width), figures(case))
+                print("!" if case.speedup < LOST else " ", case.path.ljust(width), figures(case))
         worst = min(case.speedup for case in cases)
         print(
-            f"== {name}: {speedup(cases)} x the best peer, worst {worst:.2f}, {read_ratio(cases).value:.2f} x read;",
-            f"target {target}: {target.verdict(cases)}".removesuffix(": "),
+            f"== {name}: {speedup(cases)} x the best peer, worst {worst:.2f}, {read_ratio(cases).value:.2f} x read",
             flush=True,
         )
         seen += cases
-    for title, limit, covers in READ_TARGETS:
+    for title, covers in READ_GROUPS:
         if cases := list(filter(covers, seen)):
-            print(f"== {title}: {read_ratio(cases)} x read; target {limit}")
+            print(f"== {title}: {read_ratio(cases)} x read")
 
 
 def figures(case: Case) -> str:

@@ -13,7 +13,7 @@ use crate::data::text::Layout;
 use crate::data::tpch::{LINEITEM, ORDERS, PART};
 use crate::expr::{Expr, Op, Operand};
 
-const ROWS: usize = 32_768;
+pub const ROWS: usize = 32_768;
 
 // Days since 1970.
 const JANUARY_1_1994: i64 = 8766;
@@ -23,7 +23,7 @@ const SEPTEMBER_2_1998: i64 = 10_471;
 /// Gives the clause, and the columns that it reads for some rows.
 type Query = fn(Range<usize>, Layout) -> (Expr, Batch);
 
-const QUERIES: [(&str, Query); 5] = [("q1", q1), ("q6", q6), ("q12", q12), ("q13", q13), ("q19", q19)];
+pub const QUERIES: [(&str, Query); 5] = [("q1", q1), ("q6", q6), ("q12", q12), ("q13", q13), ("q19", q19)];
 
 /// Strings are views, which is Vortex's own form and the default in DataFusion.
 pub fn tpch(cohort: &mut Cohort) {
@@ -52,12 +52,17 @@ fn add(cohort: &mut Cohort, name: &str, query: Query, layout: Layout, batch_rows
     });
 }
 
-fn constant(kind: Type, value: i64) -> Operand {
+pub fn constant(kind: Type, value: i64) -> Operand {
     Operand::Constant(kind.array(&[value], None))
 }
 
 fn between(column: usize, kind: Type, low: i64, high: i64) -> Expr {
     Expr::Between(column, constant(kind, low), constant(kind, high))
+}
+
+/// [`in_1994`] as one test.
+pub fn between_days_of_1994(column: usize) -> Expr {
+    between(column, Type::I32, JANUARY_1_1994, JANUARY_1_1995 - 1)
 }
 
 fn in_1994(column: usize) -> [Expr; 2] {

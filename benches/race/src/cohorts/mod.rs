@@ -1,4 +1,4 @@
-//! The cases, in cohorts. `benches/report/targets.py` says what each cohort should reach.
+//! The cases, in cohorts. `benches/report/cohorts.py` gives each its title.
 
 mod clauses;
 mod compact;

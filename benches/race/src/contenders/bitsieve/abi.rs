@@ -33,6 +33,7 @@ pub const LT: u32 = 771;
 pub const LE: u32 = 772;
 pub const GT: u32 = 773;
 pub const GE: u32 = 774;
+pub const IS_TRUE: u32 = 1026;
 pub const ADD: u32 = 1537;
 pub const SUBTRACT: u32 = 1538;
 pub const MULTIPLY: u32 = 1539;
@@ -40,6 +41,7 @@ pub const DIVIDE: u32 = 1540;
 
 pub const PATTERN_CONTAINS: u32 = 1793;
 pub const PATTERN_LIKE: u32 = 1797;
+pub const NEGATE: u32 = 1 << 12;
 pub const FLOAT_TOTAL: u32 = 1 << 14;
 pub const FLOAT_SQL: u32 = 1 << 15;
 pub const FLOAT_IEEE: u32 = 1 << 16;
@@ -119,9 +121,16 @@ macro_rules! functions {
             $(pub $name: unsafe extern "C" fn($($parameter),*) -> $result,)*
         }
 
-        fn resolve(library: &'static Library) -> Result<Api, libloading::Error> {
-            // SAFETY: each type is the one that the header declares, and the library stays loaded.
-            unsafe { Ok(Api { $($name: *library.get(concat!("bsv_", stringify!($name)).replace("r#", "").as_bytes())?,)* }) }
+        fn resolve(library: &'static Library) -> Api {
+            Api { $($name: {
+                /// Stands in for a function that an older release lacks, so that its other cases can be timed.
+                extern "C" fn missing($(_: $parameter),*) -> $result {
+                    panic!("this library has no bsv_{}", stringify!($name))
+                }
+                // SAFETY: each type is the one that the header declares, and the library stays loaded.
+                let found = unsafe { library.get(concat!("bsv_", stringify!($name)).replace("r#", "").as_bytes()) };
+                found.map_or(missing as unsafe extern "C" fn($($parameter),*) -> $result, |function| *function)
+            },)* }
         }
     };
 }
@@ -150,6 +159,10 @@ functions! {
     node_or(Handle, *const u32, usize) -> u32;
     node_not(Handle, u32) -> u32;
     filter_new(Handle, u32, &mut Handle, &mut Error) -> i32;
+    node_arithmetic(Handle, u32, u32, u32, u32) -> u32;
+    is(In, u32, u32, Selection, &Output, &mut Error) -> i32;
+    evaluator_new(Handle, &mut Handle, &mut Error) -> i32;
+    evaluator_run(Handle, *const Descriptor, *const u64, usize, usize, u32, Selection, &Output, &mut Error) -> i32;
     filter_run(Handle, *const Descriptor, usize, usize, u32, Selection, &Output, &mut Error) -> i32;
 }
 
@@ -160,7 +173,7 @@ pub fn load() -> Result<String, String> {
     let path = std::env::var("BITSIEVE_LIBRARY").map_err(|error| format!("BITSIEVE_LIBRARY: {error}"))?;
     // SAFETY: the user names a build of libbitsieve, whose initialisers do nothing unsound.
     let library = unsafe { Library::new(&path) }.map_err(|error| error.to_string())?;
-    let functions = resolve(Box::leak(Box::new(library))).map_err(|error| error.to_string())?;
+    let functions = resolve(Box::leak(Box::new(library)));
     // SAFETY: the function takes no arguments and returns a static C string.
     let name = unsafe { CStr::from_ptr((API.get_or_init(|| functions).backend)()) };
     if name == c"invalid" {

@@ -9,7 +9,7 @@ use super::column::Column;
 use crate::data::text::Layout;
 use crate::expr::{Expr, FloatOrder, Op, Operand, contains_pattern};
 
-fn handle(make: impl FnOnce(&mut Handle, &mut Error) -> i32) -> Handle {
+pub fn handle(make: impl FnOnce(&mut Handle, &mut Error) -> i32) -> Handle {
     let mut handle = ptr::null_mut();
     Error::new().check(|error| make(&mut handle, error));
     handle
@@ -44,7 +44,7 @@ pub fn filter(expr: &Expr, columns: &[Column]) -> Handle {
     handle(|out, error| unsafe { (api().filter_new)(builder, root, out, error) })
 }
 
-fn node(builder: Handle, expr: &Expr, columns: &[Column]) -> u32 {
+pub fn node(builder: Handle, expr: &Expr, columns: &[Column]) -> u32 {
     let api = api();
     let nodes = |terms: &[Expr]| terms.iter().map(|term| node(builder, term, columns)).collect::<Vec<_>>();
     // SAFETY: the builder, patterns and sets are live, and what the pointers reach outlives each call.

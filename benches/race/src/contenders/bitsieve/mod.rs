@@ -1,6 +1,8 @@
 //! bitsieve, through its C ABI: one call for each batch, into memory that the caller owns.
 
 mod abi;
+pub mod by_hand;
+pub mod clause;
 mod column;
 mod compile;
 mod output;

@@ -1,0 +1,75 @@
+"""What each cohort races, and against what."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from .results import Case
+
+LOST = 0.95
+"""A case is lost when bitsieve runs at less than this times the speed of the best peer."""
+
+LIBRARIES = "arrow-rs, Vortex"
+ITSELF = "itself"
+BY_HAND = "its own kernels, called by hand"
+
+
+class Cohort(NamedTuple):
+    title: str
+    peers: str = LIBRARIES
+
+    @property
+    def has_rivals(self) -> bool:
+        return self.peers not in (ITSELF, BY_HAND)
+
+
+COHORTS = {
+    "compare": Cohort("Comparisons"),
+    "checked": Cohort("Checked arithmetic, BOOL ="),
+    "contains": Cohort("Contains"),
+    "views": Cohort("Contains on views and spans"),
+    "like": Cohort("LIKE and ILIKE"),
+    "affix": Cohort("Prefix, suffix, =, <, dictionaries"),
+    "filter": Cohort("Five TPC-H filters"),
+    "scans": Cohort("Clauses of real scans", BY_HAND),
+    "tuned": Cohort("TPC-H filters in the worst order", BY_HAND),
+    "evaluator": Cohort("An evaluator, against a plain run", ITSELF),
+    "between": Cohort("BETWEEN"),
+    "in": Cohort("IN", "hash set, chained =, Vortex"),
+    "compact": Cohort("Compaction", "arrow-rs"),
+    "needles": Cohort("Any of many needles", "aho-corasick"),
+    "searchers": Cohort("Contains", "StringZilla, memmem"),
+    "byte": Cohort("One byte in one string", "byte loop, word loop, memchr"),
+    "wide-compare": Cohort("Every type, operator and order"),
+    "wide-shapes": Cohort("Small and unaligned batches"),
+    "wide-large": Cohort("Columns of 64 MiB"),
+    "wide-arithmetic": Cohort("Other arithmetic"),
+    "wide-strings": Cohort("Unusual text", f"{LIBRARIES}, StringZilla, memmem"),
+    "wide-filter": Cohort("Filters on other layouts"),
+    "selection": Cohort("1% of rows selected, against all", ITSELF),
+    "scaling": Cohort("One long text, against ten tenths", ITSELF),
+    "terms": Cohort("Many terms, against ten tenths", ITSELF),
+    "noise": Cohort("The same call twice", ITSELF),
+}
+
+
+class ReadGroup(NamedTuple):
+    """Cases that must look at every byte, so that the read loop is their limit."""
+
+    title: str
+    covers: Callable[[Case], bool]
+
+
+def _is_large_comparison(case: Case) -> bool:
+    return case.cohort in ("compare", "wide-compare", "wide-shapes", "wide-large") and case.rows >= 8192
+
+
+def _is_rare_search(case: Case) -> bool:
+    offset_bytes = 4
+    long_rows = case.bytes / case.rows >= 30 + offset_bytes
+    return case.cohort in ("contains", "views", "wide-strings") and long_rows and case.hits <= case.rows / 100
+
+
+READ_GROUPS = [
+    ReadGroup("Comparisons of 8,192 rows or more", _is_large_comparison),
+    ReadGroup("Contains that hits at most 1% of rows of 30 bytes or more", _is_rare_search),
+]
