@@ -353,6 +353,10 @@ struct ArrowArray {
 // report, so the calls that add nodes need no checks.
 typedef struct bsv_builder bsv_builder;
 
+// What one thread has learnt of a filter: each dictionary's answers, and the best order for the terms. It has the
+// scratch memory too. After any error it can be used again.
+typedef struct bsv_evaluator bsv_evaluator;
+
 // A compiled `WHERE` clause.
 typedef struct bsv_filter bsv_filter;
 
@@ -376,14 +380,14 @@ typedef struct bsv_mask {
 
 // A column, borrowed for one call. Fields that its layout doesn't use must be zero.
 typedef struct bsv_column {
-  // A `BSV_TYPE_` constant. The operands of a call agree: there are no casts.
+  // A `BSV_TYPE_` constant. Integers of different widths compare by value, as do F32 and F64.
   uint32_t type;
   // A `BSV_LAYOUT_` constant, which says what `values`, `data` and `sizes` hold.
   uint32_t layout;
-  // 0, or a `BSV_UNIT_` constant with its parameter. Values with different non-zero units are not
-  // compared, added or subtracted.
+  // 0, or a `BSV_UNIT_` constant with its parameter. Decimals of different scales compare by value, as do
+  // resolutions of one kind of time. 0 is raw: in the other operand's unit.
   uint32_t unit;
-  // Bytes a row, for flat BYTES.
+  // Bytes a row, for flat BYTES. The Parquet layouts use it too.
   uint32_t width;
   // Rows. The operands of a call agree.
   size_t length;
@@ -433,10 +437,36 @@ typedef struct bsv_buffers {
   void *sizes;
 } bsv_buffers;
 
-// A node of a builder, numbered from 1 in the order of making, or 0 after an error. Columns, literals and
-// arithmetic are operands. Predicates, AND, OR, NOT and BOOL operands are conditions. A node may be used
+// A node of a builder, numbered from 1 in the order of making, or 0 after an error. Columns, literals,
+// arithmetic, casts and functions are operands. Predicates, AND, OR, NOT and BOOL operands are conditions. A node may be used
 // many times.
 typedef uint32_t bsv_node;
+
+// What is known of one column in each zone. Each field has a row for each zone. A field that is zeroed, or a row
+// that is null, is not known.
+typedef struct bsv_statistics {
+  // This and `maximum` are bounds, tight or not, on the values that are neither null nor NaN.
+  struct bsv_column minimum;
+  struct bsv_column maximum;
+  // This and the next two are I64 counts.
+  struct bsv_column rows;
+  struct bsv_column nulls;
+  struct bsv_column nans;
+} bsv_statistics;
+
+// Some consecutive rows of one column: a page, a chunk, a lazy vector.
+typedef struct bsv_piece {
+  // Its `length` is the rows of the piece, for a constant too.
+  struct bsv_column column;
+  // The row of the scan that it starts at.
+  size_t first_row;
+  // As in `bsv_evaluator_run`.
+  uint64_t dictionary_id;
+} bsv_piece;
+
+// Fills in a piece of `column` that holds `row`. The piece comes zeroed. It may call bitsieve, but not the evaluator
+// that called it. Any status but `BSV_OK` ends the scan with that status.
+typedef bsv_status (*bsv_fetch)(void *context, size_t column, size_t row, struct bsv_piece *piece);
 
 #ifdef __cplusplus
 extern "C" {
@@ -627,6 +657,13 @@ void bsv_builder_free(struct bsv_builder *builder);
 // may change from batch to batch, and it may be `BSV_TYPE_NULL` in some.
 bsv_node bsv_node_column(struct bsv_builder *builder, size_t index, uint32_t type);
 
+// `bsv_node_column` with the unit known now, which lets more be settled when the filter is built. A batch's column
+// with no unit is taken to have this one, and one with another is refused.
+bsv_node bsv_node_unit_column(struct bsv_builder *builder,
+                              size_t index,
+                              uint32_t type,
+                              uint32_t unit);
+
 // A literal of an integer type or BOOL, which `value` must fit.
 bsv_node bsv_node_int(struct bsv_builder *builder, uint32_t type, int64_t value);
 
@@ -645,6 +682,22 @@ bsv_node bsv_node_arithmetic(struct bsv_builder *builder,
                              uint32_t op,
                              bsv_node rhs,
                              uint32_t flags);
+
+// Converts to a wider integer; to a finer scale or resolution; from an integer, a decimal or F32 to F64; from a date
+// to a naive timestamp, or back, rounding down. Any other cast is `BSV_ERROR_UNSUPPORTED`. A row that overflows is an
+// error, or NULL with `BSV_NULL_ON_ERROR`.
+bsv_node bsv_node_cast(struct bsv_builder *builder,
+                       bsv_node value,
+                       uint32_t type,
+                       uint32_t unit,
+                       uint32_t flags);
+
+// A `BSV_FN_` function of `count` arguments. Those of `BSV_FN_COALESCE` and `BSV_FN_IF` may be conditions too.
+bsv_node bsv_node_call(struct bsv_builder *builder,
+                       uint32_t function,
+                       const bsv_node *arguments,
+                       size_t count,
+                       uint32_t flags);
 
 // As `bsv_compare`. This and the other predicates take `BSV_NEGATE`.
 bsv_node bsv_node_compare(struct bsv_builder *builder,
@@ -700,7 +753,8 @@ bsv_status bsv_filter_run(const struct bsv_filter *filter,
                           const struct bsv_output *out,
                           struct bsv_error *error);
 
-// The same on an Arrow record batch or struct array, which stays the caller's.
+// The same on an Arrow record batch or struct array, which stays the caller's. An integer column holds
+// whole numbers, except that it is raw against a literal of its own type.
 bsv_status bsv_filter_run_arrow(const struct bsv_filter *filter,
                                 const struct ArrowSchema *schema,
                                 const struct ArrowArray *batch,
@@ -709,12 +763,63 @@ bsv_status bsv_filter_run_arrow(const struct bsv_filter *filter,
                                 const struct bsv_output *out,
                                 struct bsv_error *error);
 
+// Decides `zones` zones, such as pages or row groups, from the statistics of `count` columns. A zone's answer is FALSE
+// if no row can pass, TRUE if every row does, and NULL if it must be read. `out->validity` is required, and
+// `BSV_NEGATE` is refused.
+bsv_status bsv_filter_prune(const struct bsv_filter *filter,
+                            const struct bsv_statistics *columns,
+                            size_t count,
+                            size_t zones,
+                            uint32_t flags,
+                            const struct bsv_mask *selection,
+                            const struct bsv_output *out,
+                            struct bsv_error *error);
+
 // Prints the plan, a step a line in the order of running, as `snprintf` would: it writes at most `capacity`
 // bytes, the last of them NUL, and returns the length of the whole. The text is for people and may change.
 size_t bsv_filter_explain(const struct bsv_filter *filter, char *text, size_t capacity);
 
 // Frees a filter, or does nothing with NULL.
 void bsv_filter_free(struct bsv_filter *filter);
+
+// Makes an evaluator. It shares the filter, so the caller may free its own. On failure `*out` is left as it was.
+bsv_status bsv_evaluator_new(const struct bsv_filter *filter,
+                             struct bsv_evaluator **out,
+                             struct bsv_error *error);
+
+// As `bsv_filter_run`, with the same rows and the same promise about errors. `dictionary_ids` is NULL or has `count`
+// ids. For one column, the same non-zero id promises the same entries, at any address, and each is then tested only
+// once. 0 promises nothing. It allocates only when it meets a larger dictionary than before.
+bsv_status bsv_evaluator_run(struct bsv_evaluator *evaluator,
+                             const struct bsv_column *columns,
+                             const uint64_t *dictionary_ids,
+                             size_t count,
+                             size_t rows,
+                             uint32_t flags,
+                             const struct bsv_mask *selection,
+                             const struct bsv_output *out,
+                             struct bsv_error *error);
+
+// Filters `rows` rows, and asks `fetch` for a column only where it has undecided rows. For each column the requests
+// ascend, and no piece is asked for twice. A piece is borrowed until that column's next request, or the end of the
+// call. Pieces of different columns need not line up, and those of one column may differ in layout.
+bsv_status bsv_evaluator_scan(struct bsv_evaluator *evaluator,
+                              bsv_fetch fetch,
+                              void *context,
+                              size_t rows,
+                              uint32_t flags,
+                              const struct bsv_mask *selection,
+                              const struct bsv_output *out,
+                              struct bsv_error *error);
+
+// As `bsv_filter_explain`, with the terms in their present order. Each has its time a row, the share of its rows that
+// it decides, and the entries of its dictionary that have been tested.
+size_t bsv_evaluator_explain(const struct bsv_evaluator *evaluator,
+                             char *text,
+                             size_t capacity);
+
+// Frees an evaluator, or does nothing with NULL.
+void bsv_evaluator_free(struct bsv_evaluator *evaluator);
 
 // Describes an Arrow array in `*out` without copying. The array stays the caller's and must outlive the
 // descriptor. `dictionary` is storage for the descriptor of its dictionary or of its runs' values, and may be NULL if
