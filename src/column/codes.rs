@@ -8,7 +8,7 @@ use std::fmt::Display;
 
 /// Up to this many live rows of 64 are quicker to look up one by one. The `compare` cohort's dictionaries set it.
 const MOST_SINGLE_LOOK_UPS: u32 = 3;
-/// The same for copying their entries. The `page_pairs` cohort set it.
+/// The same for copying their entries. The `pages/pair` cases set it.
 const MOST_SINGLE_COPIES: u32 = 24;
 /// Negative codes widen to more than this, and a table's offset can be added to it.
 const MOST_VECTORIZED_ENTRIES: usize = 1 << 30;

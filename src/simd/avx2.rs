@@ -2,7 +2,7 @@
 
 use super::lane::{Class::*, Lane, Lanes};
 use super::pext;
-use super::scalar::{self, shuffles};
+use super::scalar::{self, low_bits, shuffles};
 use super::swar::{self, ByteTest};
 use super::target::{Instructions, Target, proven};
 use super::vector::{Simd, pack, rows_where};
@@ -64,12 +64,27 @@ impl Avx2 {
     }
 }
 
+/// For each mask, the permute that moves the first lanes to its set ones, where a lane is `parts` slots wide.
+const fn ranks<const MASKS: usize>(parts: usize) -> [[u8; 8]; MASKS] {
+    let mut table = [[0; 8]; MASKS];
+    let mut entry = 0;
+    while entry < 8 * MASKS {
+        let mask = entry / 8;
+        let slot = entry % 8;
+        let below = (mask & ((1 << (slot / parts)) - 1)).count_ones() as usize;
+        table[mask][slot] = (below * parts + slot % parts) as u8;
+        entry += 1;
+    }
+    table
+}
+
 // SAFETY: only `detect` makes one, after it has found each of those features.
 unsafe impl Target for Avx2 {
     const INSTRUCTIONS: Instructions = Instructions::Avx2;
 }
 
 impl Simd for Avx2 {
+    const HAS_EXPAND: bool = true;
     const HAS_PERMUTE: bool = true;
     const PICKS_AMONG: usize = 8;
     type Vector = __m256i;
@@ -160,10 +175,14 @@ impl Simd for Avx2 {
     fn load_quarters(self, bytes: &[u8], at: usize) -> [__m256i; 4] {
         let rows = &bytes[at..at + 128].as_chunks::<16>().0;
         proven! {
-            let (a, b) = (_mm256_set_m128i(cast(rows[4]), cast(rows[0])), _mm256_set_m128i(cast(rows[5]), cast(rows[1])));
-            let (c, d) = (_mm256_set_m128i(cast(rows[6]), cast(rows[2])), _mm256_set_m128i(cast(rows[7]), cast(rows[3])));
-            let (front, back) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
-            let (next_front, next_back) = (_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+            let a = _mm256_set_m128i(cast(rows[4]), cast(rows[0]));
+            let b = _mm256_set_m128i(cast(rows[5]), cast(rows[1]));
+            let c = _mm256_set_m128i(cast(rows[6]), cast(rows[2]));
+            let d = _mm256_set_m128i(cast(rows[7]), cast(rows[3]));
+            let front = _mm256_unpacklo_epi32(a, b);
+            let back = _mm256_unpackhi_epi32(a, b);
+            let next_front = _mm256_unpacklo_epi32(c, d);
+            let next_back = _mm256_unpackhi_epi32(c, d);
             [
                 _mm256_unpacklo_epi64(front, next_front),
                 _mm256_unpackhi_epi64(front, next_front),
@@ -191,7 +210,8 @@ impl Simd for Avx2 {
         proven! {
             // There is only a signed compare, and flipping the top bits turns one order into the other.
             let top = self.splat(T::from_raw(u64::from(T::CLASS == Unsigned) << (8 * T::BYTES - 1)));
-            let (a, b) = (self.xor(a, top), self.xor(b, top));
+            let a = self.xor(a, top);
+            let b = self.xor(b, top);
             match (T::CLASS, T::BYTES) {
                 (Float, _) => self.compare_floats::<T, _CMP_LT_OQ>(a, b),
                 (_, 1) => _mm256_cmpgt_epi8(b, a),
@@ -230,7 +250,9 @@ impl Simd for Avx2 {
     /// Tests the first and the last bytes, which may overlap.
     #[inline(always)]
     fn test_few(self, bytes: &[u8], test: ByteTest) -> u64 {
-        let (size, value, ignore) = (bytes.len(), self.splat(test.value), self.splat(test.ignore));
+        let size = bytes.len();
+        let value = self.splat(test.value);
+        let ignore = self.splat(test.ignore);
         let (half, ends): (usize, [__m256i; 2]) = match (bytes.first_chunk::<16>(), bytes.last_chunk::<16>()) {
             _ if size >= 32 => (32, [self.load::<u8>(bytes, 0), self.load::<u8>(bytes, size - 32)]),
             (Some(&first), Some(&last)) => (16, [cast([first, last]), self.splat(0u8)]),
@@ -261,14 +283,17 @@ impl Simd for Avx2 {
         if WIDTH > 8 {
             return scalar::compress::<WIDTH>(from, keep, to);
         }
-        let (from, to, rows) = (&from[..64 * WIDTH], &mut to[..64 * WIDTH], if WIDTH == 8 { 4 } else { 8 });
+        let from = &from[..64 * WIDTH];
+        let to = &mut to[..64 * WIDTH];
+        let rows = if WIDTH == 8 { 4 } else { 8 };
         let mut filled = 0;
         for first in (0..64).step_by(rows) {
             let mask = (keep >> first) as usize & ((1 << rows) - 1);
             // SAFETY: `self` proves the instructions. Each step reads and writes `rows` rows, and `filled` is
             // at most `first`, so both stay within the 64.
             unsafe {
-                let (from, to) = (from.as_ptr().add(first * WIDTH), to.as_mut_ptr().add(filled * WIDTH));
+                let from = from.as_ptr().add(first * WIDTH);
+                let to = to.as_mut_ptr().add(filled * WIDTH);
                 let order = if WIDTH == 1 || WIDTH == 4 { cast([SINGLES[mask], [0; 8]]) } else { cast(DOUBLES[mask]) };
                 match WIDTH {
                     1 => _mm_storeu_si64(to, _mm_shuffle_epi8(_mm_loadu_si64(from), order)),
@@ -282,6 +307,27 @@ impl Simd for Avx2 {
             }
             filled += mask.count_ones() as usize;
         }
+    }
+
+    /// A table gives each lane of a vector the number of places below it, which is the lane that it takes.
+    #[inline(always)]
+    fn expand<const WIDTH: usize>(self, from: &[[u8; WIDTH]; 64], places: u64) -> [[u8; WIDTH]; 64] {
+        static SINGLES: [[u8; 8]; 256] = ranks(1);
+        static DOUBLES: [[u8; 8]; 16] = ranks(2);
+        if WIDTH != 4 && WIDTH != 8 {
+            return scalar::expand(from, places);
+        }
+        let rows = 32 / WIDTH;
+        let mut to = [[0; WIDTH]; 64];
+        for first in (0..64).step_by(rows) {
+            let taken = ((places & low_bits(first)).count_ones() as usize).min(first);
+            let mask = (places >> first) as usize;
+            let order = if WIDTH == 4 { SINGLES[mask % 256] } else { DOUBLES[mask % 16] };
+            let vector = self.load::<u8>(from.as_flattened(), taken * WIDTH);
+            let spread = proven! { _mm256_permutevar8x32_epi32(vector, _mm256_cvtepu8_epi32(cast([order, [0; 8]]))) };
+            self.store::<u8>(spread, to.as_flattened_mut(), first * WIDTH);
+        }
+        to
     }
 
     #[inline(always)]

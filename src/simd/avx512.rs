@@ -250,10 +250,13 @@ impl Simd for Avx512 {
             // Narrower lanes would need VBMI2.
             return self.0.compress::<WIDTH>(from, keep, to);
         }
-        let (from, to, rows) = (&from[..64 * WIDTH], &mut to[..64 * WIDTH], 64 / WIDTH);
+        let from = &from[..64 * WIDTH];
+        let to = &mut to[..64 * WIDTH];
+        let rows = 64 / WIDTH;
         let mut filled = 0;
         for first in (0..64).step_by(rows) {
-            let (vector, mask) = (self.load::<u8>(from, first * WIDTH), keep >> first & low_bits(rows));
+            let vector = self.load::<u8>(from, first * WIDTH);
+            let mask = keep >> first & low_bits(rows);
             // SAFETY: `self` proves the instructions, and `filled` is at most `first`, so a vector fits there.
             unsafe {
                 let kept = match WIDTH {

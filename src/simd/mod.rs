@@ -18,17 +18,19 @@ mod portable;
 mod scalar;
 mod swar;
 mod target;
+#[cfg(test)]
+mod tests;
 mod unpack;
 mod vector;
 
 pub use backend::{Backend, NAMES, choose, chosen, is_built, requested, switch_to, without_downclocking};
 pub(crate) use backend::{dispatch, dispatch_unpack, with_backend};
 pub(crate) use lane::lanes;
-pub use lane::{Class, Lane, Lanes};
+pub use lane::{Lane, Lanes};
 pub use scalar::{Ones, gather, low_bits, prevent_vectorization, runs};
 pub use swar::{ByteTest, has_byte};
 pub(crate) use target::vectorized;
 pub use target::{Instructions, Target};
-pub use unpack::{PIECE_BYTES, Unpack, WINDOW_BYTES, Window};
+pub use unpack::{Unpack, WINDOW_BYTES, Window};
 pub use vector::{Simd, bits_at, nonzero_words};
 pub(crate) use vector::{pack, rows_where};

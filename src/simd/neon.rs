@@ -225,14 +225,17 @@ impl Simd for Neon {
         if WIDTH > 4 {
             return scalar::compress::<WIDTH>(from, keep, to);
         }
-        let (from, to, rows) = (&from[..64 * WIDTH], &mut to[..64 * WIDTH], if WIDTH == 4 { 4 } else { 8 });
+        let from = &from[..64 * WIDTH];
+        let to = &mut to[..64 * WIDTH];
+        let rows = if WIDTH == 4 { 4 } else { 8 };
         let mut filled = 0;
         for first in (0..64).step_by(rows) {
             let mask = (keep >> first) as usize & ((1 << rows) - 1);
             // SAFETY: `self` proves the instructions. Each step reads and writes `rows` rows, and `filled` is
             // at most `first`, so both stay within the 64.
             unsafe {
-                let (from, to) = (from.as_ptr().add(first * WIDTH), to.as_mut_ptr().add(filled * WIDTH));
+                let from = from.as_ptr().add(first * WIDTH);
+                let to = to.as_mut_ptr().add(filled * WIDTH);
                 match WIDTH {
                     1 => vst1_u8(to, vtbl1_u8(vld1_u8(from), cast(SINGLES[mask]))),
                     2 => vst1q_u8(to, vqtbl1q_u8(vld1q_u8(from), cast(DOUBLES[mask]))),

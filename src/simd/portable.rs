@@ -34,7 +34,8 @@ impl Simd for Portable {
 
     #[inline(always)]
     fn store<T: Lane>(self, vector: u64, bytes: &mut [u8], at: usize) {
-        let (eight, one) = (vector.to_le_bytes(), T::from_raw(vector));
+        let eight = vector.to_le_bytes();
+        let one = T::from_raw(vector);
         bytes[at..at + Self::stride::<T>()].copy_from_slice(if T::BYTES == 1 { &eight } else { bytes_of(&one) });
     }
 

@@ -48,7 +48,8 @@ pub fn gather(bytes: &[u8], words: &mut Lanes) {
 
     let Some(last) = bytes.len().checked_sub(4) else { return gather_from_few(bytes, words) };
     let last = u32::try_from(last).unwrap_or(u32::MAX);
-    let (positions, inside) = (*words, lanes!(|row| words[row].min(last)));
+    let positions = *words;
+    let inside = lanes!(|row| words[row].min(last));
     for (words, inside) in words.as_chunks_mut::<16>().0.iter_mut().zip(inside.as_chunks::<16>().0) {
         for (word, &position) in words.iter_mut().zip(inside) {
             // SAFETY: the position is at most `last`, four before the end, and the type has no alignment. Volatile
@@ -72,7 +73,8 @@ fn gather_from_few(bytes: &[u8], words: &mut Lanes) {
 
 #[inline(always)]
 pub(super) fn compress<const WIDTH: usize>(from: &[u8], keep: u64, to: &mut [u8]) {
-    let (from, to) = (&from.as_chunks::<WIDTH>().0[..64], &mut to.as_chunks_mut::<WIDTH>().0[..64]);
+    let from = &from.as_chunks::<WIDTH>().0[..64];
+    let to = &mut to.as_chunks_mut::<WIDTH>().0[..64];
     if keep.count_ones() < 62 {
         return Ones(keep).enumerate().for_each(|(slot, row)| to[slot % 64] = from[row]);
     }
@@ -120,7 +122,8 @@ pub(super) const fn shuffles<const MASKS: usize, const SLOTS: usize>(parts: usiz
     let mut table = [[0; SLOTS]; MASKS];
     let mut mask = 0;
     while mask < MASKS {
-        let (mut part, mut slot) = (0, 0);
+        let mut part = 0;
+        let mut slot = 0;
         while part < SLOTS {
             if mask >> (part / parts) & 1 == 1 {
                 table[mask][slot] = part as u8;

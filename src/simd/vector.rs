@@ -53,7 +53,8 @@ pub trait Simd: Target {
         let [a, b] = self.unzip::<u64>(self.load::<u32>(bytes, at), self.load::<u32>(bytes, at + step));
         let [c, d] = self.unzip::<u64>(self.load::<u32>(bytes, at + 2 * step), self.load::<u32>(bytes, at + 3 * step));
         // Halves first, so that a caller who uses two of the four pays for two.
-        let ([first, second], [third, fourth]) = (self.unzip::<u32>(a, c), self.unzip::<u32>(b, d));
+        let [first, second] = self.unzip::<u32>(a, c);
+        let [third, fourth] = self.unzip::<u32>(b, d);
         [first, second, third, fourth]
     }
 
@@ -94,7 +95,7 @@ pub trait Simd: Target {
         scalar::compress::<WIDTH>(from, keep, to);
     }
 
-    /// The reverse: moves the first rows of `from` to the rows of `places`, with zeros between.
+    /// The reverse: moves the first rows of `from` to the rows of `places`, with any bytes between.
     #[inline(always)]
     fn expand<const WIDTH: usize>(self, from: &[[u8; WIDTH]; 64], places: u64) -> [[u8; WIDTH]; 64] {
         scalar::expand(from, places)

@@ -99,7 +99,7 @@ fn an_overflow_raised_from_a_null_slot() {
         let zero = Column::constant(rng, ty, &ty.of_int(0), rows);
         for shape in Shape::all(ty) {
             let mut column = Column::of(rng, ty, shape, &vec![Value::Null; rows]);
-            if shape.codes.is_none() {
+            if shape.codes.is_none() && !shape.layout.is_encoded() {
                 (column.raw.values, column.raw.offset) = (least.as_ptr().cast(), 0);
             }
             arithmetic::check(rng, &zero, BSV_SUBTRACT, &column, 0, &Call::plain(rows));

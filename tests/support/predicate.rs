@@ -59,7 +59,11 @@ impl Pattern {
 /// `values` in some shape that holds them unchanged.
 fn list(rng: &mut Rng, ty: Type, values: &[Value]) -> Column {
     let same = values.windows(2).all(|pair| pair[0] == pair[1]);
-    let layout = if same && rng.one_in(3) { Layout::Constant } else { Layout::general(rng, ty) };
+    let layout = match rng.below(9) {
+        0..3 if same => Layout::Constant,
+        8 if values.len() < 5000 => rng.pick(&Layout::ENCODED),
+        _ => Layout::general(rng, ty),
+    };
     let codes = (values.len() < 5000 && rng.one_in(6)).then_some(Type::I32);
     Column::of(rng, ty, Shape { layout, codes }, values)
 }

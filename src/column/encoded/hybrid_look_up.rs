@@ -10,12 +10,13 @@ use super::wanted::Wanted;
 use crate::call::{Call, Failed, Result};
 use crate::column::Scratch;
 use crate::column::codes::refuse_code;
-use crate::simd::{Ones, PIECE_BYTES, Simd, Unpack, Window, bits_at, dispatch, dispatch_unpack, pack, rows_where};
+use crate::simd::{Ones, Simd, Unpack, Window, bits_at, dispatch, dispatch_unpack, pack, rows_where};
 
-/// Up to this many wanted codes of 64 are quicker to take one by one than to unpack and load for. The `page_selected`
+/// Up to this many wanted codes of 64 are quicker to take one by one than to unpack and load for. The `pages/selected`
 /// cohort set it.
 const MOST_SINGLE_CODES: u32 = 12;
-/// The largest table that any back end permutes.
+/// The largest table, and the largest piece of one, that any back end permutes.
+const WIDEST_PIECE_BITS: usize = 1024;
 const MOST_PERMUTED_BITS: usize = 16_384;
 
 /// What a test finds among 64 packed codes. Only the bits of the wanted ones count.
@@ -92,17 +93,18 @@ impl Scan<'_> {
     fn by_permutes(self, entries: usize) -> Result {
         let width = self.page.width as usize;
         let mut scratch = Scratch::<{ MOST_PERMUTED_BITS / 64 }>::new();
-        let words = scratch.filled(entries.next_multiple_of(8 * PIECE_BYTES) / 64, 0);
+        let words = scratch.filled(entries.next_multiple_of(WIDEST_PIECE_BITS) / 64, 0);
         self.table.bits.slice(0, entries).read_into(&mut words[..entries.div_ceil(64)]);
         words.iter_mut().for_each(|word| *word = word.to_le());
-        let table: &[[u8; PIECE_BYTES]] = bytemuck::cast_slice(words);
+        let table: &[u8] = bytemuck::cast_slice(words);
         dispatch_unpack!(self.cx.backend, |u| self.permute(u, table, entries, width))
     }
 
     #[inline(always)]
-    fn permute<U: Unpack>(self, u: U, table: &[[u8; PIECE_BYTES]], entries: usize, width: usize) -> Result {
+    fn permute<U: Unpack>(self, u: U, table: &[u8], entries: usize, width: usize) -> Result {
         assert!(U::PERMUTED_TABLE_BITS != 0, "the back end has permutes");
         let s = u.simd();
+        let table = &table[..entries.div_ceil(8).next_multiple_of(U::PIECE_BYTES)];
         let greatest = s.splat((entries - 1) as u16);
         self.run(
             #[inline(always)]

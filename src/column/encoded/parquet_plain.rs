@@ -9,7 +9,7 @@ use crate::call::{Call, Failed, Result, fail};
 use crate::column::{Bits, Column, Strings, Type, Values};
 use crate::simd::{Ones, Simd, dispatch};
 
-/// Up to this many wanted numbers of 64 are quicker to copy one by one than to compress. The `page_decode` cohort
+/// Up to this many wanted numbers of 64 are quicker to copy one by one than to compress. The `page-decode` cohort
 /// set it.
 const MOST_SINGLE_NUMBERS: usize = 6;
 

@@ -12,7 +12,7 @@ use crate::column::{Column, Type};
 use crate::simd::{Ones, Simd, Unpack, dispatch, dispatch_unpack};
 use std::ops::Range;
 
-/// With fewer than one value wanted in this many, they are taken one by one. The `page_decode` cohort set it.
+/// With fewer than one value wanted in this many, they are taken one by one. The `page-decode` cohort set it.
 const SPARSE_ONE_IN: usize = 12;
 
 pub struct ParquetRle;

@@ -13,7 +13,7 @@ use bytemuck::Pod;
 use std::ops::Range;
 
 /// With one row live in this many, or more, decoding every row is quicker than choosing and then spreading. The
-/// `page_pairs` cohort set it.
+/// `pages/pair` cases set it.
 const DENSE_ONE_IN: usize = 3;
 
 /// A page whose numbers are all below 256 is tested as codes into these, and so inside its encoding.

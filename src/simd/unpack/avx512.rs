@@ -1,6 +1,6 @@
 //! Unpacking with AVX-512, on the CPUs that lack VBMI. Their narrowest permute moves 16-bit lanes.
 
-use super::operations::{PIECE_BYTES, SINGLE_BITS, Unpack, Window, greatest_code};
+use super::operations::{SINGLE_BITS, Unpack, Window, greatest_code};
 use crate::simd::avx512::Avx512;
 use crate::simd::lane::Lanes;
 use crate::simd::target::proven;
@@ -32,6 +32,7 @@ impl Avx512 {
 impl Unpack for Avx512 {
     /// Half of VBMI's, since a permute serves half as many codes.
     const PERMUTED_TABLE_BITS: usize = 8192;
+    const PIECE_BYTES: usize = 128;
     type Simd = Self;
 
     #[inline(always)]
@@ -106,12 +107,12 @@ impl Unpack for Avx512 {
 
     /// Permutes each piece of the table, and keeps the lanes whose code lies in that piece.
     #[inline(always)]
-    fn look_up_u16(self, table: &[[u8; PIECE_BYTES]], codes: &[u16; 64]) -> u64 {
+    fn look_up_u16(self, table: &[u8], codes: &[u16; 64]) -> u64 {
         let codes: [__m512i; 2] = cast(*codes);
         let mut found = [self.splat(0u16); 2];
         let mut number = self.splat(0u16);
         proven! {
-            for piece in table {
+            for piece in table.as_chunks::<128>().0 {
                 for (found, &codes) in found.iter_mut().zip(&codes) {
                     let indices = _mm512_srli_epi16::<4>(codes);
                     let picked = _mm512_permutex2var_epi16(self.load::<u16>(piece, 0), indices, self.load::<u16>(piece, 64));

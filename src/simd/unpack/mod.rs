@@ -15,6 +15,6 @@ mod operations;
 #[cfg(target_arch = "x86_64")]
 mod vbmi;
 
-pub use operations::{PIECE_BYTES, Unpack, WINDOW_BYTES, Window};
+pub use operations::{Unpack, WINDOW_BYTES, Window};
 #[cfg(target_arch = "x86_64")]
 pub use vbmi::Vbmi;

@@ -11,12 +11,12 @@ pub const WINDOW_BYTES: usize = 264;
 /// 64 codes from the first byte on, least significant bit first, and then any bytes.
 pub type Window = [u8; WINDOW_BYTES];
 
-/// The part of a table that one permute of two 512-bit vectors covers.
-pub const PIECE_BYTES: usize = 128;
-
 pub trait Unpack: Target {
-    /// The bits of the largest table for which [`Unpack::look_up_u16`] beats a load for each code.
+    /// The bits of the largest table for which [`Unpack::look_up_u16`] beats a load for each code. The `page-codes`
+    /// cohort set it for x86-64, and the model for NEON.
     const PERMUTED_TABLE_BITS: usize = 0;
+    /// The part of that table that one step covers.
+    const PIECE_BYTES: usize = 1;
     type Simd: Simd;
 
     fn simd(self) -> Self::Simd;
@@ -56,10 +56,10 @@ pub trait Unpack: Target {
         codes.iter().rev().fold(0, |word, &code| word << 1 | u64::from(table[usize::from(code / 8)] >> (code % 8) & 1))
     }
 
-    /// The bit of `table` at each code, or a clear bit past its end.
+    /// The bit of `table`, which has whole [pieces](Unpack::PIECE_BYTES), at each code. Any bit past its end.
     #[inline(always)]
-    fn look_up_u16(self, table: &[[u8; PIECE_BYTES]], codes: &[u16; 64]) -> u64 {
-        let byte = |code: u16| table.as_flattened().get(usize::from(code / 8)).copied().unwrap_or(0);
+    fn look_up_u16(self, table: &[u8], codes: &[u16; 64]) -> u64 {
+        let byte = |code: u16| table.get(usize::from(code / 8)).copied().unwrap_or(0);
         codes.iter().rev().fold(0, |word, &code| word << 1 | u64::from(byte(code) >> (code % 8) & 1))
     }
 }

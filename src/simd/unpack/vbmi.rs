@@ -3,7 +3,7 @@
 //! A permute gives each 64-bit lane the bytes that hold its codes, and a multishift cuts each code out of them.
 
 use super::avx512::LANE_INDICES;
-use super::operations::{PIECE_BYTES, Unpack, Window, greatest_code};
+use super::operations::{Unpack, Window, greatest_code};
 use crate::simd::avx512::Avx512;
 use crate::simd::lane::Lanes;
 use crate::simd::swar::ONES;
@@ -54,8 +54,8 @@ impl Vbmi {
 }
 
 impl Unpack for Vbmi {
-    /// Set by the race's `page_codes` cohort.
     const PERMUTED_TABLE_BITS: usize = 16_384;
+    const PIECE_BYTES: usize = 128;
     type Simd = Avx512;
 
     #[inline(always)]
@@ -99,7 +99,7 @@ impl Unpack for Vbmi {
 
     /// Permutes each piece of the table, and keeps the bytes whose code lies in that piece.
     #[inline(always)]
-    fn look_up_u16(self, table: &[[u8; PIECE_BYTES]], codes: &[u16; 64]) -> u64 {
+    fn look_up_u16(self, table: &[u8], codes: &[u16; 64]) -> u64 {
         let s = self.0;
         let [front, back]: [__m512i; 2] = cast(*codes);
         let mut bytes = s.splat(0u8);
@@ -107,7 +107,7 @@ impl Unpack for Vbmi {
         proven! {
             let indices = self.low_bytes(_mm512_srli_epi16::<3>(front), _mm512_srli_epi16::<3>(back));
             let pieces = self.low_bytes(_mm512_srli_epi16::<10>(front), _mm512_srli_epi16::<10>(back));
-            for piece in table {
+            for piece in table.as_chunks::<128>().0 {
                 let picked = _mm512_permutex2var_epi8(s.load::<u8>(piece, 0), indices, s.load::<u8>(piece, 64));
                 bytes = _mm512_mask_mov_epi8(bytes, s.eq::<u8>(pieces, number), picked);
                 number = s.add::<u8>(number, s.splat(1u8));

@@ -42,7 +42,8 @@ pub fn encode(rng: &mut Rng, ty: Type, shape: Shape, codes: Type, values: Vec<Va
     for ((value, is_used), &position) in entries.into_iter().zip(&positions) {
         (stored[position], used[position]) = (value, is_used);
     }
-    let entries = Box::new(Column::new(rng, ty, shape.layout, stored, &used));
+    let entry_layout = if shape.layout.is_encoded() { Layout::general(rng, ty) } else { shape.layout };
+    let entries = Box::new(Column::new(rng, ty, entry_layout, stored, &used));
 
     let greatest = indices.iter().flatten().map(|&index| positions[index]).max().unwrap_or(0);
     let codes = [codes, Type::U16, Type::U32].into_iter().find(|ty| ty.greatest() >= greatest as u128);
@@ -54,7 +55,11 @@ pub fn encode(rng: &mut Rng, ty: Type, shape: Shape, codes: Type, values: Vec<Va
     };
     let numbers: Vec<_> = indices.iter().zip(live).map(code).collect();
     let same = live.iter().all(|&live| live) && numbers.windows(2).all(|pair| pair[0] == pair[1]);
-    let layout = if same && rng.one_in(2) { Layout::Constant } else { Layout::Flat };
+    let layout = match shape.layout {
+ encoded if encoded.is_encoded() => encoded,
+ _ if same && rng.one_in(2) => Layout::Constant,
+ _ => Layout::Flat,
+};
     let mut column = Column::new(rng, codes, layout, numbers, live);
     column.raw.dictionary = &entries.raw;
     Column { ty, shape: Shape { codes: Some(codes), ..shape }, values, entries: Some(entries), ..column }

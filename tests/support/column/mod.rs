@@ -2,6 +2,7 @@
 
 mod damage;
 mod dictionary;
+mod encoded;
 pub mod read;
 mod strings;
 
@@ -24,6 +25,10 @@ pub enum Layout {
     Spans,
     ArrowView,
     PointerView,
+    /// In this and the next, a shape's codes lie in the page, and its dictionary has any plain layout.
+    ParquetRle,
+    ParquetPlain,
+    RunEnds,
     /// `BSV_TYPE_NULL`
     Untyped,
 }
@@ -43,6 +48,9 @@ impl Layout {
             Spans => BSV_LAYOUT_SPANS32,
             ArrowView => BSV_LAYOUT_ARROW_VIEW,
             PointerView => BSV_LAYOUT_POINTER_VIEW,
+            ParquetRle => BSV_LAYOUT_PARQUET_RLE,
+            ParquetPlain => BSV_LAYOUT_PARQUET_PLAIN,
+            RunEnds => BSV_LAYOUT_RUN_ENDS,
         }
     }
 
@@ -67,11 +75,12 @@ impl From<Layout> for Shape {
 
 impl Shape {
     pub fn draw(rng: &mut Rng, ty: Type) -> Shape {
-        let layout = match rng.below(40) {
+        let layout = match rng.below(50) {
             0..=31 => Layout::general(rng, ty),
             32..=35 => Flat,
             36..=38 => Constant,
-            _ => Untyped,
+            39 => Untyped,
+            _ => rng.pick(&Layout::ENCODED),
         };
         Shape { layout, codes: rng.one_in(5).then(|| rng.pick(&Type::CODES)) }
     }
@@ -81,11 +90,12 @@ impl Shape {
         if rng.one_in(2) { Shape::draw(rng, ty) } else { Constant.into() }
     }
 
-    /// Each layout of `ty`, plain and in a dictionary.
+    /// Each plain layout of `ty`, with and without a dictionary, and each encoded one.
     pub fn all(ty: Type) -> Vec<Shape> {
         let strings = if ty == Type::Bytes { &Layout::STRINGS[..] } else { &[] };
         let layouts = [Flat, Constant].iter().chain(strings).zip(Type::CODES);
-        layouts.flat_map(|(&layout, codes)| [None, Some(codes)].map(|codes| Shape { layout, codes })).collect()
+        let plain = layouts.flat_map(|(&layout, codes)| [None, Some(codes)].map(|codes| Shape { layout, codes }));
+        plain.chain(Layout::ENCODED.map(Shape::from)).collect()
     }
 
     /// Changes `values` as little as it takes for this shape to hold them.
@@ -128,20 +138,29 @@ impl Column {
         let shape = shape.into();
         assert_eq!(values.len(), live.len());
         shape.conform(&mut values);
+        if shape.layout == RunEnds {
+            return encoded::run_ends(rng, ty, values, live);
+        }
+        if shape.layout.is_encoded() && (shape.codes.is_some() || !shape.layout.stores(ty)) {
+            return dictionary::encode(rng, ty, shape, Type::U32, values, live);
+        }
         if let Some(codes) = shape.codes {
             return dictionary::encode(rng, ty, shape, codes, values, live);
         }
-        let raw = bsv_column { layout: shape.layout.code(), length: values.len(), ..blank_column(ty.code()) };
-        let mut column =
-            Self { ty, shape, values: Vec::new(), raw, buffers: Vec::new(), validity: None, entries: None };
+        let mut column = Self::blank(ty, shape, values.len());
         match shape.layout {
             Untyped => column.raw.r#type = BSV_TYPE_NULL,
             Constant => column.lay_constant(rng, values.first().unwrap_or(&Value::Null)),
-            _ if values.is_empty() && rng.one_in(2) => {}
+            _ if values.is_empty() && !shape.layout.is_encoded() && rng.one_in(2) => {}
             _ => column.lay_rows(rng, &values, live),
         }
         column.values = values;
         column
+    }
+
+    fn blank(ty: Type, shape: Shape, rows: usize) -> Self {
+        let raw = bsv_column { layout: shape.layout.code(), length: rows, ..blank_column(ty.code()) };
+        Self { ty, shape, values: Vec::new(), raw, buffers: Vec::new(), validity: None, entries: None }
     }
 
     /// A column whose every row is live.
@@ -166,6 +185,9 @@ impl Column {
     fn lay_rows(&mut self, rng: &mut Rng, values: &[Value], live: &[bool]) {
         let valid: Vec<_> = values.iter().map(|value| !value.is_null()).collect();
         self.lay_validity(rng, &valid);
+        if self.shape.layout.is_encoded() {
+            return self.lay_page(rng, values, live);
+        }
         if self.ty == Type::Bytes {
             return self.lay_strings(rng, values, live);
         }
@@ -228,7 +250,7 @@ impl fmt::Debug for Column {
             "{:?} {:?}, layout {}, length {}, offset {}",
             self.ty, self.shape, raw.layout, raw.length, raw.offset
         )?;
-        write!(f, ", data_size {}", raw.data_size)?;
+        write!(f, ", data_size {}, width {}", raw.data_size, raw.width)?;
         if !raw.validity.words.is_null() {
             write!(f, ", validity from bit {}", raw.validity.offset)?;
         }

@@ -34,7 +34,20 @@ pub(super) fn measure(column: &Column, selection: *const bsv_mask) -> Outcome<(u
 
 /// Room for `rows` rows of `column` and `data_size` bytes: values, validity, data and sizes.
 pub fn room(rng: &mut Rng, column: &Column, rows: usize, data_size: usize) -> ([Buffer; 4], bsv_buffers) {
-    let raw = &column.raw;
+    room_for(rng, &column.raw, rows, data_size)
+}
+
+/// The layout and the width that compaction gives.
+fn kept_as(raw: &bsv_column) -> bsv_column {
+    match raw.layout {
+        layout if !Layout::ENCODED.map(Layout::code).contains(&layout) => *raw,
+        _ if raw.r#type == BSV_TYPE_BYTES => bsv_column { layout: BSV_LAYOUT_SPANS32, width: 0, ..*raw },
+        _ => bsv_column { layout: BSV_LAYOUT_FLAT, width: 0, ..*raw },
+    }
+}
+
+pub fn room_for(rng: &mut Rng, raw: &bsv_column, rows: usize, data_size: usize) -> ([Buffer; 4], bsv_buffers) {
+    let raw = &kept_as(raw);
     let values = match (raw.layout, Type::from_code(raw.r#type)) {
         (BSV_LAYOUT_CONSTANT, _) | (_, None) => None,
         (BSV_LAYOUT_OFFSETS32, _) => Some((rows + 1) * 4),
@@ -69,8 +82,7 @@ pub fn check(rng: &mut Rng, column: &Column, live: &[bool]) {
         let (rows, data_size) = measure(column, selection).expect(&case);
         assert_eq!(rows, kept.len(), "{case}");
         let least = if copies_bytes { kept.iter().filter_map(Value::bytes).map(<[u8]>::len).sum() } else { 0 };
-        let exact = !copies_bytes || !kept.contains(&Value::Null);
-        assert!(data_size == least || !exact && data_size > least, "{data_size} bytes for {least}. {case}");
+        assert_eq!(data_size, least, "{case}");
 
         let spare = rng.up_to(&[0, 0, 100]);
         let (buffers, out) = room(rng, column, rows + spare, data_size + if copies_bytes { spare } else { 0 });
@@ -93,7 +105,7 @@ pub fn check(rng: &mut Rng, column: &Column, live: &[bool]) {
         contents();
 
         let kind = |raw: &bsv_column| (raw.r#type, raw.layout, raw.unit, raw.width, raw.dictionary);
-        assert_eq!((kind(&result), result.length), (kind(&column.raw), rows), "{case}");
+        assert_eq!((kind(&result), result.length), (kind(&kept_as(&column.raw)), rows), "{case}");
         // SAFETY: the result points into the buffers and the column.
         let got = unsafe { read(&result) };
         (0..rows).for_each(|row| assert_eq!(got[row], kept[row], "kept row {row}. {case}"));

@@ -6,6 +6,7 @@ pub mod bad_data;
 pub mod compact;
 pub mod filter;
 pub mod lists;
+pub mod pages;
 pub mod predicates;
 pub mod prune;
 pub mod text;

@@ -2,6 +2,7 @@
 
 pub mod arrow;
 pub mod bitsieve;
+pub mod parquet;
 pub mod read;
 pub mod rowwise;
 #[cfg(feature = "vortex")]

@@ -1,6 +1,7 @@
 //! Seeded inputs. They are arrow-rs arrays, whose memory every contender reads in place.
 
 pub mod numbers;
+pub mod pages;
 pub mod text;
 pub mod tpch;
 

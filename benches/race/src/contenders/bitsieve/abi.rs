@@ -26,6 +26,8 @@ pub const LAYOUT_OFFSETS64: u32 = 515;
 pub const LAYOUT_SPANS32: u32 = 516;
 pub const LAYOUT_ARROW_VIEW: u32 = 517;
 pub const LAYOUT_POINTER_VIEW: u32 = 518;
+pub const LAYOUT_PARQUET_RLE: u32 = 519;
+pub const LAYOUT_PARQUET_PLAIN: u32 = 520;
 
 pub const EQ: u32 = 769;
 pub const NE: u32 = 770;

@@ -6,6 +6,7 @@ pub mod clause;
 mod column;
 mod compile;
 mod output;
+pub mod pages;
 
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
