@@ -1,5 +1,7 @@
 /* usage: demo FILE NEEDLE [MIN_LENGTH]
-   Loads a file's lines as a column and runs: WHERE length(line) >= MIN_LENGTH AND contains(line, NEEDLE). */
+          demo FILE --regex REGEX [MIN_LENGTH]
+   Loads a file's lines as a column and runs: WHERE length(line) >= MIN_LENGTH AND contains(line, NEEDLE), or the same
+   with a regular expression in RE2's dialect. */
 #include <bitsieve.h>
 #include <errno.h>
 #include <stdio.h>
@@ -12,12 +14,13 @@ enum { SHOWN_LINES = 5, SHOWN_BYTES = 110 };
 typedef struct query {
   const char *needle;
   size_t needle_size;
+  bool is_regex;
   int32_t min_length;
   bsv_filter *filter;
   char *text; /* the file, as it was read: the lines are spans of it */
   size_t size, rows;
   int32_t *starts, *lengths;
-  uint64_t *kept;
+  uint8_t *kept;
 } query;
 
 static void die(const char *what, const char *why) {
@@ -45,7 +48,7 @@ static void load(query *q, const char *path) {
   for (size_t i = 0; i < q->size; i++) q->rows += q->text[i] == '\n';
   q->starts = resize(NULL, q->rows * sizeof *q->starts);
   q->lengths = resize(NULL, q->rows * sizeof *q->lengths);
-  q->kept = resize(NULL, (q->rows + 63) / 64 * sizeof *q->kept);
+  q->kept = resize(NULL, (q->rows + 63) / 64 * 8);
   const char *line = q->text;
   for (size_t row = 0; row < q->rows; row++) {
     const char *end = memchr(line, '\n', (size_t)(q->text + q->size - line));
@@ -59,8 +62,9 @@ static void load(query *q, const char *path) {
 static void compile(query *q) {
   bsv_error error;
   bsv_pattern *pattern;
-  if (bsv_pattern_new(BSV_PATTERN_CONTAINS, q->needle, q->needle_size, 0, 0, &pattern, &error))
-    die("NEEDLE", error.message);
+  uint32_t kind = q->is_regex ? BSV_PATTERN_REGEX_RE2 : BSV_PATTERN_CONTAINS;
+  if (bsv_pattern_new(kind, q->needle, q->needle_size, 0, 0, &pattern, &error))
+    die(q->is_regex ? "REGEX" : "NEEDLE", error.message);
   bsv_builder *b = bsv_builder_new();
   bsv_node terms[] = {
       bsv_node_match(b, bsv_node_column(b, 0, BSV_TYPE_BYTES), pattern, 0),
@@ -119,28 +123,37 @@ static double microseconds(size_t (*volatile run)(const query *), const query *q
 }
 
 int main(int argc, char **argv) {
-  if (argc < 3 || argc > 4) die("usage", "demo FILE NEEDLE [MIN_LENGTH]");
+  bool is_regex = argc > 3 && !strcmp(argv[2], "--regex");
+  int needle = is_regex ? 3 : 2;
+  if (argc <= needle || argc > needle + 2) die("usage", "demo FILE (NEEDLE | --regex REGEX) [MIN_LENGTH]");
+  const char *length = argv[needle + 1];
   char *end = NULL;
-  long long min_length = argc == 4 ? strtoll(argv[3], &end, 10) : 1;
-  if (end && (*end || end == argv[3] || min_length < 0 || min_length > INT32_MAX))
+  long long min_length = length ? strtoll(length, &end, 10) : 1;
+  if (end && (*end || end == length || min_length < 0 || min_length > INT32_MAX))
     die("MIN_LENGTH", "must be a whole number from 0 to 2147483647");
 
-  query q = {.needle = argv[2], .needle_size = strlen(argv[2]), .min_length = (int32_t)min_length};
+  query q = {.needle = argv[needle], .needle_size = strlen(argv[needle]), .is_regex = is_regex, .min_length = (int32_t)min_length};
   load(&q, argv[1]);
   compile(&q);
   size_t count = with_bitsieve(&q);
 
   for (size_t row = 0, shown = 0; row < q.rows && shown < SHOWN_LINES; row++) {
-    if (!(q.kept[row / 64] >> row % 64 & 1)) continue;
+    if (!(q.kept[row / 8] >> row % 8 & 1)) continue;
     bool cut = q.lengths[row] > SHOWN_BYTES;
     printf("%7zu: %.*s%s\n", row + 1, cut ? SHOWN_BYTES : (int)q.lengths[row], q.text + q.starts[row],
            cut ? "..." : "");
     shown++;
   }
-  printf("%zu of %zu lines contain \"%s\" and have a length of at least %lld\n", count, q.rows, q.needle, min_length);
-  double ours = microseconds(with_bitsieve, &q, count), plain = microseconds(with_plain_loop, &q, count);
-  printf("bitsieve on %s: %.1f us; a plain loop of memchr and memcmp: %.1f us (%.1fx)\n", bsv_backend(), ours, plain,
-         plain / ours);
+  printf("%zu of %zu lines %s \"%s\" and have a length of at least %lld\n", count, q.rows,
+         is_regex ? "match" : "contain", q.needle, min_length);
+  double ours = microseconds(with_bitsieve, &q, count);
+  if (is_regex) {
+    printf("bitsieve on %s: %.1f us (%.1f GB/s)\n", bsv_backend(), ours, (double)q.size / ours / 1e3);
+  } else {
+    double plain = microseconds(with_plain_loop, &q, count);
+    printf("bitsieve on %s: %.1f us; a plain loop of memchr and memcmp: %.1f us (%.1fx)\n", bsv_backend(), ours, plain,
+           plain / ours);
+  }
 
   bsv_filter_free(q.filter);
   free(q.text);

@@ -111,3 +111,62 @@ impl Compiler<'_> {
         Syntax { kind: Kind::Like, case, escape: Some('\\'), strict_escape: false, binary: self.options.binary }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::dialect::Dialect;
+    use super::*;
+
+    /// Each term as its case rule, its `LIKE`s and its kind of automaton.
+    fn plan(dialect: Dialect, texts: &[&str]) -> String {
+        let cx = Call::new(crate::simd::Backend::portable());
+        let texts: Vec<_> = texts.iter().map(|text| text.as_bytes()).collect();
+        let Ok(terms) = compile(&cx, "text", &texts, Options { dialect, case: Case::Sensitive, binary: false }) else {
+            panic!("{texts:?} was refused")
+        };
+        let describe = |term: &Term| {
+            let case = ["", "ascii ", "fold "][term.syntax.case as usize];
+            let likes = String::from_utf8(term.likes.join(&b',')).unwrap();
+            let automaton = term.automaton.as_ref().map_or(String::new(), |automaton| format!(" {automaton}"));
+            format!("{case}{likes}{}", automaton.replace(char::is_numeric, "").replace(" of  states", ""))
+        };
+        terms.iter().map(describe).collect::<Vec<_>>().join("; ")
+    }
+
+    #[test]
+    fn an_expression_that_is_a_like_becomes_one() {
+        let cases = [
+            (".*a_b.*", r"%a\_b%"),
+            ("^(GET|POST) /", "GET /%,POST /%"),
+            (r"\.jpe?g$", "%.jpeg,%.jpg"),
+            ("^abc$", "abc"),
+            ("(?i)error|warn", "ascii %error%,%warn%"),
+            ("(?i)москва", "fold %москва%"),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(plan(Dialect::Re2, &[text]), expected);
+        }
+        assert_eq!(plan(Dialect::Java, &[r"(?s)^a.*b\z"]), "a%b");
+    }
+
+    #[test]
+    fn other_expressions_get_a_prefilter_and_the_best_automaton_that_fits() {
+        let cases = [
+            (r"Chrome/3[0-2]\.\d+", "%Chrome/3% DFA"),
+            (r"\b(alpha\d|beta\s)", "%alpha%,%beta% DFA"),
+            (r"^/api/\w+/", "/api/% DFA"),
+            ("[a-z]{12,}", " DFA"),
+            (r"\pL{20}", " DFA over characters"),
+            (r"[a-m]\w{40}\d", " NFA"),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(plan(Dialect::Re2, &[text]), expected);
+        }
+    }
+
+    #[test]
+    fn a_list_shares_its_passes() {
+        let texts = [r"\d{5}", "one", r"two\d", "three", r"four\d", r"\s\s"];
+        assert_eq!(plan(Dialect::Re2, &texts), "%one%,%three%; %four%,%two% DFA;  DFA");
+    }
+}

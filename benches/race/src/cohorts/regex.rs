@@ -1,3 +1,53 @@
-//! Not written yet.
+//! Regular expressions in RE2's dialect, chosen so that every peer reads them alike on these rows.
 
-pub const COHORTS: &[(&str, super::Fill)] = &[];
+use crate::case::{Case, Cohort, Contender};
+use crate::contenders::{bitsieve, regex_engines};
+use crate::data::Batch;
+use crate::data::text::{Layout, Text};
+
+pub const COHORTS: &[(&str, super::Fill)] = &[("regex", against_engines), ("hyperscan", against_hyperscan)];
+
+const EXPRESSIONS: &[(Text, &str)] = &[
+    (Text::Log, "Googlebot|bingbot"),
+    (Text::Log, "(?i)error|warn|fail"),
+    (Text::Log, r#"" [45]\d\d "#),
+    (Text::Log, r"Chrome/3[0-2]\.\d+"),
+    (Text::Log, r"\bbot\b"),
+    (Text::OrderComment, "special.*requests"),
+    (Text::OrderComment, "[a-z]{12,}"),
+    (Text::Log, r#""(POST|HEAD) /\S* HTTP/1\.[01]""#),
+    (Text::Log, r"\.(png|jpe?g|gif) HTTP"),
+    (Text::Log, r"https?://[a-z.]+\.(org|net)/"),
+    (Text::Log, r"[?&]utm_\w+="),
+    (Text::Log, r"(?i)\b(iphone|android)\b"),
+    (Text::Log, "[0-9a-f]{16}"),
+    (Text::NonAscii, "(?i)москва|münchen"),
+    (Text::NonAscii, "заказ.*склад"),
+    (Text::NonAscii, r"\p{Greek}+ \p{Han}"),
+    (Text::NonAscii, r"\pL{9,}"),
+];
+
+fn add_all(cohort: &mut Cohort, layouts: &[Layout], peers: fn(&str, &[Batch]) -> Vec<Contender>) {
+    for &(text, expression) in EXPRESSIONS.iter().filter(|(text, _)| text.is_available()) {
+        for &layout in layouts {
+            cohort.add(format!("{}/{}/{expression}", text.label(), layout.label()), || {
+                let batches = text.batches(layout);
+                Case::new(&batches, bitsieve::regex(expression, &batches), peers(expression, &batches))
+            });
+        }
+    }
+}
+
+fn against_engines(cohort: &mut Cohort) {
+    if cfg!(not(re2)) {
+        eprintln!("pkg-config found no RE2 when the race was built: skipping that peer");
+    }
+    add_all(cohort, &[Layout::Offsets32, Layout::Views], regex_engines::row_by_row);
+}
+
+fn against_hyperscan(cohort: &mut Cohort) {
+    if !regex_engines::has_hyperscan() {
+        return eprintln!("libhs.so.5 is not installed: skipping the cases against Hyperscan");
+    }
+    add_all(cohort, &[Layout::Offsets32], |expression, batches| vec![regex_engines::hyperscan(expression, batches)]);
+}

@@ -4,6 +4,7 @@ pub mod arrow;
 pub mod bitsieve;
 pub mod parquet;
 pub mod read;
+pub mod regex_engines;
 pub mod rowwise;
 #[cfg(feature = "vortex")]
 pub mod vortex;

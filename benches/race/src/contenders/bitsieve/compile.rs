@@ -30,6 +30,13 @@ pub fn contains_any(needles: &[String]) -> Handle {
     })
 }
 
+pub fn regex(text: &str) -> Handle {
+    // SAFETY: the pointer comes with its string's length.
+    handle(|out, error| unsafe {
+        (api().pattern_new)(abi::PATTERN_REGEX_RE2, text.as_ptr(), text.len(), 0, 0, out, error)
+    })
+}
+
 pub fn set(members: &ArrayRef) -> Handle {
     let members = Column::of(members);
     // SAFETY: a `Column` owns what its descriptor points to.

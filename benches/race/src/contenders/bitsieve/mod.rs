@@ -75,6 +75,11 @@ pub fn contains_any(needles: &[String], batches: &[Batch]) -> Contender {
     matching(calls.collect(), 0, compile::contains_any(needles))
 }
 
+pub fn regex(text: &str, batches: &[Batch]) -> Contender {
+    let calls = describe(batches).into_iter().map(|columns| Call::new(columns, None));
+    matching(calls.collect(), 0, compile::regex(text))
+}
+
 pub fn contains_byte(byte: u8, batches: &[Batch]) -> Contender {
     let contains_byte = api().contains_byte;
     // SAFETY: the pointer comes with its slice's length.
