@@ -61,6 +61,14 @@ fn a_stray_byte_is_a_character_of_its_own() {
     known_text::<&[u8]>(&list(b"ab"), &[b"\xc3AB", b"ab\xc3"], &[b"a\xc3b", b"a\xa9b"]);
 }
 
+/// No byte is then left to fill the end of a row up with.
+#[test]
+fn needles_that_use_every_byte() {
+    let texts: Vec<_> = (0..=255u8).map(|byte| [b'<', byte]).collect();
+    let list = long_list(BSV_PATTERN_CONTAINS, &texts.iter().map(|text| &text[..]).collect::<Vec<_>>(), 0);
+    known_text(&Predicate::Match(list), &["<\0", "fifteen letters<>"], &["<", "", "more than a turn, then <"]);
+}
+
 #[test]
 fn a_malformed_member_is_blamed_by_its_row() {
     let texts =

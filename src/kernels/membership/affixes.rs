@@ -16,7 +16,7 @@
 use super::byte_strings::ByteStrings;
 use super::string_table::{Place, StringTable, are_equal};
 use crate::call::{Call, Result};
-use crate::column::{Rows, Text, select};
+use crate::column::Text;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,11 +101,6 @@ impl AffixSet {
         };
         let table = StringTable::new(cx, keys.len(), &item)?;
         Ok(table.map(|table| Self { side, members, shortest, table }))
-    }
-
-    /// The `live` rows that have a member as an affix.
-    pub fn test_rows(&self, _cx: &Call, rows: &Rows, live: u64) -> u64 {
-        select!(rows, live, |_, text| self.matches(text))
     }
 
     /// Whether a member is an affix of `text`.

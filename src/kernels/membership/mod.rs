@@ -15,5 +15,4 @@ mod strings;
 pub use affixes::{AffixSet, Side};
 pub use byte_strings::{ByteStrings, partition_point, sorted_distinct};
 pub use set::Set;
-pub use string_table::first_sixteen;
 pub use strings::StringSet;

@@ -49,6 +49,13 @@ impl Members {
     }
 }
 
+/// Codes, views and runs can name one long string any number of times. Comparing its bytes each time would take far
+/// longer than the list is large.
+fn drop_aliases(strings: &mut Vec<&[u8]>) {
+    strings.sort_unstable_by_key(|string| (string.as_ptr(), string.len()));
+    strings.dedup_by(|a, b| std::ptr::eq(*a, *b));
+}
+
 pub struct Set {
     pub data_type: DataType,
     order: FloatOrder,
@@ -69,6 +76,7 @@ impl Set {
                 has_null |= member.is_none();
                 member.map_or(Ok(()), |member| cx.push(&mut strings, member))
             })?;
+            drop_aliases(&mut strings);
             Members::of_strings(cx, &strings)?
         } else {
             let mut numbers = NumberCollector::new(data_type.ty, order);

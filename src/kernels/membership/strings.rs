@@ -103,7 +103,11 @@ impl StringSet {
     #[inline(always)]
     pub fn contains(&self, text: Text) -> bool {
         match &self.method {
-            Method::Hashed(_, table) => self.is_at(table.nearest(table.hash(text)).place, text),
+            Method::Hashed(_, table) => {
+                let hash = table.hash(text);
+                let entry = table.nearest(hash);
+                entry.hash == hash && self.is_at(entry.place, text)
+            }
             _ => self.search(text.bytes()),
         }
     }

@@ -7,7 +7,7 @@
 use super::folded::{FoldedCharacters, folded_bytes};
 use crate::call::{Call, Result};
 use crate::column::{Rows, Text, select};
-use crate::kernels::membership::{AffixSet, ByteStrings, Side, StringSet, first_sixteen, partition_point};
+use crate::kernels::membership::{AffixSet, ByteStrings, Side, StringSet, partition_point};
 use crate::kernels::text::Case;
 use std::fmt;
 
@@ -95,7 +95,7 @@ impl AnchoredSet {
         let found = match (&self.table, self.case) {
             (None, _) => 0,
             (Some(Table::Exact(set)), Case::Sensitive) => set.test_rows(cx, rows, live),
-            (Some(Table::Affixes(set)), Case::Sensitive) => set.test_rows(cx, rows, live),
+            (Some(Table::Affixes(set)), Case::Sensitive) => select!(rows, live, |_, text| set.matches(text)),
             (Some(table), _) => {
                 let mut buffer: FoldBuffer = [0; _];
                 select!(rows, live, |_, text| table.matches(self.fold(text, &mut buffer)))
@@ -111,13 +111,23 @@ impl AnchoredSet {
     #[inline(always)]
     fn fold<'b>(&self, text: Text, buffer: &'b mut FoldBuffer) -> Text<'b> {
         let part = self.anchor.side().of(text, text.size.min(self.longest + 1));
-        let mut all_bytes = 0;
-        for (index, folded) in buffer.as_chunks_mut::<16>().0[..part.size.div_ceil(16)].iter_mut().enumerate() {
-            let bytes = first_sixteen(Text { padded: &part.padded[16 * index..], size: part.size - 16 * index });
-            all_bytes |= bytes;
-            *folded = ascii_lowercase(bytes).to_le_bytes();
-        }
-        if all_bytes & each_byte(0x80) != 0 && self.case.is_unicode() {
+        let (pieces, _) = part.padded.as_chunks::<16>();
+        let whole_pieces = part.size.div_ceil(16);
+        let is_ascii = if let Some(pieces) = pieces.get(..whole_pieces) {
+            // Bytes past the row are folded too, which at worst sends it the slow way.
+            let mut all_bytes = [0; 16];
+            for (folded, piece) in buffer.as_chunks_mut().0.iter_mut().zip(pieces) {
+                *folded = piece.map(|byte| byte.to_ascii_lowercase());
+                all_bytes.iter_mut().zip(piece).for_each(|(all, byte)| *all |= byte);
+            }
+            u128::from_ne_bytes(all_bytes) & u128::from_ne_bytes([0x80; 16]) == 0
+        } else {
+            let folded = &mut buffer[..part.size];
+            folded.copy_from_slice(part.bytes());
+            folded.make_ascii_lowercase();
+            folded.is_ascii()
+        };
+        if self.case.is_unicode() && !is_ascii {
             return self.fold_characters(text.bytes(), buffer);
         }
         Text { padded: buffer, size: part.size }
@@ -157,20 +167,6 @@ impl AnchoredSet {
     }
 }
 
-const fn each_byte(byte: u8) -> u128 {
-    u128::from_ne_bytes([byte; 16])
-}
-
-/// Of 16 bytes at once. Adding to a byte's low seven bits sets its top one if it is past a bound, and never carries.
-#[inline(always)]
-fn ascii_lowercase(bytes: u128) -> u128 {
-    let low_bits = bytes & each_byte(0x7f);
-    let from_a = low_bits + each_byte(0x80 - b'A');
-    let past_z = low_bits + each_byte(0x7f - b'Z');
-    let is_upper = from_a & !past_z & !bytes & each_byte(0x80);
-    bytes | is_upper >> 2
-}
-
 impl fmt::Display for AnchoredSet {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let method = if self.table.is_some() { "hash table" } else { "binary search" };
@@ -187,14 +183,6 @@ impl fmt::Display for AnchoredSet {
 mod tests {
     use super::*;
     use crate::simd::Backend;
-
-    #[test]
-    fn every_byte_is_lowered_as_by_the_standard_library() {
-        for first in 0..=255u8 {
-            let bytes: [u8; 16] = std::array::from_fn(|index| first.wrapping_add(17 * index as u8));
-            assert_eq!(ascii_lowercase(u128::from_le_bytes(bytes)).to_le_bytes()[..], bytes.to_ascii_lowercase());
-        }
-    }
 
     #[test]
     fn the_binary_search_agrees_with_the_table() {

@@ -153,16 +153,17 @@ impl Automaton {
         2 * self.width
     }
 
-    /// The test for a plain state is the table's bounds check.
+    /// `None` for a plain state: the test for one is the table's bounds check.
     #[inline(always)]
-    pub fn step(&self, state: State, class: Class) -> State {
-        match self.table.get(state as usize + usize::from(class)) {
-            Some(&next) => next,
-            None => self.step_from_plain(state, class),
-        }
+    pub fn step_in_table(&self, state: State, class: Class) -> Option<State> {
+        self.table.get(state as usize + usize::from(class)).copied()
     }
 
-    #[cold]
+    #[inline(always)]
+    pub fn step(&self, state: State, class: Class) -> State {
+        self.step_in_table(state, class).unwrap_or_else(|| self.step_from_plain(state, class))
+    }
+
     #[inline(never)]
     fn step_from_plain(&self, mut state: State, class: Class) -> State {
         if class == SKIP {

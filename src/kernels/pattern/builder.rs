@@ -11,10 +11,12 @@ use crate::kernels::regex::{self, Term};
 use crate::kernels::text::{Case, Kind, Like, Syntax, shape};
 
 /// Up to this many needles, a vector search for each is quicker than the automaton. The race's `list-steps` cohort has
-/// lists on both sides of this and the next.
-const FEW_NEEDLES: usize = 12;
-/// Up to this many exact texts, prefixes or suffixes, a vector test for each is quicker than a hash table.
-const FEW_ANCHORED: usize = 4;
+/// lists on both sides of this and the next two.
+const FEW_NEEDLES: usize = 24;
+/// Up to this many exact texts, a vector test for each is quicker than a hash table.
+const FEW_EXACT: usize = 4;
+/// The same for prefixes or suffixes, whose table has no sieve in front of it.
+const FEW_AFFIXES: usize = 6;
 /// The most distinct patterns with a wildcard inside. Each takes a pass over the rows, and a matcher's memory.
 const MOST_WILDCARD_PATTERNS: usize = 1 << 16;
 
@@ -40,7 +42,12 @@ impl Literals {
             None => Side::Start.without_redundant(cx, &Side::End.without_redundant(cx, &folded)?)?,
         };
         drop(folded);
-        if members.len() <= if anchor.is_some() { FEW_ANCHORED } else { FEW_NEEDLES } {
+        let few = match anchor {
+            Some(Anchor::Whole) => FEW_EXACT,
+            Some(Anchor::Affix(_)) => FEW_AFFIXES,
+            None => FEW_NEEDLES,
+        };
+        if members.len() <= few {
             let syntax = Syntax { kind, case, escape: None, strict_escape: false, binary: false };
             return members.iter().try_for_each(|member| {
                 cx.push(matchers, Matcher::Like(Like::new(cx, name, &unfold(cx, case, member)?, syntax)?))

@@ -11,6 +11,7 @@
 //! Both hold their members `folded`, so they serve every case rule. Members with a wildcard inside stay separate.
 //! `kernels::regex` turns regular expressions into `LIKE`s where it can, and else into automata that `LIKE`s prefilter.
 
+mod alphabet;
 mod anchored;
 mod automaton;
 mod builder;

@@ -1,151 +1,57 @@
 //! Many needles in one pass, under one case rule.
 //!
 //! The plain method folds a row a character at a time, and steps the automaton of the folded needles through that.
-//! Most rows need no folding, since the look-up from a byte to its class can do it:
+//! Most rows need no folding, since the `alphabet` maps the bytes of every case to the same classes.
 //!
-//! - Both cases of an ASCII letter have one class.
-//! - Under a Unicode rule, a character of two bytes is one symbol. Its first byte is skipped, and chooses the map in
-//!   which its second is looked up. That covers Latin, Greek, Cyrillic and Armenian.
-//! - A longer character is a symbol for each byte. If its first byte starts another case of a needle's character, such
-//!   as the Kelvin sign for `k`, the automaton gives up and the row takes the plain method.
+//! Each step waits for the load of the last, so several rows step abreast. Rows take turns of a fixed size, so that
+//! the end of one costs no mispredicted branch.
 
-use super::automaton::{Automaton, Class, FIRST_NEEDLE_CLASS, GIVE_UP, MATCHED, OTHER, SKIP, State, TABLE_BYTES};
-use super::folded::{FoldedCharacters, STRAY_LEAD};
+use super::alphabet::{Alphabet, MAPS, Map, class_of};
+use super::automaton::{Automaton, MATCHED, OTHER, State, TABLE_BYTES};
+use super::folded::FoldedCharacters;
 use crate::call::{Call, Result};
 use crate::column::{Rows, Text};
 use crate::kernels::membership::{ByteStrings, Side};
-use crate::kernels::text::{Case, encode, first_character};
+use crate::kernels::text::Case;
 use crate::simd::Ones;
 use std::fmt;
-use std::ops::RangeInclusive;
 
-/// Each step waits for the last, so rows take turns at this many bytes, and the CPU overlaps the turns.
-const TURN: usize = 8;
-/// The first bytes of two-byte characters.
-const PAIR_LEADS: RangeInclusive<u8> = 0xc2..=0xdf;
-/// A symbol is numbered by its first byte, and the six bits of its second if it has one.
-const SYMBOLS: usize = 256 * 64;
-/// One for after each of [`PAIR_LEADS`], and one for after any other byte. A power of two spares a bounds check.
-const MAPS: usize = 32;
+/// The bytes in a turn. In the race's `needles` cohort, 8 spends too much on starting one, and 32 on filler.
+const TURN: usize = 16;
+/// The rows that step together. With more, x86-64 runs out of registers.
+const ABREAST: usize = 5;
 
-/// For each byte, where the map for the next byte starts.
-const NEXT_MAP: [u16; 256] = {
-    let mut starts = [0; 256];
-    let mut lead = *PAIR_LEADS.start();
-    while lead <= *PAIR_LEADS.end() {
-        starts[lead as usize] = 256 * (lead - *PAIR_LEADS.start() + 1) as u16;
-        lead += 1;
-    }
-    starts
-};
-
-/// The classes of the symbols of folded text.
-struct Alphabet {
-    has_pairs: bool,
-    classes: Vec<Class>,
-    width: Class,
-}
-
-impl Alphabet {
-    fn new(cx: &Call, case: Case, needles: &ByteStrings) -> Result<Self> {
-        let mut alphabet =
-            Self { has_pairs: case.is_unicode(), classes: cx.filled(OTHER, SYMBOLS)?, width: FIRST_NEEDLE_CLASS };
-        for mut rest in needles.iter() {
-            while !rest.is_empty() {
-                let (symbol, size) = alphabet.symbol(rest);
-                alphabet.classes[symbol] = FIRST_NEEDLE_CLASS;
-                rest = &rest[size..];
-            }
-        }
-        for class in alphabet.classes.iter_mut().filter(|class| **class != OTHER) {
-            *class = alphabet.width;
-            alphabet.width += 1;
-        }
-        Ok(alphabet)
-    }
-
-    /// The number of the symbol that `folded` starts with, and its size.
-    #[inline(always)]
-    fn symbol(&self, folded: &[u8]) -> (usize, usize) {
-        let first = usize::from(folded[0]) << 6;
-        if self.has_pairs && (PAIR_LEADS.contains(&folded[0]) || folded[0] >= STRAY_LEAD) {
-            (first | usize::from(folded[1] & 0x3f), 2)
-        } else {
-            (first, 1)
-        }
-    }
-
-    /// The class of the symbol that `folded` starts with, and its size.
-    #[inline(always)]
-    fn read(&self, folded: &[u8]) -> (Class, usize) {
-        let (symbol, size) = self.symbol(folded);
-        (self.classes[symbol], size)
-    }
-
-    fn class_of_byte(&self, byte: u8) -> Class {
-        self.classes[usize::from(byte) << 6]
-    }
-
-    /// The classes of the bytes of unfolded text: [`MAPS`] maps under a Unicode rule, or else one.
-    fn maps(&self, cx: &Call, case: Case, needles: &ByteStrings) -> Result<Vec<Class>> {
-        let lower = |byte: u8| if case == Case::Sensitive { byte } else { byte.to_ascii_lowercase() };
-        let mut maps = cx.filled(GIVE_UP, if self.has_pairs { 256 * MAPS } else { 256 })?;
-        for byte in 0..=255 {
-            let is_lead = self.has_pairs && PAIR_LEADS.contains(&byte);
-            maps[usize::from(byte)] = if is_lead { SKIP } else { self.class_of_byte(lower(byte)) };
-        }
-        if !self.has_pairs {
-            return Ok(maps);
-        }
-        for character in 0x80..0x800 {
-            let ([lead, second, ..], _) = encode(character);
-            if let (folded, ..=2) = encode(case.fold(character)) {
-                maps[usize::from(NEXT_MAP[usize::from(lead)]) + usize::from(second)] = self.read(&folded).0;
-            }
-        }
-        if self.classes[usize::from(STRAY_LEAD) << 6..].iter().any(|&class| class != OTHER) {
-            // Only decoding tells a stray byte from part of a character.
-            maps[0x80..256].fill(GIVE_UP);
-            return Ok(maps);
-        }
-        for_each_cased_character(cx, needles, |character| {
-            for (bytes, _) in case.variants(character).map(encode).filter(|&(_, size)| size > 2) {
-                maps[usize::from(bytes[0])] = GIVE_UP;
-            }
-        })?;
-        Ok(maps)
-    }
-}
-
-/// Visits, once each, the characters of `needles` in the planes that have cases.
-fn for_each_cased_character(cx: &Call, needles: &ByteStrings, mut visit: impl FnMut(u32)) -> Result {
-    let mut seen = cx.filled(0u64, 0x2_0000 / 64)?;
-    for mut rest in needles.iter() {
-        while !rest.is_empty() {
-            let (character, size) = first_character(rest);
-            let bit = 1 << (character % 64);
-            if let Some(word) = seen.get_mut(character as usize / 64).filter(|word| **word & bit == 0) {
-                *word |= bit;
-                visit(character);
-            }
-            rest = &rest[size..];
-        }
-    }
-    Ok(())
-}
-
-/// How far a row has been searched.
-#[derive(Clone, Copy)]
+/// How far each row has been searched.
 struct Progress {
-    state: State,
-    /// Where the map for the next byte starts.
-    map: u16,
+    states: [State; 64],
+    last_bytes: [u8; 64],
+}
+
+impl Progress {
+    #[inline(always)]
+    fn rows_where(&self, rows: u64, test: impl Fn(State) -> bool) -> u64 {
+        rows & self.states.iter().rev().fold(0, |passed, &state| passed << 1 | u64::from(test(state)))
+    }
+}
+
+/// Copies what whole turns leave of `text` over the start of `tail`.
+#[inline(always)]
+fn copy_tail(text: Text, tail: &mut [u8; TURN]) {
+    const KEPT: [[u8; TURN]; 2] = [[0xff; TURN], [0; TURN]];
+    let size = text.size % TURN;
+    let rest = &text.padded[text.size - size..];
+    let Some(bytes) = rest.first_chunk::<TURN>() else { return tail[..size].copy_from_slice(&rest[..size]) };
+    for ((filled, byte), kept) in tail.iter_mut().zip(bytes).zip(&KEPT.as_flattened()[TURN - size..][..TURN]) {
+        *filled = byte & kept | *filled & !kept;
+    }
 }
 
 pub struct NeedleSet {
     case: Case,
     alphabet: Alphabet,
-    maps: Vec<Class>,
+    maps: Vec<Map>,
+    /// A byte that ends no match. `None` if the needles use them all.
+    filler: Option<u8>,
     automaton: Automaton,
 }
 
@@ -154,8 +60,11 @@ impl NeedleSet {
     pub fn new(cx: &Call, case: Case, needles: &ByteStrings) -> Result<Self> {
         let alphabet = Alphabet::new(cx, case, needles)?;
         let maps = alphabet.maps(cx, case, needles)?;
-        let automaton = Automaton::new(cx, needles, alphabet.width, |folded| alphabet.read(folded), TABLE_BYTES)?;
-        Ok(Self { case, alphabet, maps, automaton })
+        let automaton = Automaton::new(cx, needles, alphabet.width(), |folded| alphabet.read(folded), TABLE_BYTES)?;
+        // A continuation byte could finish a character that a row leaves unfinished.
+        let fills = |byte: u8| maps[0][usize::from(byte)] == OTHER && !(case.is_unicode() && byte & 0xc0 == 0x80);
+        let filler = (0..=255).find(|&byte| fills(byte));
+        Ok(Self { case, alphabet, maps, filler, automaton })
     }
 
     /// Roughly the cycles that a row takes.
@@ -165,66 +74,104 @@ impl NeedleSet {
 
     /// The `live` rows that hold a needle.
     pub fn test_rows(&self, rows: &Rows, live: u64) -> u64 {
-        if self.case.is_unicode() { self.search::<{ 256 * MAPS }>(rows, live) } else { self.search::<256>(rows, live) }
-    }
-
-    /// `N` is the length of `self.maps`.
-    fn search<const N: usize>(&self, rows: &Rows, live: u64) -> u64 {
-        let maps: &[Class; N] = self.maps[..].try_into().expect("`test_rows` goes by the rule that sized them");
         let root = self.automaton.root();
+        let mut progress = Progress { states: [root; 64], last_bytes: [0; 64] };
         let mut texts = [Text::exact(&[]); 64];
-        let mut progress = [Progress { state: root, map: 0 }; 64];
+        let mut bytes: [&[u8]; 64] = [&[]; 64];
         let mut with_a_turn = 0;
         for row in Ones(live).map(|row| row % 64) {
             texts[row] = rows.text(row);
+            bytes[row] = texts[row].bytes();
             with_a_turn |= u64::from(texts[row].size >= TURN) << row;
         }
-
-        let mut settled = 0;
         let mut at = 0;
         while with_a_turn != 0 {
-            for row in Ones(std::mem::take(&mut with_a_turn)).map(|row| row % 64) {
-                let bytes = texts[row].padded[at..].first_chunk().expect("it has a whole turn left");
-                progress[row] = self.take_turn(maps, progress[row], bytes, &[Class::MAX; TURN]);
-                settled |= u64::from(progress[row].state < root) << row;
-                with_a_turn |= u64::from(texts[row].size - at >= 2 * TURN) << row;
-            }
-            with_a_turn &= !settled;
+            with_a_turn = self.take_turns(&bytes, at, &mut progress, with_a_turn);
             at += TURN;
         }
 
-        // Bytes past a row's end are taken for `OTHER`, so that no branch depends on its size.
-        const KEPT: [[Class; TURN]; 2] = [[Class::MAX; TURN], [OTHER; TURN]];
-        for row in Ones(live & !settled).map(|row| row % 64) {
-            let left = texts[row].size % TURN;
-            let rest = &texts[row].padded[texts[row].size - left..];
-            let bytes = rest.first_chunk().copied().unwrap_or_else(|| padded_with_zeros(rest));
-            let kept = KEPT.as_flattened()[TURN - left..].first_chunk().expect("half of `KEPT` is left");
-            progress[row] = self.take_turn(maps, progress[row], &bytes, kept);
+        // What is left of each row is filled up to a turn, so that no branch depends on its size.
+        let open = progress.rows_where(live, |state| state >= root);
+        if let Some(filler) = self.filler {
+            let mut tails = [[filler; TURN]; 64];
+            Ones(open).for_each(|row| copy_tail(texts[row % 64], &mut tails[row % 64]));
+            self.take_turns(&tails.each_ref().map(|tail| &tail[..]), 0, &mut progress, open);
+        } else {
+            Ones(open).for_each(|row| self.step_alone(bytes[row].as_chunks::<TURN>().1, &mut progress, row));
         }
 
-        let rows_in =
-            |state| Ones(live).fold(0, |rows, row| rows | u64::from(progress[row % 64].state == state) << row);
-        let gave_up = if N > 256 { rows_in(self.automaton.gave_up()) } else { 0 };
-        rows_in(MATCHED) | rows.select(gave_up, |_, text| self.search_by_characters(text.bytes()))
+        let mut matched = progress.rows_where(live, |state| state == MATCHED);
+        if self.case.is_unicode() {
+            let gave_up = progress.rows_where(live, |state| state == self.automaton.gave_up());
+            Ones(gave_up).for_each(|row| matched |= u64::from(self.search_by_characters(bytes[row])) << row);
+        }
+        matched
     }
 
-    #[inline(always)]
-    fn take_turn<const N: usize>(
-        &self,
-        maps: &[Class; N],
-        mut progress: Progress,
-        bytes: &[u8; TURN],
-        kept: &[Class; TURN],
-    ) -> Progress {
-        for (&byte, &kept) in bytes.iter().zip(kept) {
-            let map = if N > 256 { usize::from(progress.map) } else { 0 };
-            progress.state = self.automaton.step(progress.state, maps[(map + usize::from(byte)) % N] & kept);
-            if N > 256 {
-                progress.map = NEXT_MAP[usize::from(byte)];
+    /// Steps each of `rows` through the turn from `at`, and says which are undecided and have another whole turn.
+    fn take_turns(&self, bytes: &[&[u8]; 64], at: usize, progress: &mut Progress, rows: u64) -> u64 {
+        let abreast = if self.case.is_unicode() { Self::step_abreast::<MAPS> } else { Self::step_abreast::<1> };
+        let mut with_another = 0;
+        let mut waiting = rows;
+        // A lane with no row of its own repeats the last.
+        let last = 1 << (rows | 1).ilog2();
+        while waiting != 0 {
+            let before = waiting;
+            let mut lanes = [0; ABREAST];
+            let mut turns = [&[0; TURN]; ABREAST];
+            for (row, turn) in lanes.iter_mut().zip(&mut turns) {
+                *row = (waiting | last).trailing_zeros() as usize % 64;
+                *turn = bytes[*row][at..].first_chunk().expect("the row has a whole turn left");
+                waiting &= waiting.wrapping_sub(1);
+            }
+            if abreast(self, &turns, &lanes, progress).is_none() {
+                Ones(before ^ waiting).for_each(|row| self.step_alone(&bytes[row][at..][..TURN], progress, row));
+            }
+            for row in lanes {
+                let is_open = progress.states[row] >= self.automaton.root();
+                with_another |= u64::from(is_open & (bytes[row].len() >= at + 2 * TURN)) << row;
             }
         }
-        progress
+        with_another
+    }
+
+    /// Takes the turns of the rows in `lanes`, a byte of each at a time. `None`, with nothing changed, if one meets a
+    /// plain state: with no call in it, the loop keeps every state in a register. `N` is the number of maps.
+    #[inline(never)]
+    fn step_abreast<const N: usize>(
+        &self,
+        turns: &[&[u8; TURN]; ABREAST],
+        lanes: &[usize; ABREAST],
+        progress: &mut Progress,
+    ) -> Option<()> {
+        let maps: &[Map; N] = self.maps.first_chunk()?;
+        let mut states = [MATCHED; ABREAST];
+        for ((state, turn), row) in states.iter_mut().zip(turns).zip(lanes) {
+            let class = class_of(maps, progress.last_bytes[row % 64], turn[0]);
+            *state = self.automaton.step_in_table(progress.states[row % 64], class)?;
+        }
+        for index in 1..TURN {
+            for (state, turn) in states.iter_mut().zip(turns) {
+                *state = self.automaton.step_in_table(*state, class_of(maps, turn[index - 1], turn[index]))?;
+            }
+        }
+        for ((state, turn), row) in states.into_iter().zip(turns).zip(lanes) {
+            progress.states[row % 64] = state;
+            progress.last_bytes[row % 64] = turn[TURN - 1];
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn step_alone(&self, bytes: &[u8], progress: &mut Progress, row: usize) {
+        let mut state = progress.states[row];
+        let mut last_byte = progress.last_bytes[row];
+        for &byte in bytes {
+            state = self.automaton.step(state, class_of(&self.maps, last_byte, byte));
+            last_byte = byte;
+        }
+        progress.states[row] = state;
+        progress.last_bytes[row] = last_byte;
     }
 
     #[inline(never)]
@@ -242,31 +189,8 @@ impl NeedleSet {
     }
 }
 
-#[inline(never)]
-fn padded_with_zeros(bytes: &[u8]) -> [u8; TURN] {
-    std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
-}
-
 impl fmt::Display for NeedleSet {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Aho-Corasick automaton of {} states", self.automaton.states())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::simd::Backend;
-
-    #[test]
-    fn only_the_longer_cases_of_the_needles_characters_are_left_to_the_plain_method() {
-        let cx = Call::new(Backend::portable());
-        let leads_given_up_on = |needle: &str| {
-            let needles = ByteStrings::collect(&cx, [needle.as_bytes()].into_iter()).ok().expect("memory");
-            let set = NeedleSet::new(&cx, Case::Fold, &needles).ok().expect("memory");
-            (0..256).filter(|&byte| set.maps[byte] == GIVE_UP).collect::<Vec<_>>()
-        };
-        assert_eq!(leads_given_up_on("зима 東京 sun"), [0usize; 0]);
-        assert_eq!(leads_given_up_on("kelvin"), [0xe2]);
     }
 }

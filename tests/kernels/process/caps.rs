@@ -3,6 +3,7 @@
 use bitsieve::*;
 
 use super::isolated;
+use crate::support::abi::{Handle, blank_column};
 use crate::support::allocator::{Limit, metered};
 use crate::support::cost::{Compilation, NEEDLE_TABLE, PATTERN_CONSTANT, SET_CONSTANT, WILDCARD_PATTERN};
 use crate::support::rng::Rng;
@@ -34,6 +35,26 @@ fn urls_that_differ_in_two_counters() {
         for kind in [BSV_PATTERN_EXACT, BSV_PATTERN_PREFIX, BSV_PATTERN_SUFFIX] {
             Compilation::list(kind, &urls, 0).succeeds_within_bound("a list", PATTERN_CONSTANT);
         }
+    });
+}
+
+#[test]
+fn one_long_string_named_many_times() {
+    capped("one_long_string_named_many_times", || {
+        let text = vec![b'a'; 1 << 20];
+        let starts = vec![0i32; 200_000];
+        let sizes: Vec<_> = (0..200_000).map(|row| text.len() as i32 - row % 2).collect();
+        let members = bsv_column {
+            layout: BSV_LAYOUT_SPANS32,
+            length: starts.len(),
+            values: starts.as_ptr().cast(),
+            sizes: sizes.as_ptr().cast(),
+            data: text.as_ptr().cast(),
+            data_size: text.len(),
+            ..blank_column(BSV_TYPE_BYTES)
+        };
+        // SAFETY: the text, the starts and the sizes outlive the call.
+        Handle::new(bsv_set_free, |out, error| unsafe { bsv_set_new(&members, 0, out, error) }).expect("a set");
     });
 }
 

@@ -65,11 +65,30 @@ fn patterns() {
 #[test]
 fn lists_of_patterns() {
     isolated("memory::lists_of_patterns", &[None], || {
-        for (flags, count) in [(0, 0), (0, 3), (0, 13), (BSV_CASE_ASCII, 40), (BSV_CASE_FOLD, 3), (BSV_CASE_FOLD, 40)] {
+        for (flags, count) in [(0, 0), (0, 3), (0, 30), (BSV_CASE_ASCII, 40), (BSV_CASE_FOLD, 3), (BSV_CASE_FOLD, 40)] {
             for kind in LITERAL_KINDS.into_iter().chain([BSV_PATTERN_LIKE]) {
                 let texts = (0..count).map(|index| format!("{}{}Ké", index * 7919, ["", "%", "_"][index % 3]));
                 let what = format!("{count} of kind {kind:#x}, flags {flags:#x}");
                 with_each_allocation_failing(&what, &Compilation::list(kind, texts, flags).run);
+            }
+        }
+    });
+}
+
+/// The crates that read regular expressions abort if an allocation fails. The library first asks for more than they can
+/// need, which holds against a cap on bytes, but not against an allocator that fails at will.
+#[test]
+fn regular_expressions() {
+    isolated("memory::regular_expressions", &[None], || {
+        any_call().unwrap();
+        let expressions = ["bot|crawler", r"Chrome/3[0-2]\.\d+", r"(?i)\p{L}{3}é", "[ab]*a[ab]{18}c", r"\bx{1,300}$"];
+        for kind in [BSV_PATTERN_REGEX_RE2, BSV_PATTERN_REGEX_JAVA] {
+            let alone = expressions.map(|text| (text, Compilation::pattern(kind, text, 0)));
+            for (what, compilation) in alone.into_iter().chain([("a list", Compilation::list(kind, expressions, 0))]) {
+                let peak = metered(Limit::None, &compilation.run).1.peak as usize;
+                for budget in [0, 100, 10_000, peak / 2, peak - 1, peak] {
+                    assert_eq!(is_starved(what, Limit::Bytes(budget), &compilation.run), budget < peak);
+                }
             }
         }
     });

@@ -146,7 +146,8 @@ pub fn many_needles(cohort: &mut Cohort) {
         for count in [2, 4, 8, 32, 1000] {
             cohort.add(format!("{}/{count}", text.label()), || {
                 let (needles, batches) = (excerpts(text, count), text.batches(Layout::Offsets32));
-                let ours = bitsieve::contains_any(&needles, &batches);
+                let ours =
+                    bitsieve::any_of(bitsieve::ListKind::Contains, bitsieve::CaseRule::Sensitive, &needles, &batches);
                 Case::new(&batches, ours, rowwise::aho_corasick(&needles, &batches))
             });
         }

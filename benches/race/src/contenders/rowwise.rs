@@ -59,11 +59,15 @@ pub fn byte_searchers(byte: u8, batches: &[Batch]) -> Vec<Contender> {
 /// The `aho-corasick` crate as it configures itself, and as a DFA with no prefilter.
 pub fn aho_corasick(needles: &[String], batches: &[Batch]) -> Vec<Contender> {
     let automatic = AhoCorasick::new(needles).unwrap();
-    let dfa = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).prefilter(false).build(needles).unwrap();
+    let dfa = dfa(needles);
     vec![
         each_row("aho-corasick", batches, move |row| automatic.is_match(row)),
         each_row("aho-corasick DFA", batches, move |row| dfa.is_match(row)),
     ]
+}
+
+pub fn dfa(needles: impl IntoIterator<Item = impl AsRef<[u8]>>) -> AhoCorasick {
+    AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).prefilter(false).build(needles).unwrap()
 }
 
 /// hashbrown with its default hasher, foldhash.

@@ -42,12 +42,16 @@ pub const MULTIPLY: u32 = 1539;
 pub const DIVIDE: u32 = 1540;
 
 pub const PATTERN_CONTAINS: u32 = 1793;
+pub const PATTERN_PREFIX: u32 = 1794;
+pub const PATTERN_SUFFIX: u32 = 1795;
+pub const PATTERN_EXACT: u32 = 1796;
 pub const PATTERN_LIKE: u32 = 1797;
 pub const NEGATE: u32 = 1 << 12;
 pub const PATTERN_REGEX_RE2: u32 = 0x706;
 pub const FLOAT_TOTAL: u32 = 1 << 14;
 pub const FLOAT_SQL: u32 = 1 << 15;
 pub const FLOAT_IEEE: u32 = 1 << 16;
+pub const CASE_ASCII: u32 = 1 << 24;
 pub const CASE_FOLD: u32 = 1 << 25;
 
 #[repr(C)]

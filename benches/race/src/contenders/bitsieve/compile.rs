@@ -22,12 +22,27 @@ pub fn like(text: &str, flags: u32) -> Handle {
     })
 }
 
-pub fn contains_any(needles: &[String]) -> Handle {
-    let needles = Column::of(&Layout::Offsets32.array(needles));
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub enum ListKind {
+    Contains = abi::PATTERN_CONTAINS,
+    Prefix = abi::PATTERN_PREFIX,
+    Suffix = abi::PATTERN_SUFFIX,
+    Exact = abi::PATTERN_EXACT,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub enum CaseRule {
+    Sensitive = 0,
+    Ascii = abi::CASE_ASCII,
+    Fold = abi::CASE_FOLD,
+}
+
+pub fn any_of(kind: ListKind, rule: CaseRule, texts: &[String]) -> Handle {
+    let texts = Column::of(&Layout::Offsets32.array(texts));
     // SAFETY: a `Column` owns what its descriptor points to.
-    handle(|out, error| unsafe {
-        (api().pattern_any_new)(abi::PATTERN_CONTAINS, &needles.descriptor, 0, 0, out, error)
-    })
+    handle(|out, error| unsafe { (api().pattern_any_new)(kind as u32, &texts.descriptor, 0, rule as u32, out, error) })
 }
 
 pub fn regex(text: &str) -> Handle {

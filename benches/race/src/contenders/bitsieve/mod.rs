@@ -16,6 +16,7 @@ use arrow_schema::DataType;
 pub use self::abi::load;
 use self::abi::{Descriptor, Error, Handle, Mask, Output, api};
 pub use self::column::{Column, describe};
+pub use self::compile::{CaseRule, ListKind};
 use self::output::Memory;
 use super::rowwise;
 use crate::case::Contender;
@@ -70,9 +71,9 @@ pub fn selective(expr: &Expr, batches: &[Batch], selections: &[BooleanBuffer]) -
     evaluate(expr, calls.map(|(columns, selection)| Call::new(columns, Some(selection.clone()))).collect())
 }
 
-pub fn contains_any(needles: &[String], batches: &[Batch]) -> Contender {
+pub fn any_of(kind: ListKind, rule: CaseRule, texts: &[String], batches: &[Batch]) -> Contender {
     let calls = describe(batches).into_iter().map(|columns| Call::new(columns, None));
-    matching(calls.collect(), 0, compile::contains_any(needles))
+    matching(calls.collect(), 0, compile::any_of(kind, rule, texts))
 }
 
 pub fn regex(text: &str, batches: &[Batch]) -> Contender {
