@@ -25,7 +25,7 @@ pub struct Extension<'a> {
 
 /// What the values of an array are without its extension type.
 #[derive(Clone, Copy)]
-pub struct Storage {
+pub struct Stored {
     pub ty: Type,
     /// The bytes of a fixed-size binary.
     pub fixed_width: Option<usize>,
@@ -44,7 +44,7 @@ pub enum Reading {
 }
 
 impl Extension<'_> {
-    pub fn reading(&self, cx: &Call, storage: Storage) -> Result<Reading> {
+    pub fn reading(&self, cx: &Call, storage: Stored) -> Result<Reading> {
         let name = self.name.escape_ascii();
         if storage.ty == Type::Null {
             return Ok(Reading::AsStored);

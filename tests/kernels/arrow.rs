@@ -5,8 +5,10 @@ use std::ptr;
 use bitsieve::*;
 
 use crate::cases::{ints, random};
-use crate::support::abi::{attempt, refused, refused_naming};
+use crate::support::abi::{Tail, attempt, refused, refused_naming};
 use crate::support::arrow::{Exported, Imported, PLAIN_FORMATS};
+use crate::support::backend::on_each_backend;
+use crate::support::call::Call;
 use crate::support::column::{Column, Layout, Shape};
 use crate::support::rng::Rng;
 use crate::support::scenario::arrow::import;
@@ -90,10 +92,12 @@ fn a_malformed_array_is_refused() {
     let rng = &mut Rng::seeded(1);
     let column = Column::of(rng, Type::Bytes, Layout::Offsets32, &[Value::text("a"), Value::Null]);
     type Spoil = fn(&mut Exported);
-    let faults: [(Spoil, &str); 10] = [
+    let faults: [(Spoil, &str); 12] = [
         (|it| it.schema.release = None, "released"),
         (|it| it.array.release = None, "released"),
         (|it| it.schema.format = ptr::null(), "format"),
+        (|it| it.array.dictionary = ptr::dangling_mut(), "dictionary"),
+        (|it| it.schema.metadata = c"\xff\xff\xff\xff".as_ptr(), "metadata"),
         (|it| it.array.length = -1, "length"),
         (|it| it.array.offset = -1, "offset"),
         (|it| it.array.offset = i64::MAX, "overflow"),
@@ -150,4 +154,92 @@ fn a_malformed_batch_is_refused() {
         );
     }
     refused_naming(Exported::new(rng, &column, b"i").import(Some(0)), BSV_ERROR_TYPE, &["struct"]);
+}
+
+/// Checks `lhs op rhs` on each back end.
+fn compares_as(lhs: &Exported, op: u32, rhs: &Exported, expected: &[bool]) {
+    let [lhs, rhs] = [lhs, rhs].map(|array| array.import(None).expect("a supported type"));
+    let truths: Vec<_> = expected.iter().copied().map(Some).collect();
+    let call = Call::plain(truths.len());
+    on_each_backend(|backend| {
+        // SAFETY: the caller holds the arrays.
+        let answer = call.run(&mut Rng::seeded(0), None, |Tail { flags, selection, out, error }| unsafe {
+            bsv_compare(&lhs.column, op, &rhs.column, flags, selection, out, error)
+        });
+        assert_eq!(call.first_wrong(&answer.expect("comparable types"), &truths), None, "{backend}");
+    });
+}
+
+fn opaque(type_name: &str, vendor: &str) -> String {
+    format!(r#"{{"type_name":"{type_name}","vendor_name":"{vendor}"}}"#)
+}
+
+#[test]
+fn every_byte_of_bool8_but_zero_is_true() {
+    let rng = &mut Rng::seeded(4);
+    let columns = [[1, 2, -1, 0], [1; 4]].map(|row| Column::of(rng, Type::I8, Layout::Flat, &ints(Type::I8, row)));
+    let [lhs, rhs] = columns.each_ref().map(|column| Exported::new(rng, column, b"c").with_extension("arrow.bool8", ""));
+    compares_as(&lhs, BSV_EQ, &rhs, &[true, true, true, false]);
+
+    // SAFETY: the structs are alive.
+    let without_storage = attempt(|error| unsafe {
+        bsv_column_from_arrow(&*lhs.schema, &*lhs.array, &mut bsv_column::default(), ptr::null_mut(), error)
+    });
+    assert_eq!(without_storage, Ok(()));
+}
+
+#[test]
+#[cfg(target_endian = "little")]
+fn duckdbs_wide_integers_order_as_numbers() {
+    let rng = &mut Rng::seeded(5);
+    for (type_name, minus_one_is_less) in [("hugeint", true), ("uhugeint", false)] {
+        for codes in [None, Some(Type::I32)] {
+            let columns = [[1i128, -1, 256], [256, 0, 1]].map(|numbers| {
+                let rows = numbers.map(|number| Value::Text(number.to_le_bytes().into()));
+                Column::of(rng, Type::Bytes, Shape { layout: Layout::Flat, codes }, &rows)
+            });
+            let [lhs, rhs] = columns.each_ref().map(|column| Exported::new(rng, column, b"w:16"));
+            let lhs = lhs.with_extension("arrow.opaque", &opaque(type_name, "DuckDB"));
+            let rhs = rhs.with_extension(&format!("duckdb.{type_name}"), "");
+            compares_as(&lhs, BSV_LT, &rhs, &[true, minus_one_is_less, false]);
+        }
+    }
+}
+
+#[test]
+fn an_extension_type_is_taken_only_if_its_order_is_known() {
+    let import = |format: &str, name: &str, metadata: &str| {
+        let buffers = vec![ptr::null(); if format == "u" { 3 } else { 2 }];
+        Exported::empty(format.as_bytes(), buffers).with_extension(name, metadata).import(None)
+    };
+    for (format, name) in [("w:16", "arrow.uuid"), ("u", "arrow.json"), ("u", "")] {
+        assert_eq!(import(format, name, "").expect(name).column.r#type, BSV_TYPE_BYTES);
+    }
+    for (format, name, metadata, word) in [
+        ("w:8", "arrow.opaque", opaque("time_tz", "DuckDB"), "time_tz"),
+        ("w:16", "arrow.opaque", opaque("hugeint", "MonetDB"), "MonetDB"),
+        ("w:8", "arrow.opaque", opaque("hugeint", "DuckDB"), "storage"),
+        ("w:16", "arrow.opaque", "not JSON".into(), "order"),
+        ("i", "arrow.bool8", String::new(), "storage"),
+        ("l", "pandas.period", String::new(), "order"),
+    ] {
+        refused_naming(import(format, name, &metadata), BSV_ERROR_UNSUPPORTED, &[name, word]);
+    }
+}
+
+#[test]
+fn malformed_runs_are_refused() {
+    let rng = &mut Rng::seeded(6);
+    let ends = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, [2, 5]));
+    let one = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, [2]));
+    let null = Column::of(rng, Type::I32, Layout::Flat, &[Value::Bits(2), Value::Null]);
+    let mut import = |children: &[(&Column, &str)]| {
+        let children = children.iter().map(|(column, format)| Exported::new(rng, column, format.as_bytes())).collect();
+        Exported::empty(b"+r", Vec::new()).with_children(children, 1, 4).import(None)
+    };
+    assert_eq!(import(&[(&ends, "i"), (&null, "i")]).expect("runs").column.layout, BSV_LAYOUT_RUN_ENDS);
+    refused_naming(import(&[(&ends, "i")]), BSV_ERROR_ARGUMENT, &["n_children"]);
+    refused_naming(import(&[(&ends, "I"), (&ends, "i")]), BSV_ERROR_TYPE, &["run ends"]);
+    refused_naming(import(&[(&null, "i"), (&ends, "i")]), BSV_ERROR_ARGUMENT, &["nulls"]);
+    refused_naming(import(&[(&ends, "i"), (&one, "i")]), BSV_ERROR_ARGUMENT, &["2 runs"]);
 }

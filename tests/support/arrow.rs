@@ -85,6 +85,7 @@ pub struct Exported {
     pub array: Box<ArrowArray>,
     pub buffers: Vec<*const c_void>,
     _format: CString,
+    _metadata: Vec<u8>,
     _validity: Option<Buffer>,
     _children: Vec<Exported>,
     _tables: (Vec<*mut ArrowSchema>, Vec<*mut ArrowArray>),
@@ -107,6 +108,7 @@ impl Exported {
             array,
             buffers,
             _format: format,
+            _metadata: Vec::new(),
             _validity: None,
             _children: Vec::new(),
             _tables: Default::default(),
@@ -154,9 +156,25 @@ impl Exported {
         exported
     }
 
+    /// With metadata that names an extension type, among other keys.
+    pub fn with_extension(mut self, name: &str, metadata: &str) -> Self {
+        let mut bytes = 3i32.to_ne_bytes().to_vec();
+        for text in ["odd", "", "ARROW:extension:metadata", metadata, "ARROW:extension:name", name] {
+            bytes.extend((text.len() as i32).to_ne_bytes());
+            bytes.extend(text.as_bytes());
+        }
+        self.schema.metadata = bytes.as_ptr().cast();
+        Self { _metadata: bytes, ..self }
+    }
+
     /// A struct of `rows` of its children's rows, from `offset`.
-    pub fn batch(mut children: Vec<Exported>, offset: usize, rows: usize) -> Self {
-        let mut batch = Self::empty(b"+s", vec![ptr::null()]);
+    pub fn batch(children: Vec<Exported>, offset: usize, rows: usize) -> Self {
+        Self::empty(b"+s", vec![ptr::null()]).with_children(children, offset, rows)
+    }
+
+    /// With these children, and `rows` rows from `offset`.
+    pub fn with_children(self, mut children: Vec<Exported>, offset: usize, rows: usize) -> Self {
+        let mut batch = self;
         batch._tables = children.iter_mut().map(|child| (&raw mut *child.schema, &raw mut *child.array)).unzip();
         (batch.schema.children, batch.array.children) = (batch._tables.0.as_mut_ptr(), batch._tables.1.as_mut_ptr());
         (batch.schema.n_children, batch.array.n_children) = (children.len() as i64, children.len() as i64);
@@ -174,7 +192,7 @@ impl Exported {
 /// An imported descriptor, with the storage for its dictionary's.
 pub struct Imported {
     pub column: bsv_column,
-    dictionary: Box<bsv_column>,
+    _dictionary: Box<bsv_column>,
 }
 
 impl Imported {
@@ -189,11 +207,12 @@ impl Imported {
                 None => bsv_column_from_arrow(schema, array, &mut column, &mut *dictionary, error),
             }
         })?;
-        Ok(Self { column, dictionary })
+        Ok(Self { column, _dictionary: dictionary })
     }
 
     /// The descriptor of the values: the dictionary's, if there is one.
     pub fn values(&self) -> &bsv_column {
-        if self.column.dictionary.is_null() { &self.column } else { &self.dictionary }
+        // SAFETY: the dictionary's descriptor is in this value's storage, or is one of the library's statics.
+        unsafe { self.column.dictionary.as_ref() }.unwrap_or(&self.column)
     }
 }

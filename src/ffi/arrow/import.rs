@@ -2,7 +2,7 @@
 
 use super::array::Array;
 use super::format::{self, NullSource};
-use crate::api::extension::{BYTE_IS_TRUE, Reading, Storage};
+use crate::api::extension::{BYTE_IS_TRUE, Reading, Stored};
 use crate::call::{Call, Result, fail};
 use crate::column::Type;
 use crate::ffi::{constants::*, options, types::*};
@@ -152,7 +152,7 @@ fn by_meaning(cx: &Call, array: &Array, stored: bsv_column, is_entries: bool) ->
     let Some(extension) = array.extension(cx)? else { return Ok(stored) };
     let ty = options::type_argument(cx, stored.r#type)?;
     let fixed_width = (ty == Type::Bytes && stored.layout == BSV_LAYOUT_FLAT).then_some(stored.width as usize);
-    Ok(match extension.reading(cx, Storage { ty, fixed_width, is_entries })? {
+    Ok(match extension.reading(cx, Stored { ty, fixed_width, is_entries })? {
         Reading::AsStored => stored,
         Reading::Bool8 => bsv_column { r#type: BSV_TYPE_U8, dictionary: BOOL8_ENTRIES, ..stored },
         Reading::Integer(ty) => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::types::*;
 use arrow_array::*;
-use arrow_buffer::{Buffer, NullBuffer};
+use arrow_buffer::{ArrowNativeType, Buffer, NullBuffer};
 use arrow_data::ArrayData;
 use arrow_ord::cmp;
 use arrow_schema::{DataType, Field, IntervalUnit, TimeUnit, UnionFields, UnionMode};
@@ -90,7 +90,15 @@ fn encode<K: ArrowDictionaryKeyType>(rng: &mut Rng, entries: ArrayRef) -> ArrayR
     Arc::new(DictionaryArray::<K>::new(array(&K::DATA_TYPE, ty, &codes).to_data().into(), entries))
 }
 
-/// Two arrays of `data_type`, plain or in dictionaries.
+/// Runs of random lengths, with ends of type `R`, over `values`.
+fn in_runs<R: RunEndIndexType>(rng: &mut Rng, values: ArrayRef) -> ArrayRef {
+    let mut ends: Vec<_> = (1..values.len()).map(|run| 3 * run - rng.below(3)).collect();
+    ends.push(ROWS);
+    let ends = PrimitiveArray::<R>::from_iter_values(ends.into_iter().map(R::Native::usize_as));
+    Arc::new(RunArray::try_new(&ends, &values).expect("ascending ends"))
+}
+
+/// Two arrays of `data_type`: plain, or each in a dictionary or in runs.
 fn pair(rng: &mut Rng, data_type: &DataType, ty: Type, encoded: bool) -> [ArrayRef; 2] {
     let pool = Pool::draw(rng, ty);
     [0, 1].map(|_| {
@@ -104,17 +112,28 @@ fn pair(rng: &mut Rng, data_type: &DataType, ty: Type, encoded: bool) -> [ArrayR
             encode::<UInt16Type>,
             encode::<UInt32Type>,
             encode::<UInt64Type>,
+            in_runs::<Int16Type>,
+            in_runs::<Int32Type>,
+            in_runs::<Int64Type>,
         ]);
         if encoded { encode(rng, plain.slice(7, 100)) } else { plain }
     })
 }
 
 fn compare(rng: &mut Rng, lhs: &ArrayRef, rhs: &ArrayRef, columns: [&bsv_column; 2]) {
-    let answers = [(BSV_EQ, cmp::eq(lhs, rhs)), (BSV_LT, cmp::lt(lhs, rhs)), (BSV_DISTINCT, cmp::distinct(lhs, rhs))];
-    for (op, expected) in answers {
+    let answers = [
+        (BSV_EQ, Comparison::Eq, cmp::eq(lhs, rhs)),
+        (BSV_LT, Comparison::Lt, cmp::lt(lhs, rhs)),
+        (BSV_DISTINCT, Comparison::Distinct, cmp::distinct(lhs, rhs)),
+    ];
+    let [a, b] = [lhs, rhs].map(|array| Column::from_arrow(array).expect("a flat type"));
+    for (op, comparison, expected) in answers {
         let case = format!("op {op:#x} on {}", lhs.data_type());
+        let expected = expected.expect(&case);
+        let mask = a.compare(comparison, &b, Some(FloatOrder::Total), None).expect(&case);
+        assert_eq!(BooleanArray::from(mask), expected, "{case}");
         // SAFETY: the caller holds the arrays.
-        agree(rng, &case, &expected.expect(&case), |Tail { flags, selection, out, error }| unsafe {
+        agree(rng, &case, &expected, |Tail { flags, selection, out, error }| unsafe {
             bsv_compare(columns[0], op, columns[1], flags | BSV_FLOAT_TOTAL, selection, out, error)
         });
     }
@@ -135,7 +154,9 @@ fn every_flat_type_sliced_or_not() {
                     (ty.code(), unit, rows),
                     "{data_type}"
                 );
-                let own = whole[0].to_data().buffers()[0].as_ptr();
+                let data = whole[0].to_data();
+                let has_runs = matches!(data.data_type(), DataType::RunEndEncoded(..));
+                let own = if has_runs { &data.child_data()[0] } else { &data }.buffers()[0].as_ptr();
                 assert!(
                     a.column.values == own.cast() || data_type == DataType::FixedSizeBinary(0),
                     "a copy of {data_type}"
@@ -143,6 +164,29 @@ fn every_flat_type_sliced_or_not() {
                 compare(rng, &lhs, &rhs, [&a.column, &b.column]);
             }
         }
+    }
+}
+
+#[test]
+fn the_feature_gives_each_type_its_unit() {
+    for (data_type, ty, unit) in flat_types().into_iter().filter(|known| known.2 != 0) {
+        let parameter = unit as u16;
+        let resolution = [Resolution::Seconds, Resolution::Milliseconds, Resolution::Microseconds, Resolution::Nanoseconds]
+            [usize::from(parameter) / 3 % 4];
+        let unit = match unit - u32::from(parameter) {
+            BSV_UNIT_DECIMAL => Unit::Decimal(parameter as i16),
+            BSV_UNIT_DATE if parameter == 0 => Unit::Date,
+            BSV_UNIT_DATE => Unit::DateMilliseconds,
+            BSV_UNIT_TIME => Unit::Time(resolution),
+            BSV_UNIT_TIMESTAMP => Unit::Timestamp(resolution),
+            BSV_UNIT_TIMESTAMP_ZONED => Unit::ZonedTimestamp(resolution),
+            _ => Unit::Duration(resolution),
+        };
+        let seven = array(&data_type, ty, &[Value::Bits(7)]);
+        let batch = RecordBatch::try_from_iter([("x", seven)]).expect("one column");
+        let x = Expr::arrow_column(batch.schema_ref(), "x").expect("a flat type");
+        let answer = Filter::new(&x.eq(Expr::unit_literal(7, unit))).and_then(|filter| filter.run_arrow(&batch, None));
+        assert_eq!(answer, Ok(BooleanArray::from(vec![true])), "{data_type}");
     }
 }
 
@@ -190,11 +234,13 @@ fn what_has_no_counterpart_is_refused_by_name() {
         (FixedSizeList(item.clone(), 2), "+w:2"),
         (Struct([item.clone()].into()), "+s"),
         (Union(members, UnionMode::Sparse), "+us"),
-        (RunEndEncoded(Arc::new(Field::new("ends", Int32, false)), item.clone()), "+r"),
         (Dictionary(Box::new(Int32), Box::new(List(item.clone()))), "+l"),
     ];
     for (data_type, format) in types {
-        refused_naming(Export::new(&new_null_array(&data_type, 3)).import(None), BSV_ERROR_UNSUPPORTED, &[format]);
+        let array = new_null_array(&data_type, 3);
+        refused_naming(Export::new(&array).import(None), BSV_ERROR_UNSUPPORTED, &[format]);
+        let error = Column::from_arrow(&array).expect_err(format);
+        assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains(&data_type.to_string()), "{error}");
     }
     refused(Export::new(&new_null_array(&Struct([item].into()), 3)).import(Some(0)), BSV_ERROR_UNSUPPORTED);
 }

@@ -8,5 +8,7 @@ mod support;
 
 mod bridge;
 mod import;
+mod nulls;
 mod patterns;
+mod record_batches;
 mod tpch;

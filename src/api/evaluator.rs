@@ -1,0 +1,87 @@
+//! One thread's memory of a filter, and the scan that asks for columns a piece at a time.
+
+use super::column::Column;
+use super::error::{Error, enter};
+use super::filter::{Filter, operand};
+use super::mask::{Bitmap, Mask};
+use super::source::{Loans, Source};
+use crate::filter::{self, Batch, UsedColumn};
+use std::fmt;
+
+/// One thread's memory of a [`Filter`] between batches: each dictionary's answers, and which terms are cheap and
+/// selective. Its rows are always the filter's. After an error it can be used again.
+pub struct Evaluator {
+    core: filter::Evaluator,
+    pub(super) filter: Filter,
+    #[cfg(feature = "arrow")]
+    pub(super) arrow_dictionaries: super::arrow_dictionaries::ArrowDictionaries,
+}
+
+impl Evaluator {
+    /// A new evaluator, which shares the filter.
+    pub fn new(filter: &Filter) -> Result<Self, Error> {
+        let core = enter(|cx| filter::Evaluator::new(cx, filter.compiled.clone()))?;
+        Ok(Self {
+            core,
+            filter: filter.clone(),
+            #[cfg(feature = "arrow")]
+            arrow_dictionaries: Default::default(),
+        })
+    }
+
+    /// As [`Filter::run`]. Give dictionaries an [id](Column::with_dictionary_id), so that each entry is tested once.
+    pub fn run(&mut self, columns: &[Column], rows: usize, selection: Option<Bitmap>) -> Result<Mask, Error> {
+        enter(|cx| {
+            let batch = Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows), has_whole_integers: false };
+            let dictionary_id = |index: usize| columns[index].dictionary_id;
+            Mask::of(cx, rows, selection, self.filter.is_three_valued, |job| self.core.run(cx, &batch, &dictionary_id, job))
+        })
+    }
+
+    /// Filters `rows` rows, and asks `sources[i]` for column `i` only where rows are still undecided. The pieces of
+    /// different columns need not line up, and those of one column may differ in layout.
+    ///
+    /// ```
+    /// use bitsieve::{Column, Error, Evaluator, Expr, Filter, Piece, Source, Type};
+    ///
+    /// /// The row numbers, made a page at a time in one buffer.
+    /// struct RowNumbers(Vec<u32>);
+    ///
+    /// impl Source for RowNumbers {
+    ///     type Error = Error;
+    ///
+    ///     fn fetch(&mut self, row: usize) -> Result<Piece<'_>, Error> {
+    ///         let first_row = row / 1000 * 1000;
+    ///         self.0.clear();
+    ///         self.0.extend((first_row as u32..).take(1000));
+    ///         Ok(Piece { column: Column::numbers(&self.0), first_row })
+    ///     }
+    /// }
+    ///
+    /// let mut evaluator = Evaluator::new(&Filter::new(&Expr::column(0, Type::U32).between(999, 1001))?)?;
+    /// let mask = evaluator.scan(&mut [RowNumbers(Vec::new())], 5000, None)?;
+    /// assert_eq!(mask.indices().collect::<Vec<_>>(), [999, 1000, 1001]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn scan<S: Source>(
+        &mut self,
+        sources: &mut [S],
+        rows: usize,
+        selection: Option<Bitmap>,
+    ) -> Result<Mask, S::Error> {
+        let mut loans = enter(|cx| Loans::new(cx, sources, self.filter.compiled.columns()))?;
+        enter(|cx| Mask::of(cx, rows, selection, self.filter.is_three_valued, |job| self.core.scan(cx, &mut loans, job)))
+            .map_err(|error| loans.failure.take().unwrap_or_else(|| error.into()))
+    }
+
+    /// The plan in its present order, with what has been measured. The text is for people and may change.
+    pub fn explain(&self) -> String {
+        self.core.to_string()
+    }
+}
+
+impl fmt::Debug for Evaluator {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(&self.core, f)
+    }
+}

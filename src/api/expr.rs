@@ -1,0 +1,269 @@
+//! Expressions, as immutable trees that may share their parts.
+
+use super::pattern::Pattern;
+use super::set::Set;
+use super::types::{Comparison, Scalar, Type, Unit, data_type};
+use crate::column::{self, DataType};
+use crate::kernels::arithmetic::Operator;
+use crate::kernels::functions::Function;
+use crate::kernels::logic::{Connective, Property};
+use std::fmt;
+use std::sync::Arc;
+
+/// An expression with SQL's three-valued logic, for [`Filter::new`](crate::Filter::new), which checks its types.
+///
+/// `&`, `|` and `!` are `AND`, `OR` and `NOT`, and `+ - * / %` are checked arithmetic. Numbers, booleans and strings
+/// convert to literals. Comparisons go by exact value across integer types, decimal scales and resolutions of time.
+/// An integer against a float, or a date against a timestamp, needs a [cast](Expr::cast).
+///
+/// ```
+/// use bitsieve::{Column, Expr, Filter, Type, Unit};
+///
+/// let shipped = Expr::unit_column(0, Type::I32, Unit::Date);
+/// let price = Expr::unit_column(1, Type::I64, Unit::Decimal(2));
+/// let filter = Filter::new(&(shipped.year().eq(1994) & (&price * 2).lt(25)))?;
+///
+/// let columns = [Column::numbers(&[8766, 9130, 9131]), Column::numbers(&[1250i64, 1249, 100])];
+/// assert_eq!(filter.run(&columns, 3, None)?.indices().collect::<Vec<_>>(), [1]);
+/// # Ok::<(), bitsieve::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Expr(pub(super) Arc<Node>);
+
+pub(super) struct Node {
+    pub op: Op,
+    pub on_error: OnError,
+    pub operands: Vec<Expr>,
+}
+
+#[derive(Clone)]
+pub(super) enum Op {
+    Column(usize, DataType),
+    /// `None` is a null.
+    Literal(DataType, Option<Box<[u8]>>),
+    Compare(Comparison),
+    Between,
+    Is(Property),
+    Like(Box<str>),
+    Match(Pattern),
+    In(Set),
+    Group(Connective),
+    Not,
+    Arithmetic(Operator),
+    Cast(DataType),
+    Abs,
+    Call(Function),
+    Coalesce,
+    If,
+    /// A mistake in the making, which compiling reports.
+    Invalid(Box<str>),
+}
+
+/// What arithmetic does in place of failing.
+#[derive(Clone, Copy, Default)]
+pub(super) struct OnError {
+    pub wrap: bool,
+    pub null: bool,
+    pub check_divisor: bool,
+}
+
+/// Columns and literals.
+impl Expr {
+    /// Column `index` of each batch. `ty` is that of its values, or of its dictionary's. Integers are whole numbers.
+    pub fn column(index: usize, ty: Type) -> Self {
+        Self::new(Op::Column(index, data_type(ty.core(), None)), [])
+    }
+
+    /// The same for decimals, dates and times. A batch whose column has another unit is refused.
+    pub fn unit_column(index: usize, ty: Type, unit: Unit) -> Self {
+        Self::new(Op::Column(index, data_type(ty.core(), Some(unit))), [])
+    }
+
+    /// `count` of some unit: `Expr::unit_literal(5, Unit::Decimal(2))` is 0.05.
+    pub fn unit_literal(count: impl Into<i128>, unit: Unit) -> Self {
+        let count = count.into();
+        i64::try_from(count).map_or_else(|_| Self::literal(&count, Some(unit)), |count| Self::literal(&count, Some(unit)))
+    }
+
+    /// A date of the proleptic Gregorian calendar. Compiling refuses one that doesn't exist.
+    pub fn date(year: i32, month: u32, day: u32) -> Self {
+        match days_since_1970(year, month, day) {
+            Some(days) => Self::literal(&days, Some(Unit::Date)),
+            None => Self::invalid(format_args!("{year}-{month:02}-{day:02} is not a date that 32 bits hold")),
+        }
+    }
+
+    /// `NULL`, which goes with every type.
+    pub fn null() -> Self {
+        Self::new(Op::Literal(DataType::raw(column::Type::Null), None), [])
+    }
+
+    pub(super) fn literal<T: Scalar + ?Sized>(value: &T, unit: Option<Unit>) -> Self {
+        Self::new(Op::Literal(data_type(T::TYPE.core(), unit), Some(value.bytes().into())), [])
+    }
+}
+
+/// Conditions.
+impl Expr {
+    /// The `AND` of any number of conditions, which is TRUE with none.
+    pub fn all(terms: impl IntoIterator<Item = Self>) -> Self {
+        Self::new(Op::Group(Connective::And), terms)
+    }
+
+    /// The `OR` of any number of conditions, which is FALSE with none.
+    pub fn any(terms: impl IntoIterator<Item = Self>) -> Self {
+        Self::new(Op::Group(Connective::Or), terms)
+    }
+
+    /// `self op other`.
+    pub fn compare(&self, op: Comparison, other: impl Into<Self>) -> Self {
+        Self::new(Op::Compare(op), [self.clone(), other.into()])
+    }
+
+    /// `self = other`.
+    pub fn eq(&self, other: impl Into<Self>) -> Self {
+        self.compare(Comparison::Eq, other)
+    }
+
+    /// `self <> other`.
+    pub fn ne(&self, other: impl Into<Self>) -> Self {
+        self.compare(Comparison::Ne, other)
+    }
+
+    /// `self < other`.
+    pub fn lt(&self, other: impl Into<Self>) -> Self {
+        self.compare(Comparison::Lt, other)
+    }
+
+    /// `self <= other`.
+    pub fn le(&self, other: impl Into<Self>) -> Self {
+        self.compare(Comparison::Le, other)
+    }
+
+    /// `self > other`.
+    pub fn gt(&self, other: impl Into<Self>) -> Self {
+        self.compare(Comparison::Gt, other)
+    }
+
+    /// `self >= other`.
+    pub fn ge(&self, other: impl Into<Self>) -> Self {
+        self.compare(Comparison::Ge, other)
+    }
+
+    /// `self BETWEEN low AND high`, bounds included.
+    pub fn between(&self, low: impl Into<Self>, high: impl Into<Self>) -> Self {
+        Self::new(Op::Between, [self.clone(), low.into(), high.into()])
+    }
+
+    /// `self IN (members)`. Literals become a set when the filter is compiled. Past some thousands of them, a [`Set`]
+    /// compiles faster.
+    pub fn is_in(&self, members: impl IntoIterator<Item: Into<Self>>) -> Self {
+        Self::any(members.into_iter().map(|member| self.eq(member)))
+    }
+
+    /// `self IN (set)`.
+    pub fn in_set(&self, set: &Set) -> Self {
+        self.unary(Op::In(set.clone()))
+    }
+
+    /// `self LIKE pattern`, as [`Syntax::LIKE`](crate::Syntax::LIKE) reads it.
+    pub fn like(&self, pattern: &str) -> Self {
+        self.unary(Op::Like(pattern.into()))
+    }
+
+    /// Whether a string matches.
+    pub fn matches(&self, pattern: &Pattern) -> Self {
+        self.unary(Op::Match(pattern.clone()))
+    }
+
+    /// `self IS NULL`.
+    pub fn is_null(&self) -> Self {
+        self.unary(Op::Is(Property::Null))
+    }
+
+    /// `self IS TRUE`, for a boolean value.
+    pub fn is_true(&self) -> Self {
+        self.unary(Op::Is(Property::True))
+    }
+
+    /// `self IS FALSE`, for a boolean value.
+    pub fn is_false(&self) -> Self {
+        self.unary(Op::Is(Property::False))
+    }
+
+    /// Whether a float is NaN.
+    pub fn is_nan(&self) -> Self {
+        self.unary(Op::Is(Property::Nan))
+    }
+
+    /// Whether a float is neither NaN nor infinite.
+    pub fn is_finite(&self) -> Self {
+        self.unary(Op::Is(Property::Finite))
+    }
+
+    /// Whether a float is infinite.
+    pub fn is_infinite(&self) -> Self {
+        self.unary(Op::Is(Property::Infinite))
+    }
+}
+
+impl Expr {
+    pub(super) fn new(op: Op, operands: impl IntoIterator<Item = Self>) -> Self {
+        Self(Arc::new(Node { op, on_error: OnError::default(), operands: operands.into_iter().collect() }))
+    }
+
+    pub(super) fn unary(&self, op: Op) -> Self {
+        Self::new(op, [self.clone()])
+    }
+
+    pub(super) fn invalid(message: fmt::Arguments) -> Self {
+        Self::new(Op::Invalid(message.to_string().into()), [])
+    }
+}
+
+impl fmt::Debug for Expr {
+    /// [`Filter::explain`](crate::Filter::explain) shows the whole.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Expr").finish_non_exhaustive()
+    }
+}
+
+impl Drop for Node {
+    /// Generated SQL chains so many terms that dropping them by recursion would overflow the stack.
+    fn drop(&mut self) {
+        while let Some(operand) = self.operands.pop() {
+            if let Some(mut node) = Arc::into_inner(operand.0) {
+                self.operands.append(&mut node.operands);
+            }
+        }
+    }
+}
+
+fn days_since_1970(year: i32, month: u32, day: u32) -> Option<i32> {
+    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    let month_lengths = [31, 28 + u32::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    let (length, earlier_months) = month_lengths.get(..month as usize)?.split_last()?;
+    if !(1..=*length).contains(&day) {
+        return None;
+    }
+    let days_to_end_of = |year: i64| 365 * year + year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
+    let new_year = days_to_end_of(i64::from(year) - 1) - days_to_end_of(1969);
+    (new_year + i64::from(earlier_months.iter().sum::<u32>() + day - 1)).try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::days_since_1970;
+
+    #[test]
+    fn the_dates_that_exist_are_consecutive_days() {
+        let dates = (-401..2401).flat_map(|year| (0..14).flat_map(move |month| (0..33).map(move |day| (year, month, day))));
+        let days: Vec<_> = dates.filter_map(|(year, month, day)| days_since_1970(year, month, day)).collect();
+        assert!(days.windows(2).all(|pair| pair[1] == pair[0] + 1));
+        assert_eq!(days_since_1970(1970, 1, 1), Some(0));
+        assert_eq!(days_since_1970(2000, 3, 1), Some(11_017));
+        assert_eq!(days_since_1970(1900, 2, 29), None);
+        assert_eq!(days_since_1970(i32::MAX, 1, 1), None);
+    }
+}

@@ -1,0 +1,144 @@
+//! A compiled `WHERE` clause.
+
+use super::column::Column;
+use super::error::{Error, enter};
+use super::expr::Expr;
+use super::lowering;
+use super::mask::{Bitmap, Mask};
+use super::types::FloatOrder;
+use crate::call::{self, Call, Shared, fail};
+use crate::column::Operand;
+use crate::filter::{self, Batch, UsedColumn};
+use std::fmt;
+
+/// A compiled `WHERE` clause, to be run on any number of batches. Clones share it, and so may threads.
+///
+/// It forgets everything between batches. For a scan, give each thread an [`Evaluator`](crate::Evaluator).
+#[derive(Clone)]
+pub struct Filter {
+    pub(super) compiled: Shared<filter::Filter>,
+    pub(super) is_three_valued: bool,
+}
+
+/// What is known of one column in each zone, for [`Filter::prune`]. A zone is a page, a row group or a file. Each
+/// column here has a row for each zone. `None`, or a null row, is not known.
+#[derive(Clone, Debug, Default)]
+pub struct Statistics<'a> {
+    /// A lower bound, tight or not, on the values that are neither null nor NaN.
+    pub minimum: Option<Column<'a>>,
+    /// An upper bound on the same.
+    pub maximum: Option<Column<'a>>,
+    /// The number of rows, as `i64`.
+    pub rows: Option<Column<'a>>,
+    /// The number of nulls, as `i64`.
+    pub nulls: Option<Column<'a>>,
+    /// The number of NaNs, as `i64`. Without it, any zone of floats may hold one.
+    pub nans: Option<Column<'a>>,
+}
+
+impl Statistics<'_> {
+    fn core<'s>(&'s self, cx: &Call, zones: usize) -> call::Result<filter::Statistics<'s>> {
+        let part = |name, column: &'s Option<Column>| column.as_ref().map(|it| it.operand(cx, name, zones)).transpose();
+        Ok(filter::Statistics {
+            bounds: [part("minimum", &self.minimum)?, part("maximum", &self.maximum)?],
+            counts: [part("rows", &self.rows)?, part("nulls", &self.nulls)?, part("nans", &self.nans)?],
+        })
+    }
+}
+
+/// What [`Filter::prune`] says of a zone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    /// No row passes.
+    NonePass,
+    /// The statistics don't decide.
+    MustRead,
+    /// Every row passes.
+    AllPass,
+}
+
+impl Filter {
+    /// Compiles a condition that compares no floats.
+    pub fn new(condition: &Expr) -> Result<Self, Error> {
+        Self::compile(condition, None)
+    }
+
+    /// Compiles a condition whose comparisons of floats follow `order`.
+    pub fn with_float_order(condition: &Expr, order: FloatOrder) -> Result<Self, Error> {
+        Self::compile(condition, Some(order))
+    }
+
+    fn compile(condition: &Expr, order: Option<FloatOrder>) -> Result<Self, Error> {
+        enter(|cx| {
+            let (tree, root) = lowering::lower(cx, condition, order.map(FloatOrder::core))?;
+            Ok(Self { compiled: Shared::new(cx, filter::Filter::new(cx, &tree, root)?)?, is_three_valued: false })
+        })
+    }
+
+    /// The same filter, but its masks, and those of its evaluators, tell NULL from FALSE by their
+    /// [validity](Mask::validity). That takes more work, and a `WHERE` doesn't need it.
+    #[must_use]
+    pub fn three_valued(&self) -> Self {
+        Self { compiled: self.compiled.clone(), is_three_valued: true }
+    }
+
+    /// Tests the selected rows of a batch, or all of them. Columns that the filter doesn't use aren't looked at.
+    ///
+    /// It never raises an error that evaluating from left to right with short circuits would not.
+    pub fn run(&self, columns: &[Column], rows: usize, selection: Option<Bitmap>) -> Result<Mask, Error> {
+        enter(|cx| {
+            let batch = Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows), has_whole_integers: false };
+            Mask::of(cx, rows, selection, self.is_three_valued, |job| self.compiled.run(cx, &batch, job))
+        })
+    }
+
+    /// Decides from statistics which of `zones` zones must be read. `columns` is indexed as a batch is, and nothing is
+    /// known of those that it leaves off.
+    ///
+    /// ```
+    /// use bitsieve::{Column, Expr, Filter, Statistics, Type, Verdict};
+    ///
+    /// let filter = Filter::new(&Expr::column(0, Type::I32).ge(15))?;
+    /// let statistics = Statistics {
+    ///     minimum: Some(Column::numbers(&[0, 10, 20])),
+    ///     maximum: Some(Column::numbers(&[9, 19, 29])),
+    ///     nulls: Some(Column::constant(&0i64, 3)),
+    ///     ..Statistics::default()
+    /// };
+    /// assert_eq!(filter.prune(&[statistics], 3)?, [Verdict::NonePass, Verdict::MustRead, Verdict::AllPass]);
+    /// # Ok::<(), bitsieve::Error>(())
+    /// ```
+    pub fn prune(&self, columns: &[Statistics], zones: usize) -> Result<Vec<Verdict>, Error> {
+        enter(|cx| {
+            let statistics = |used: &UsedColumn| {
+                columns.get(used.index).map_or(Ok(filter::Statistics::default()), |known| known.core(cx, zones))
+            };
+            let mask = Mask::of(cx, zones, None, true, |job| self.compiled.prune(cx, &statistics, job))?;
+            let passes = mask.bits();
+            let decided = mask.validity().expect("the mask is three-valued");
+            cx.collect((0..zones).map(|zone| match (decided.get(zone), passes.get(zone)) {
+                (false, _) => Verdict::MustRead,
+                (true, false) => Verdict::NonePass,
+                (true, true) => Verdict::AllPass,
+            }))
+        })
+    }
+
+    /// The plan, a step a line in the order of running. The text is for people and may change.
+    pub fn explain(&self) -> String {
+        self.compiled.to_string()
+    }
+}
+
+impl fmt::Debug for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(&*self.compiled, f)
+    }
+}
+
+/// A column of a batch of `rows` rows.
+#[inline]
+pub(super) fn operand<'a>(cx: &Call, columns: &'a [Column], used: &UsedColumn, rows: usize) -> call::Result<Operand<'a>> {
+    let Some(column) = columns.get(used.index) else { fail!(cx, Argument, "the batch has {} columns", columns.len()) };
+    column.operand(cx, "the column", rows)
+}
