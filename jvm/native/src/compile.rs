@@ -6,7 +6,7 @@ use bitsieve::*;
 use jni_sys::{jboolean, jbyte, jint, jlong};
 
 use crate::batch::Batch;
-use crate::codes::{self, BUILDER, FILTER, Op, PATTERN, SET};
+use crate::codes::{self, BUILDER, EVALUATOR, FILTER, Op, PATTERN, SET};
 use crate::env::{Array, Arrays, Env, NativeClass};
 use crate::failure::{checked, zeros};
 
@@ -98,10 +98,12 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_addNode(
         let nodes: Vec<bsv_node> = env.ints(&operands).into_iter().map(|node| node as bsv_node).collect();
         let order = codes::flags(&codes::FLOAT_ORDERS, order);
         let options = codes::flags(&codes::ARITHMETIC_OPTIONS, options);
+        let unit = unit as u32;
         // SAFETY: `FilterCompiler` keeps the builder, and any pattern or set, open. The builder checks the nodes.
         let node = unsafe {
             match codes::OPS[op as usize] {
                 Op::Column if unit == 0 => bsv_node_column(builder, subject as usize, codes::TYPES[ty as usize]),
+                Op::Column => bsv_node_unit_column(builder, subject as usize, codes::TYPES[ty as usize], unit),
                 Op::Compare(op) => bsv_node_compare(builder, nodes[0], op, nodes[1], order),
                 Op::Between => bsv_node_between(builder, nodes[0], nodes[1], nodes[2], order),
                 Op::Is(test) => bsv_node_is(builder, nodes[0], test, 0),
@@ -111,7 +113,9 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_addNode(
                 Op::And => bsv_node_and(builder, nodes.as_ptr(), nodes.len()),
                 Op::Or => bsv_node_or(builder, nodes.as_ptr(), nodes.len()),
                 Op::Not => bsv_node_not(builder, nodes[0]),
-                _ => unimplemented!("units, casts and functions"),
+                Op::Cast => bsv_node_cast(builder, nodes[0], codes::TYPES[ty as usize], unit, options),
+                Op::Call(function) => bsv_node_call(builder, function, nodes.as_ptr(), nodes.len(), options),
+                Op::CallOnBytes(function) => bsv_node_call(builder, function, nodes.as_ptr(), nodes.len(), BSV_BINARY),
             }
         };
         Ok(node as jint)
@@ -134,6 +138,16 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_newFilter(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "system" fn Java_dev_bitsieve_Native_newEvaluator(env: Env, class: NativeClass, filter: jlong) -> jlong {
+    env.guard(class, || {
+        let mut evaluator = null_mut();
+        // SAFETY: `Filter.newEvaluator` holds the filter open.
+        checked(|error| unsafe { bsv_evaluator_new(filter as _, &mut evaluator, error) })?;
+        Ok(evaluator as jlong)
+    })
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "system" fn Java_dev_bitsieve_Native_explain(
     env: Env,
     class: NativeClass,
@@ -144,6 +158,7 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_explain(
         // SAFETY: `Handle` holds an object of this kind open, and `text` has the capacity that is passed.
         let explain = |text: &mut [u8]| unsafe {
             match kind {
+                EVALUATOR => bsv_evaluator_explain(address as _, text.as_mut_ptr().cast(), text.len()),
                 _ => bsv_filter_explain(address as _, text.as_mut_ptr().cast(), text.len()),
             }
         };
@@ -164,6 +179,7 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_free(env: Env, class: NativeC
                 SET => bsv_set_free(address as _),
                 FILTER => bsv_filter_free(address as _),
                 BUILDER => bsv_builder_free(address as _),
+                EVALUATOR => bsv_evaluator_free(address as _),
                 _ => unreachable!("no handle has the kind {kind}"),
             }
         }

@@ -2,7 +2,7 @@
 //!
 //! That class is private to its package, which checks every bound and keeps every handle alive before it calls.
 //! Those checks are the safety contract of each function here; the library checks the contents of the memory.
-#![allow(clippy::too_many_arguments, dead_code)]
+#![allow(clippy::too_many_arguments, reason = "each method's Java declaration fixes its parameters")]
 
 mod batch;
 mod codes;
@@ -11,6 +11,7 @@ mod decode;
 mod env;
 mod failure;
 mod run;
+mod scan;
 
 use std::ffi::CStr;
 

@@ -6,7 +6,7 @@ use bitsieve::*;
 use jni_sys::{jboolean, jbyte, jint, jlong};
 
 use crate::batch::Batch;
-use crate::codes::{PATTERN, SET};
+use crate::codes::{EVALUATOR, PATTERN, SET};
 use crate::env::{Array, Arrays, Env, NativeClass, Primitive};
 use crate::failure::{Failure, checked};
 
@@ -14,9 +14,17 @@ use crate::failure::{Failure, checked};
 const ROWS_PER_RUN: usize = 1 << 15;
 const BYTES_PER_RUN: usize = 1 << 20;
 
+/// `Statistics.PARTS`.
+const STATISTICS_PARTS: usize = 5;
+
 /// Cuts `0..total` into ranges of `step`. There is always one, so that an empty batch is checked like any other.
 fn runs(total: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
     (0..total.max(1)).step_by(step).map(move |start| start..total.min(start.saturating_add(step)))
+}
+
+/// A batch with a page is one run, since each later run would have to walk the page from its start.
+fn runs_of(batch: &Batch, rows: jint) -> impl Iterator<Item = Range<usize>> {
+    runs(rows as usize, if batch.has_pages() { usize::MAX } else { ROWS_PER_RUN })
 }
 
 /// Counts a failure's row from the start of the batch instead of the run's.
@@ -51,11 +59,9 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_run(
         // SAFETY: the arrays of one `Batch`.
         let batch = unsafe { Batch::read(env, &fields, &arrays) }?;
         let ids = (!dictionary_ids.is_null()).then(|| env.longs(&dictionary_ids));
-        let _ids = ids.as_ref().map_or(std::ptr::null(), |ids| ids.as_ptr().cast::<u64>());
-        // A page is one run, since each later run would have to walk it from its start.
-        let step = if batch.has_pages() { jint::MAX as usize } else { ROWS_PER_RUN };
+        let ids = ids.as_ref().map_or(std::ptr::null(), |ids| ids.as_ptr().cast::<u64>());
         let mut kept = 0;
-        for run in runs(rows as usize, step) {
+        for run in runs_of(&batch, rows) {
             let start = run.start;
             let rows = run.len();
             let described = batch.describe_rows(count, run)?;
@@ -71,6 +77,7 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_run(
                 match kind {
                     PATTERN => bsv_match(columns, address as _, 0, &selection, &out, error),
                     SET => bsv_in(columns, address as _, 0, &selection, &out, error),
+                    EVALUATOR => bsv_evaluator_run(address as _, columns, ids, count, rows, 0, &selection, &out, error),
                     _ => bsv_filter_run(address as _, columns, count, rows, 0, &selection, &out, error),
                 }
             })
@@ -83,6 +90,45 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_run(
         }
         Ok(kept as jint)
     })
+}
+
+/// Sets a bit of `validity` for each zone that the statistics decide, and of `values` where all its rows pass.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_dev_bitsieve_Native_prune(
+    env: Env,
+    class: NativeClass,
+    filter: jlong,
+    fields: Array<jlong>,
+    arrays: Arrays,
+    count: jint,
+    zones: jint,
+    values: Array<jlong>,
+    validity: Array<jlong>,
+) {
+    env.guard(class, || {
+        let count = count as usize;
+        // SAFETY: the arrays of one `Batch`.
+        let batch = unsafe { Batch::read(env, &fields, &arrays) }?;
+        for run in runs_of(&batch, zones) {
+            let start = run.start;
+            let zones = run.len();
+            let described = batch.describe_rows(count * STATISTICS_PARTS, run)?;
+            let (parts, _) = described.columns[..count * STATISTICS_PARTS].as_chunks::<STATISTICS_PARTS>();
+            let statistics: Vec<_> = parts
+                .iter()
+                .map(|&[minimum, maximum, rows, nulls, nans]| bsv_statistics { minimum, maximum, rows, nulls, nans })
+                .collect();
+            let values = env.pin_mut(&values)?;
+            let validity = env.pin_mut(&validity)?;
+            let out = bsv_output { values: values.word_of(start), validity: validity.word_of(start), capacity: zones };
+            // SAFETY: `Filter.prune` holds the filter open, and gave both masks a bit for every zone. All is pinned.
+            checked(|error| unsafe {
+                bsv_filter_prune(filter as _, statistics.as_ptr(), count, zones, 0, std::ptr::null(), &out, error)
+            })
+            .map_err(|failure| from_batch_start(failure, start))?;
+        }
+        Ok(())
+    });
 }
 
 #[unsafe(no_mangle)]

@@ -15,7 +15,7 @@ public final class Bitsieve {
    * How much of a string is searched in Java before JNI is crossed. By then the crossing adds under
    * a tenth, even if the next byte is the one. Set by the benchmark {@code OneString}.
    */
-  private static final int JAVA_BYTES = 4096;
+  static final int JAVA_BYTES = 4096;
 
   /** Whether {@link #useBackend} has succeeded. The class's lock guards it. */
   private static boolean backendWasNamed;

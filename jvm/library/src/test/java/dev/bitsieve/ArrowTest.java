@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.bitsieve.BitsieveException.Status;
+import java.util.List;
+import java.util.Map;
 import org.apache.arrow.c.ArrowArray;
 import org.apache.arrow.c.ArrowSchema;
 import org.apache.arrow.c.Data;
@@ -14,18 +16,25 @@ import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.NullVector;
+import org.apache.arrow.vector.TinyIntVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ViewVarCharVector;
+import org.apache.arrow.vector.complex.RunEndEncodedVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryEncoder;
 import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Arrays that Arrow's own Java library exports. */
 class ArrowTest {
+  private static final ArrowType INT32 = new ArrowType.Int(32, true);
+
   private final BufferAllocator allocator = new RootAllocator();
   private final ArrowSchema schema = ArrowSchema.allocateNew(allocator);
   private final ArrowArray array = ArrowArray.allocateNew(allocator);
@@ -72,6 +81,40 @@ class ArrowTest {
         Data.exportVector(allocator, codes, new MapDictionaryProvider(dictionary), array, schema);
         assertEquals("FTF", Answers.of(TextPattern.contains("😀"), whole()));
       }
+    }
+  }
+
+  @Test
+  void anExtensionTypeIsReadByItsMeaning() {
+    FieldType bool8 =
+        new FieldType(
+            true, new ArrowType.Int(8, true), null, Map.of("ARROW:extension:name", "arrow.bool8"));
+    try (TinyIntVector bytes = new TinyIntVector("flags", bool8, allocator)) {
+      bytes.setSafe(0, 2);
+      bytes.setSafe(1, 0);
+      bytes.setValueCount(3);
+      Data.exportVector(allocator, bytes, null, array, schema);
+      assertEquals("TFN", Answers.of(Expr.column(0, Type.BOOL), whole()));
+    }
+  }
+
+  @Test
+  void runEnds() {
+    IntVector ends = new IntVector("run_ends", FieldType.notNullable(INT32), allocator);
+    ends.setSafe(0, 2);
+    ends.setSafe(1, 5);
+    ends.setValueCount(2);
+    VarCharVector values = strings("a", "b");
+    Field field =
+        new Field(
+            "runs",
+            FieldType.notNullable(ArrowType.RunEndEncoded.INSTANCE),
+            List.of(ends.getField(), values.getField()));
+    try (FieldVector runs = new RunEndEncodedVector(field, allocator, ends, values, null)) {
+      runs.setValueCount(5);
+      Data.exportVector(allocator, runs, null, array, schema);
+      assertEquals("FFTTT", Answers.of(TextPattern.contains("b"), whole()));
+      assertEquals("FT", Answers.of(TextPattern.contains("b"), whole().slice(1, 2)));
     }
   }
 

@@ -37,6 +37,18 @@ class ContainsByteTest {
   }
 
   @Test
+  void findsAByteOnEitherSideOfTheCrossingToNativeCode() throws ReflectiveOperationException {
+    byte[] bytes = new byte[3 + 2 * Bitsieve.JAVA_BYTES];
+    long start = baseOffset("BYTE") + 3;
+    for (int at = Bitsieve.JAVA_BYTES - 9; at <= Bitsieve.JAVA_BYTES + 9; at++) {
+      bytes[3 + at] = WANTED;
+      assertFalse(Bitsieve.containsByte(bytes, start, at, WANTED));
+      assertTrue(Bitsieve.containsByte(bytes, start, at + 1, WANTED));
+      bytes[3 + at] = 0;
+    }
+  }
+
+  @Test
   void checksItsBounds() throws ReflectiveOperationException {
     long base = baseOffset("BYTE");
     for (long[] range :

@@ -97,6 +97,21 @@ class MisuseTest {
   }
 
   @Test
+  void aPanicInTheGlueIsAnException() {
+    NativeLibrary.require();
+    int noSuchKind = Handle.Kind.values().length;
+    String message = assertFails(Status.INTERNAL, () -> Native.free(noSuchKind, 0)).getMessage();
+    assertTrue(message.contains("no handle has the kind"), message);
+
+    // This one panics while an array is pinned. A pin that leaked would stop the collector.
+    Batch batch = new Batch(LONGS[0], LONGS[0]);
+    batch.fields[batch.fields.length / 2] = Type.values().length;
+    assertFails(Status.INTERNAL, () -> Native.newSet(batch.fields, batch.arrays, 0));
+    System.gc();
+    assertEquals("F".repeat(65), Answers.of(X.isNull(), LONGS));
+  }
+
+  @Test
   void aClosedHandleThrowsButItsFiltersLiveOn() {
     TextPattern pattern = TextPattern.contains("a");
     ValueSet set = ValueSet.compile(Column.copyOf("ab"));

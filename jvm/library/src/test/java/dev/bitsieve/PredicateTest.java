@@ -133,7 +133,7 @@ class PredicateTest {
   void typesMustAgree() {
     assertEquals(
         OptionalInt.empty(),
-        assertFails(Status.TYPE, () -> Filter.compile(X.equalTo(literal(1L)))).row());
+        assertFails(Status.TYPE, () -> Filter.compile(X.equalTo(literal("1")))).row());
     assertFails(Status.TYPE, () -> Answers.of(X.lessThan(literal(1)), Column.of(new long[1])));
   }
 

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.bitsieve.BitsieveException.Status;
 import dev.bitsieve.TextPattern.Kind;
 import dev.bitsieve.TextPattern.Option;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class TextPatternTest {
@@ -59,5 +60,26 @@ class TextPatternTest {
 
   private static byte[] utf8(String text) {
     return text.getBytes(UTF_8);
+  }
+
+  @Test
+  void aRegularExpressionFindsWhatJavaFinds() {
+    String[] rows = {"GET /a.png", "get /é.PNG\n", "POST /b.png ", "", "GET /x\r.png"};
+    for (String expression : new String[] {"(?i)^get /.\\.png$", "[A-Z]{4}|^$", "\\.png\\s"}) {
+      StringBuilder expected = new StringBuilder();
+      for (String row : rows) {
+        expected.append(Pattern.compile(expression).matcher(row).find() ? 'T' : 'F');
+      }
+      assertEquals(
+          expected.toString(), Answers.of(TextPattern.regex(expression), Column.copyOf(rows)));
+    }
+    assertFails(Status.UNSUPPORTED, () -> TextPattern.regex("(a)\\1"));
+  }
+
+  @Test
+  void inRe2ADollarIsTheVeryEnd() {
+    Column texts = Column.copyOf("a$", "^b");
+    TextPattern either = TextPattern.compileAny(TextPattern.Kind.REGEX_RE2, texts, 0);
+    assertEquals("TFT", Answers.of(either, Column.copyOf("a", "a\n", "bc")));
   }
 }
