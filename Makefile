@@ -9,8 +9,10 @@ MIN_LENGTH = 1
 
 # One shell word that holds a variable exactly as it was typed.
 quote = '$(subst ','\'',$(value $(1)))'
+# Make would expand these to put them in the environment, and a "$(" in one is not meant for it.
+unexport FILE NEEDLE MIN_LENGTH REGEX FILTER
 
-.PHONY: library configure test test-rust test-c test-jvm demo bench lint header fuzz clean
+.PHONY: library configure test test-rust test-c test-jvm demo dist platforms bench lint header fuzz clean
 .NOTPARALLEL:
 
 library: configure
@@ -34,7 +36,14 @@ test-jvm:
 
 demo: configure
 	@$(BUILD) --target demo
-	@build/examples/demo $(call quote,FILE) $(call quote,NEEDLE) $(call quote,MIN_LENGTH)
+	@build/examples/demo $(call quote,FILE) \
+	  $(if $(value REGEX),--regex $(call quote,REGEX),$(call quote,NEEDLE) $(call quote,MIN_LENGTH))
+
+dist:
+	scripts/dist
+
+platforms:
+	scripts/platforms
 
 bench:
 	benches/run $(if $(value FILTER),$(call quote,FILTER))
@@ -49,4 +58,4 @@ fuzz:
 	scripts/fuzz
 
 clean:
-	rm -rf build target
+	rm -rf build build-* dist target

@@ -6,12 +6,12 @@
 int main(void) {
   const int32_t numbers[] = {1, 2};
   const bsv_column column = {.type = BSV_TYPE_I32, .length = 2, .values = numbers};
-  uint64_t mask = 0;
-  const bsv_output out = {&mask, NULL, 2};
+  uint8_t mask[8] = {0};
+  const bsv_output out = {mask, NULL, 2};
   bsv_error error;
   if (bsv_compare(&column, BSV_EQ, &column, 0, NULL, &out, &error) == BSV_OK) return 1;
   puts(error.message);
-  if (!strstr(error.message, "BSV_BACKEND") || mask) return 2;
+  if (!strstr(error.message, "BSV_BACKEND") || mask[0]) return 2;
   return bsv_use_backend("portable", &error) || bsv_compare(&column, BSV_EQ, &column, 0, NULL, &out, &error) ||
-         mask != 3;
+         mask[0] != 3;
 }

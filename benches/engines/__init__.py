@@ -1,1 +1,1 @@
-"""Whole engines on one thread, as references: DuckDB, Polars and Arrow C++ beside bitsieve, all called from Python."""
+"""Whole engines on one thread, as references: DuckDB, ClickHouse, Polars and Arrow C++, all called from Python."""

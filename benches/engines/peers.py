@@ -1,16 +1,19 @@
 """Each engine holds the table in its own form, and counts the rows that a clause keeps."""
 
 import operator
+import tempfile
 from collections.abc import Callable
 from datetime import date
 from functools import reduce
 from typing import Any
 
+import chdb.session
 import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 
 from .clauses import Clause, Column, Compare, In, Join, Like, Not
 
@@ -27,28 +30,46 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
+def sql(clause: Clause) -> str:
+    """DuckDB and ClickHouse read the same text."""
+    match clause:
+        case Compare(column, op, Column(name)):
+            return f"{column} {op} {name}"
+        case Compare(column, op, value):
+            return f"{column} {op} " + (f"DATE '{value}'" if isinstance(value, date) else repr(value))
+        case Like(column, pattern, ignore_case):
+            return f"{column} {'ILIKE' if ignore_case else 'LIKE'} {pattern!r}"
+        case In(column, members):
+            return f"{column} IN {tuple(members)}"
+        case Not(term):
+            return f"NOT ({sql(term)})"
+        case Join(op, terms):
+            return "(" + f" {op} ".join(map(sql, terms)) + ")"
+
+
 def duckdb_engine(table: Any) -> Engine:
     connection = duckdb.connect(config={"threads": 1})
     connection.from_arrow(table).create("t")
 
-    def sql(clause: Clause) -> str:
-        match clause:
-            case Compare(column, op, Column(name)):
-                return f"{column} {op} {name}"
-            case Compare(column, op, value):
-                return f"{column} {op} " + (f"DATE '{value}'" if isinstance(value, date) else repr(value))
-            case Like(column, pattern, ignore_case):
-                return f"{column} {'ILIKE' if ignore_case else 'LIKE'} {pattern!r}"
-            case In(column, members):
-                return f"{column} IN {tuple(members)}"
-            case Not(term):
-                return f"NOT ({sql(term)})"
-            case Join(op, terms):
-                return "(" + f" {op} ".join(map(sql, terms)) + ")"
-
     def prepare(clause: Clause) -> Count:
         query = f"SELECT count(*) FROM t WHERE {sql(clause)}"
         return lambda: int(connection.execute(query).fetchall()[0][0])
+
+    return prepare
+
+
+def clickhouse_engine(table: Any) -> Engine:
+    """An uncompressed table in memory. No column holds a null, so none is declared Nullable, which would be slower."""
+    session = chdb.session.Session()
+    session.query("SET max_threads = 1, schema_inference_make_columns_nullable = 0")
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/table.parquet"
+        pq.write_table(table, path)
+        session.query("CREATE TABLE t ENGINE = Memory AS SELECT * FROM file({path:String})", params={"path": path})
+
+    def prepare(clause: Clause) -> Count:
+        query = f"SELECT count() FROM t WHERE {sql(clause)}"
+        return lambda: int(session.query(query, "CSV").bytes())
 
     return prepare
 
@@ -97,6 +118,7 @@ def arrow_engine(table: Any) -> Engine:
 
 ENGINES: dict[str, Callable[[Any], Engine]] = {
     f"DuckDB {duckdb.__version__}": duckdb_engine,
+    f"ClickHouse {chdb.engine_version}": clickhouse_engine,
     f"Polars {pl.__version__}": polars_engine,
     f"Arrow C++ {pa.__version__}": arrow_engine,
 }

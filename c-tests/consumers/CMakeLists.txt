@@ -28,4 +28,6 @@ add_script_test(consumers.fetch_content COMMAND ${run} fetch_content NEEDS GIT_C
 add_script_test(consumers.moved_install COMMAND ${run} moved_install NEEDS BITSIEVE_INSTALL)
 add_script_test(consumers.archive COMMAND ${run} archive NEEDS BITSIEVE_INSTALL)
 add_script_test(consumers.pkg_config COMMAND ${run} pkg_config NEEDS PKG_CONFIG)
+add_script_test(neighbours COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/neighbours/run" $<TARGET_FILE:bitsieve::static>
+                ${system_libraries})
 add_script_test(abi COMMAND "${PROJECT_SOURCE_DIR}/scripts/abi" check $<TARGET_FILE:bitsieve::bitsieve> NEEDS GCC)

@@ -70,6 +70,9 @@ void create_tables(Database &db) {
     SELECT id, n, pick(['special ', 'SPECIAL ', 'requests', 'a', 'A', '%', '_', '\', chr(10), 'é', 'É', 'İ', 'i', 'ſ', 's', 'k',
                         chr(8490), '😀'], id, n) word
     FROM range(5000) ids(id), range(12) ns(n) WHERE n <= id % 12) GROUP BY id)");
+  db.query("CREATE TYPE few AS ENUM (SELECT DISTINCT s[:1] FROM texts WHERE s IS NOT NULL)");
+  db.query("CREATE TYPE many AS ENUM (SELECT DISTINCT s FROM texts WHERE s IS NOT NULL)");
+  db.query("CREATE TABLE enums AS SELECT id, s[:1]::few AS few, s::many AS many FROM texts");
 }
 
 void comparisons(Database &db) {
@@ -84,18 +87,32 @@ void comparisons(Database &db) {
 
 void patterns(Database &db) {
   for (const char *text : {"%",         "",       "_",     "___",  "a%",     "%a",    "%special%", "%special%requests%",
-                           "%spec_al%", "a_%_a%", "%\\%%", "%\\_", "%\\\\%", "%\\a%", "%é%",       "%É_",
+                           "%spec_al%", "a_%_a%", "%\\%", "%\\_", "%\\", "%\\a%", "%é%",       "%É_",
                            "%😀_%",     "%i%",    "%s",    "k%",   "%\n%"}) {
     std::string pattern = quoted(text);
-    agree(db, "texts", "bsv_like(s, " + pattern + ")", "s LIKE " + pattern + " ESCAPE '\\'");
-    agree(db, "texts", "bsv_ilike(s, " + pattern + ")", "s ILIKE " + pattern + " ESCAPE '\\'");
+    agree(db, "texts", "bsv_like(s, " + pattern + ")", "s LIKE " + pattern);
+    agree(db, "texts", "bsv_ilike(s, " + pattern + ")", "s ILIKE " + pattern);
   }
   for (const char *text : {"", "%", "special requests", "😀"})
     agree(db, "texts", "bsv_contains(s, " + quoted(text) + ")", "contains(s, " + quoted(text) + ")");
   agree(db, "texts", "bsv_contains(s, 'a' || chr(0)) OR s = 'a'", "contains(s, 'a' || chr(0)) OR s = 'a'");
   agree(db, "texts", "bsv_like(s, NULL::VARCHAR)", "s LIKE NULL");
-  refused(db, "SELECT bsv_like(s, 'a\\') FROM texts", "escape");
+  for (const char *text : {"(?i)^special .*s$", "\\ba\\b", "é|É.?k", "^[^a]{3,5}$"})
+    agree(db, "texts", "bsv_regexp_matches(s, " + quoted(text) + ")", "regexp_matches(s, " + quoted(text) + ")");
+  agree(db, "texts", "bsv_like('abc', 'a%')", "true");
+  agree(db, "enums", "bsv_ilike(few, '%A%')", "few ILIKE '%A%'");
+  agree(db, "enums", "bsv_like(many, '%special%')", "many LIKE '%special%'");
+  refused(db, "SELECT bsv_regexp_matches(s, '(a') FROM texts", "group");
+  refused(db, "SELECT bsv_like(id, 'a') FROM texts", "VARCHAR or an ENUM");
   refused(db, "SELECT bsv_like(s, s) FROM texts", "constant");
+}
+
+// DuckDB's side of the differences that docs/engines/duckdb.md lists, so that a release that changes one is noticed.
+void listed_differences(Database &db) {
+  for (const char *fact : {"'low'::ENUM('low', 'high') < 'high'::ENUM('low', 'high')", "7 // 0 IS NULL",
+                           "'%' ILIKE 'X%' ESCAPE 'x'", "'%' LIKE chr(0) || '%' ESCAPE chr(0)", "trim(chr(12288)) = ''"})
+    if (!db.query(std::string("SELECT (") + fact + ")::INT")) throw std::runtime_error(std::string("no longer true: ") + fact);
+  refused(db, "SELECT (-2147483648)::INT % -1", "Overflow");
 }
 
 }  // namespace
@@ -104,6 +121,7 @@ int main() try {
   Database db;
   db.query("SET threads = 2");
   create_tables(db);
+  listed_differences(db);
   for (size_t i = 0; const char *backend = bsv_backend_at(i); i++) {
     if (bsv_use_backend(backend, nullptr) != BSV_OK) return 1;
     checks = 0;

@@ -7,7 +7,7 @@
 #include "check.h"
 
 /* Slots are mapped once and reused, since system calls would dominate under emulation. A guard covers any page size. */
-enum { SLOTS = 512, SLOT_SIZE = 1 << 20, GUARD_SIZE = 1 << 16 };
+enum { SLOTS = 1024, SLOT_SIZE = 1 << 20, GUARD_SIZE = 1 << 16 };
 
 #ifdef _WIN32
 #include <windows.h>

@@ -1,9 +1,10 @@
-/* Buffers may be misaligned, so every access is a memcpy. Numbers are little-endian, as on every platform tested. */
+/* Buffers may be misaligned, so every access is a memcpy. Numbers are in the machine's byte order. */
 #include "layout.h"
 
 #include <string.h>
 
 #include "guard.h"
+#include "parquet.h"
 
 enum { VIEW_SIZE = 16, INLINE_SIZE = 12, VIEW_BUFFERS = 3 };
 
@@ -14,14 +15,31 @@ void put_bit(void *words, size_t index, bool bit) {
   *byte = (uint8_t)((*byte & ~(1u << index % 8)) | (unsigned)bit << index % 8);
 }
 
+static bool is_big_endian(void) {
+  const uint16_t one = 1;
+  return !*(const uint8_t *)&one;
+}
+
+/* Where the low `size` bytes of a uint64_t begin. */
+static size_t low_bytes_at(size_t size) { return is_big_endian() ? 8 - size : 0; }
+
 static void put(void *array, size_t index, size_t size, uint64_t number) {
-  memcpy((uint8_t *)array + index * size, &number, size);
+  memcpy((uint8_t *)array + index * size, (uint8_t *)&number + low_bytes_at(size), size);
 }
 
 static uint64_t get(const void *array, size_t index, size_t size) {
   uint64_t number = 0;
-  memcpy(&number, (const uint8_t *)array + index * size, size);
+  memcpy((uint8_t *)&number + low_bytes_at(size), (const uint8_t *)array + index * size, size);
   return number;
+}
+
+static void put_wide(void *array, size_t index, value v) {
+  put(array, 2 * index + is_big_endian(), 8, v.low);
+  put(array, 2 * index + !is_big_endian(), 8, v.high);
+}
+
+static value get_wide(const void *array, size_t index) {
+  return (value){.low = get(array, 2 * index + is_big_endian(), 8), .high = get(array, 2 * index + !is_big_endian(), 8)};
 }
 
 static void put_bytes(uint8_t *buffer, size_t at, value v) {
@@ -51,10 +69,10 @@ static void numbers(bsv_column *c, const series *s, const bool *selected) {
   size_t size = s->type->size, end = c->offset + s->rows;
   uint8_t *values = guarded(size ? end * size : (end + 7) / 8);
   for (size_t i = 0; i < s->rows; i++) {
-    const uint64_t halves[2] = {s->values[i].low, s->values[i].high};
     if (!is_live(s, selected, i)) continue;
-    if (size) memcpy(values + (c->offset + i) * size, halves, size);
-    else put_bit(values, c->offset + i, halves[0]);
+    if (size == 16) put_wide(values, c->offset + i, s->values[i]);
+    else if (size) put(values, c->offset + i, size, s->values[i].low);
+    else put_bit(values, c->offset + i, s->values[i].low);
   }
   c->values = values;
 }
@@ -127,7 +145,12 @@ static void views(bsv_column *c, const series *s, const bool *selected) {
       continue;
     }
     memcpy(view + 4, v.bytes, 4);
-    put(view, 1, 8, c->layout == BSV_LAYOUT_ARROW_VIEW ? filled[b] << 32 | b : (uintptr_t)(buffers[b] + filled[b]));
+    if (c->layout == BSV_LAYOUT_ARROW_VIEW) {
+      put(view, 2, 4, b);
+      put(view, 3, 4, filled[b]);
+    } else {
+      put(view + 8, 0, sizeof(void *), (uintptr_t)(buffers[b] + filled[b]));
+    }
     put_bytes(buffers[b], filled[b], v);
     filled[b] += v.size;
   }
@@ -177,6 +200,38 @@ static bool identical(value a, value b) {
   return a.null == b.null && a.low == b.low && a.high == b.high && a.bytes == b.bytes && a.size == b.size;
 }
 
+static bsv_column page(const series *s, void (*encode)(bsv_column *, const series *)) {
+  bsv_column c = {.type = s->type->id, .length = s->rows, .offset = random_offset(), .validity = validity(s)};
+  encode(&c, s);
+  return c;
+}
+
+static const bsv_column *lay_out_entries(const series *entries, const bool *used) {
+  static bsv_column descriptors[64]; /* more than any case has */
+  static size_t next;
+  bsv_column *descriptor = &descriptors[next++ % COUNT(descriptors)];
+  *descriptor = lay_out_plain(entries, used);
+  return descriptor;
+}
+
+/* The first run also covers the rows before the column's offset. */
+static bsv_column run_ends(const series *s) {
+  const uint32_t types[] = {BSV_TYPE_I16, BSV_TYPE_I32, BSV_TYPE_I64};
+  const type *of = type_of(PICK(types));
+  bsv_column c = {.type = of->id, .layout = BSV_LAYOUT_RUN_ENDS, .length = s->rows, .offset = random_offset()};
+  series runs = random_series(s->type, s->rows);
+  void *ends = guarded(s->rows * of->size);
+  runs.rows = 0;
+  for (size_t i = 0; i < s->rows; i++) {
+    if (!i || !identical(s->values[i - 1], s->values[i])) runs.values[runs.rows++] = s->values[i];
+    put(ends, runs.rows - 1, of->size, c.offset + i + 1);
+  }
+  c.values = guarded_copy(ends, runs.rows * of->size);
+  c.data_size = runs.rows;
+  c.dictionary = lay_out_entries(&runs, NULL);
+  return c;
+}
+
 /* A null lies in the code or in the entry. A few entries are used by no row, and hold garbage. */
 static bsv_column dictionary(const series *s, const bool *selected) {
   series codes = random_series(type_of(BSV_TYPE_U64), s->rows), entries = random_series(s->type, s->rows + 2);
@@ -193,16 +248,18 @@ static bsv_column dictionary(const series *s, const bool *selected) {
   while ((codes.type->family != SIGNED && codes.type->family != UNSIGNED) || codes.type->size == 16 ||
          (codes.type->size == 1 && entries.rows > 128));
 
-  static bsv_column descriptors[16]; /* more than any case has */
-  static size_t next;
-  bsv_column c = lay_out_plain(&codes, selected), *descriptor = &descriptors[next++ % COUNT(descriptors)];
-  *descriptor = lay_out_plain(&entries, used);
-  c.dictionary = descriptor;
+  const bool encoded = percent(40);
+  if (encoded) codes.type = type_of(BSV_TYPE_U32);
+  bsv_column c = encoded ? page(&codes, encode_rle) : lay_out_plain(&codes, selected);
+  c.dictionary = lay_out_entries(&entries, used);
   return c;
 }
 
 bsv_column lay_out(const series *s, const bool *selected) {
-  return !s->constant && percent(15) ? dictionary(s, selected) : lay_out_plain(s, selected);
+  if (s->constant || percent(65)) return lay_out_plain(s, selected);
+  if (has_rle_encoding(s->type) && percent(30)) return page(s, encode_rle);
+  if (has_plain_encoding(s->type) && percent(30)) return page(s, encode_plain);
+  return s->rows && percent(20) ? run_ends(s) : dictionary(s, selected);
 }
 
 static value read_string(const bsv_column *c, size_t i) {
@@ -211,7 +268,7 @@ static value read_string(const bsv_column *c, size_t i) {
   if (c->layout == BSV_LAYOUT_CONSTANT) return (value){.bytes = c->data, .size = c->data_size};
   if (c->layout == BSV_LAYOUT_FLAT) return (value){.bytes = values + i * c->width, .size = c->width};
   if (c->layout == BSV_LAYOUT_SPANS32)
-    return (value){.bytes = (const uint8_t *)(data + get(values, i, 4)), .size = get(c->sizes, i, 4)};
+    return (value){.bytes = (const uint8_t *)(data + (size_t)get(values, i, 4)), .size = get(c->sizes, i, 4)};
   if (c->layout == BSV_LAYOUT_OFFSETS32 || c->layout == BSV_LAYOUT_OFFSETS64) {
     size_t size = c->layout == BSV_LAYOUT_OFFSETS32 ? 4 : 8, start = get(values, i, size);
     return (value){.bytes = (const uint8_t *)(data + start), .size = get(values, i + 1, size) - start};
@@ -220,7 +277,7 @@ static value read_string(const bsv_column *c, size_t i) {
   size_t size = get(view, 0, 4);
   if (size <= INLINE_SIZE) return (value){.bytes = view + 4, .size = size};
   uintptr_t address = c->layout == BSV_LAYOUT_POINTER_VIEW
-                          ? get(view, 1, 8)
+                          ? get(view + 8, 0, sizeof(void *))
                           : get(c->data, get(view, 2, 4), sizeof(void *)) + get(view, 3, 4);
   return (value){.bytes = (const uint8_t *)address, .size = size};
 }
@@ -232,7 +289,7 @@ value read_value(const bsv_column *c, size_t row) {
   size_t i = c->offset + row;
   if (t->family == STRING) return read_string(c, i);
   if (t->family == BOOLEAN) return (value){.low = get_bit(c->values, i)};
-  if (t->size == 16) return (value){.low = get(c->values, 2 * i, 8), .high = get(c->values, 2 * i + 1, 8)};
+  if (t->size == 16) return get_wide(c->values, i);
   uint64_t bits = get(c->values, i, t->size);
   if (c->dictionary) return read_value(c->dictionary, bits);
   return t->family == FLOATING ? (value){.low = bits} : integer(t, bits);

@@ -1,4 +1,4 @@
-/* usage: suite [--short] [--heap] [TEST...]
+/* usage: suite [--short] [--heap] [--small-stack] [TEST...]
    Runs the named tests, or all, on every back end of this CPU, or only on the one that BSV_BACKEND names. If that
    is empty, the library chooses, and on some CPUs it mixes two. */
 #include <signal.h>
@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "guard.h"
+#include "stack.h"
 #include "tests.h"
 #include "value.h"
 
@@ -29,6 +30,9 @@ static const test TESTS[] = {
     {"masks", .sweep = sweep_masks},
     {"compact", .sweep = sweep_compact},
     {"filter", .sweep = sweep_filter},
+    {"prune", .sweep = sweep_prune},
+    {"evaluator", .once = test_evaluator},
+    {"clauses", .once = test_clauses},
     {"arrow", .once = test_arrow},
     {"faults", .once = test_faults},
     {"bad_arguments", .once = test_bad_arguments},
@@ -42,7 +46,11 @@ static void report_crash(int number) {
   raise(number);
 }
 
-static void run_once(const test *t) {
+static const test *current;
+static bool small_stack;
+
+static void run_current(void) {
+  const test *t = current;
   size_t before = cases_begun();
   seed(2026);
   make_text();
@@ -51,6 +59,12 @@ static void run_once(const test *t) {
   free_guarded();
   CHECK(cases_begun() > before);
   printf("%s on %s: %zu cases passed\n", t->name, bsv_backend(), cases_begun() - before);
+}
+
+static void run_once(const test *t) {
+  current = t;
+  if (small_stack) on_small_stack(run_current);
+  else run_current();
 }
 
 static void run(const test *t) {
@@ -71,6 +85,7 @@ int main(int argc, char **argv) {
   for (; next < argc && argv[next][0] == '-'; next++) {
     if (!strcmp(argv[next], "--short")) shorten_sweep();
     else if (!strcmp(argv[next], "--heap")) on_heap = true;
+    else if (!strcmp(argv[next], "--small-stack")) small_stack = true;
     else CHECKF(false, "unknown option %s", argv[next]);
   }
   if (on_heap) guard_by_heap();

@@ -1,4 +1,5 @@
 /* Arrow's C Data Interface, on arrays written out by hand. engines/arrow.cpp uses the real library. */
+#include "answers.h"
 #include "refusal.h"
 #include "tests.h"
 
@@ -54,7 +55,7 @@ static void formats(void) {
     CHECK(c.length == 2 && (c.values == zeros || !cases[i].buffers || !strcmp(cases[i].format, "w:0")));
   }
 
-  static const char *const unsupported[] = {"e", "d:40,2,256", "tiM", "+l", "+r", "+m"};
+  static const char *const unsupported[] = {"e", "d:40,2,256", "tiM", "+l", "+m"};
   struct ArrowArray array = array_of(2, buffers, 2);
   for (size_t i = 0; i < COUNT(unsupported); i++) {
     begin_case("format %s", unsupported[i]);
@@ -90,12 +91,10 @@ static void sliced_batch(void) {
   batch.children = arrays;
   schema.n_children = batch.n_children = batch.offset = 1;
 
-  uint64_t values, validity;
-  const bsv_output out = {&values, &validity, 4};
   bsv_column c, entries;
   CHECK_OK(bsv_column_from_arrow_child(&schema, &batch, 0, &c, &entries, &error));
-  CHECK_OK(bsv_contains(&c, "RA", 2, 0, NULL, &out, &error));
-  CHECK(values == 0x9 && validity == 0xB);
+  CHECK_OK(bsv_contains(&c, "RA", 2, 0, NULL, &ANSWERS, &error));
+  CHECK(answers_are("TFNT"));
   REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "index", bsv_column_from_arrow_child(&schema, &batch, 1, &c, &entries, &error));
   REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "dictionary NULL",
           bsv_column_from_arrow_child(&schema, &batch, 0, &c, NULL, &error));
@@ -104,11 +103,11 @@ static void sliced_batch(void) {
   bsv_node root = bsv_node_compare(b, bsv_node_column(b, 0, BSV_TYPE_BYTES), BSV_EQ, bsv_node_string(b, "AIR", 3), 0);
   bsv_filter *filter;
   CHECK_OK(bsv_filter_new(b, root, &filter, &error));
-  CHECK_OK(bsv_filter_run_arrow(filter, &schema, &batch, 0, NULL, &out, &error));
-  CHECK(values == 0x2 && validity == 0xB);
+  CHECK_OK(bsv_filter_run_arrow(filter, &schema, &batch, 0, NULL, &ANSWERS, &error));
+  CHECK(answers_are("FTNF"));
 
   no_nulls[0] = &valid;
-  REFUSED(BSV_ERROR_UNSUPPORTED, NO_ROW, "null", bsv_filter_run_arrow(filter, &schema, &batch, 0, NULL, &out, &error));
+  REFUSED(BSV_ERROR_UNSUPPORTED, NO_ROW, "null", bsv_filter_run_arrow(filter, &schema, &batch, 0, NULL, &ANSWERS, &error));
   bsv_filter_free(filter);
   bsv_builder_free(b);
 }

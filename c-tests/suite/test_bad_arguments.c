@@ -60,7 +60,7 @@ static void columns(void) {
   BAD_COLUMN(ARGUMENT, "offset", integers, c.offset = SIZE_MAX / 8);
   BAD_COLUMN(ARGUMENT, "validity offset", integers, (c.validity = (bsv_mask){numbers, SIZE_MAX}));
   BAD_COLUMN(ARGUMENT, "dictionary", integers, c.dictionary = &nested);
-  BAD_COLUMN(TYPE, "I32 I64", integers, c.type = BSV_TYPE_I32);
+  BAD_COLUMN(TYPE, "BOOL I64", integers, c.type = BSV_TYPE_BOOL);
   BAD_COLUMN(TYPE, "dictionary", integers, (c.type = BSV_TYPE_F64, c.dictionary = &integers));
 
   BAD_COLUMN(ARGUMENT, "values NULL", strings, c.values = NULL);
@@ -78,11 +78,12 @@ static void columns(void) {
   BAD(ARGUMENT, "rhs length", bsv_compare(&integers, BSV_EQ, &shorter, 0, TO_OUT));
   BAD(ARGUMENT, "low length", bsv_between(&integers, &shorter, &integers, 0, TO_OUT));
 
-  bsv_column cents = integers, mills = integers;
+  bsv_column cents = integers, mills = integers, days = integers;
   cents.unit = BSV_UNIT_DECIMAL | 2;
   mills.unit = BSV_UNIT_DECIMAL | 3;
-  BAD(TYPE, "unit", bsv_compare(&cents, BSV_LT, &mills, 0, TO_OUT));
-  BAD(TYPE, "unit", bsv_between(&cents, &cents, &mills, 0, TO_OUT));
+  days.unit = BSV_UNIT_DATE;
+  BAD(TYPE, "decimal date", bsv_compare(&cents, BSV_LT, &days, 0, TO_OUT));
+  BAD(TYPE, "decimal date", bsv_between(&cents, &cents, &days, 0, TO_OUT));
   BAD(TYPE, "unit", bsv_arithmetic(&cents, BSV_ADD, &mills, 0, TO_OUT));
   CHECK_OK(bsv_arithmetic(&cents, BSV_MULTIPLY, &mills, 0, TO_OUT));
   CHECK_OK(bsv_compare(&cents, BSV_LT, &integers, 0, TO_OUT));

@@ -1,22 +1,10 @@
 /* Faults that other libraries have shipped, with answers written out rather than computed. */
 #include <string.h>
 
+#include "answers.h"
 #include "guard.h"
 #include "tests.h"
 #include "trial.h"
-
-static uint64_t values, validity;
-static const bsv_output out = {&values, &validity, 64};
-
-/* One letter a row: T, F, or N for null. */
-static bool answers(const char *expected) {
-  uint64_t trues = 0, valid = 0;
-  for (size_t i = 0; expected[i]; i++) {
-    trues |= (uint64_t)(expected[i] == 'T') << i;
-    valid |= (uint64_t)(expected[i] != 'N') << i;
-  }
-  return values == trues && validity == valid;
-}
 
 /* Each call picks a layout at random. */
 static bsv_column strings(const char *const *rows, size_t count) {
@@ -29,8 +17,8 @@ static void numbers(void) {
   begin_case("NOT from a bit offset");
   const uint8_t bits = 0x12, valid = 0x16; /* null, T, F, null, T */
   bsv_column booleans = {.type = BSV_TYPE_BOOL, .length = 4, .offset = 1, .values = &bits, .validity = {&valid, 1}};
-  CHECK_OK(bsv_not(&booleans, 0, NULL, &out, &error));
-  CHECK(answers("FTNF"));
+  CHECK_OK(bsv_not(&booleans, 0, NULL, &ANSWERS, &error));
+  CHECK(answers_are("FTNF"));
 
   begin_case("zeros and NaNs");
   const uint64_t left[] = {0x8000000000000000, 0x7FF8000000000001, 0xFFF8000000000000, 0x7FF8000000000000};
@@ -39,10 +27,10 @@ static void numbers(void) {
   bsv_column lhs = {.type = BSV_TYPE_F64, .length = 4, .values = left}, rhs = lhs;
   rhs.values = right;
   for (size_t i = 0; i < COUNT(FLOAT_ORDERS); i++) {
-    CHECK_OK(bsv_compare(&lhs, BSV_EQ, &rhs, FLOAT_ORDERS[i], NULL, &out, &error));
-    CHECK(answers(equal[i]));
-    CHECK_OK(bsv_compare(&lhs, BSV_LT, &rhs, FLOAT_ORDERS[i], NULL, &out, &error));
-    CHECK(answers(less[i]));
+    CHECK_OK(bsv_compare(&lhs, BSV_EQ, &rhs, FLOAT_ORDERS[i], NULL, &ANSWERS, &error));
+    CHECK(answers_are(equal[i]));
+    CHECK_OK(bsv_compare(&lhs, BSV_LT, &rhs, FLOAT_ORDERS[i], NULL, &ANSWERS, &error));
+    CHECK(answers_are(less[i]));
   }
 
   begin_case("a long IN list with a NULL");
@@ -52,19 +40,20 @@ static void numbers(void) {
   bsv_column members = lay_out(&list, NULL), probed = {.type = BSV_TYPE_I64, .length = 4, .values = probes};
   bsv_set *set;
   CHECK_OK(bsv_set_new(&members, 0, &set, &error));
-  CHECK_OK(bsv_in(&probed, set, 0, NULL, &out, &error));
-  CHECK(answers("NTTN"));
+  CHECK_OK(bsv_in(&probed, set, 0, NULL, &ANSWERS, &error));
+  CHECK(answers_are("NTTN"));
   bsv_set_free(set);
 
   begin_case("an overflow under a null");
   const int64_t zero = 0, least[] = {INT64_MIN, 5};
   const uint8_t second = 2;
   int64_t negated[2];
-  bsv_output numeric = {negated, &validity, 2};
+  uint8_t validity[8];
+  bsv_output numeric = {negated, validity, 2};
   lhs = (bsv_column){.type = BSV_TYPE_I64, .layout = BSV_LAYOUT_CONSTANT, .values = &zero};
   rhs = (bsv_column){.type = BSV_TYPE_I64, .length = 2, .values = least, .validity = {&second, 0}};
   CHECK_OK(bsv_arithmetic(&lhs, BSV_SUBTRACT, &rhs, 0, NULL, &numeric, &error));
-  CHECK(validity == 2 && negated[1] == -5);
+  CHECK(validity[0] == 2 && negated[1] == -5);
 
   begin_case("no rows and no buffers");
   bsv_column empty = {.type = BSV_TYPE_BYTES, .layout = BSV_LAYOUT_OFFSETS32};
@@ -85,8 +74,8 @@ static void searches(void) {
   for (size_t i = 0; i < COUNT(cases); i++) {
     begin_case("search %zu", i);
     bsv_column rows = strings(cases[i].rows, 2);
-    CHECK_OK(bsv_contains(&rows, cases[i].needle, cases[i].size, 0, NULL, &out, &error));
-    CHECK(answers(cases[i].expected));
+    CHECK_OK(bsv_contains(&rows, cases[i].needle, cases[i].size, 0, NULL, &ANSWERS, &error));
+    CHECK(answers_are(cases[i].expected));
   }
 }
 
@@ -114,8 +103,8 @@ static void patterns(void) {
     bsv_pattern *pattern;
     CHECK_OK(bsv_pattern_new(BSV_PATTERN_LIKE, cases[i].pattern, strlen(cases[i].pattern), cases[i].escape,
                              cases[i].flags, &pattern, &error));
-    CHECK_OK(bsv_match(&rows, pattern, 0, NULL, &out, &error));
-    CHECK(answers(cases[i].expected));
+    CHECK_OK(bsv_match(&rows, pattern, 0, NULL, &ANSWERS, &error));
+    CHECK(answers_are(cases[i].expected));
     bsv_pattern_free(pattern);
   }
 }

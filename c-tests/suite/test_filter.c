@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "guard.h"
+#include "scan.h"
 #include "tests.h"
 #include "trial.h"
 
@@ -145,6 +146,24 @@ static predicate random_predicate(tree *t, int depth) {
   return p;
 }
 
+/* An evaluator gives the filter's rows, whatever it has learnt from the batches before. */
+static void check_evaluator(const bsv_filter *filter, const tree *built, uint8_t *expected) {
+  const uint64_t ids[COLUMNS] = {1, 2, 3, 4, 5};
+  bsv_column columns[COLUMNS];
+  bsv_evaluator *evaluator;
+  for (size_t i = 0; i < COLUMNS; i++) columns[i] = lay_out(&built->columns[i], NULL);
+  CHECK_OK(bsv_evaluator_new(filter, &evaluator, &error));
+  for (int round = 0; round < 3; round++) {
+    trial t = predicate_trial(built->rows);
+    scan pieces = {.columns = built->columns};
+    t.expected = expected;
+    if (round < 2) CHECK_OK(bsv_evaluator_run(evaluator, columns, ids, COLUMNS, t.rows, TAIL(t, 0)));
+    else CHECK_OK(bsv_evaluator_scan(evaluator, fetch_piece, &pieces, t.rows, TAIL(t, 0)));
+    check_trial(&t);
+  }
+  bsv_evaluator_free(evaluator);
+}
+
 static void filter_case(size_t rows) {
   const uint32_t integers[] = {BSV_TYPE_I8, BSV_TYPE_I32, BSV_TYPE_I64, BSV_TYPE_U16, BSV_TYPE_U64};
   const uint32_t number = PICK(integers);
@@ -166,6 +185,7 @@ static void filter_case(size_t rows) {
   bsv_builder_free(built.builder);
   CHECK_OK(bsv_filter_run(filter, columns, COLUMNS, rows, TAIL(t, 0)));
   check_trial(&t);
+  check_evaluator(filter, &built, root.truths);
 
   size_t size = bsv_filter_explain(filter, NULL, 0), capacity = 1 + below(size + 1);
   char *plan = guarded(capacity);

@@ -4,6 +4,20 @@
 #include "refusal.h"
 #include "tests.h"
 
+/* By the compiler's own reading of the CPU, or NULL where it has none. */
+static const char *best_backend(void) {
+#if defined(__aarch64__) || defined(_M_ARM64)
+  return "neon";
+#elif defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__)
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return "portable";
+  return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") ? "avx512" : "avx2";
+#elif defined(__x86_64__) || defined(_M_X64)
+  return NULL;
+#else
+  return "portable";
+#endif
+}
+
 void test_library(void) {
   begin_case("version");
   CHECK(bsv_version() == BSV_VERSION_NUMBER);
@@ -20,12 +34,8 @@ void test_library(void) {
   CHECK(last && !strcmp(last, "portable"));
   CHECK_OK(bsv_use_backend(current, &error));
 
-#if defined(__aarch64__) || defined(_M_ARM64)
-  const char *foreign = "avx2";
-  CHECK(!strcmp(bsv_backend_at(0), "neon"));
-#else
-  const char *foreign = "neon";
-#endif
+  CHECK(!best_backend() || !strcmp(bsv_backend_at(0), best_backend()));
+  const char *foreign = strcmp(bsv_backend_at(0), "neon") ? "neon" : "avx2";
   REFUSED(BSV_ERROR_UNSUPPORTED, NO_ROW, foreign, bsv_use_backend(foreign, &error));
   REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "abacus", bsv_use_backend("abacus", &error));
   CHECK(!strcmp(bsv_backend(), current));

@@ -54,22 +54,33 @@ void sweep_masks(size_t rows) {
   }
 }
 
+/* Compaction decodes. */
+static uint32_t compacted_layout(const bsv_column *c) {
+  switch (c->layout) {
+    case BSV_LAYOUT_PARQUET_RLE:
+    case BSV_LAYOUT_RUN_ENDS: return BSV_LAYOUT_FLAT;
+    case BSV_LAYOUT_PARQUET_PLAIN: return c->type == BSV_TYPE_BYTES ? BSV_LAYOUT_SPANS32 : BSV_LAYOUT_FLAT;
+    default: return c->layout;
+  }
+}
+
 /* Buffers with not a byte to spare. */
 static bsv_buffers exact_buffers(const bsv_column *c, size_t rows, size_t data_size) {
   bsv_buffers out = {.capacity = rows, .data = guarded(data_size), .data_capacity = data_size};
+  const uint32_t layout = compacted_layout(c);
   size_t size;
-  switch (c->layout) {
+  switch (layout) {
     case BSV_LAYOUT_CONSTANT: return out;
     case BSV_LAYOUT_OFFSETS32: size = 4 * (rows + 1); break;
     case BSV_LAYOUT_OFFSETS64: size = 8 * (rows + 1); break;
     case BSV_LAYOUT_SPANS32: size = 4 * rows; break;
     case BSV_LAYOUT_FLAT:
-      size = c->type == BSV_TYPE_BOOL ? mask_size(rows) : rows * (type_of(c->type)->size + c->width);
+      size = c->type == BSV_TYPE_BOOL ? mask_size(rows) : rows * (c->type == BSV_TYPE_BYTES ? c->width : type_of(c->type)->size);
       break;
     default: size = 16 * rows;
   }
   out.values = guarded(size);
-  if (c->layout == BSV_LAYOUT_SPANS32) out.sizes = guarded(size);
+  if (layout == BSV_LAYOUT_SPANS32) out.sizes = guarded(size);
   if (c->validity.words) out.validity = guarded(mask_size(rows));
   return out;
 }
@@ -86,7 +97,7 @@ static void compact_case(const type *of, size_t rows) {
 
   bsv_buffers out = exact_buffers(&values, kept, data_size);
   CHECK_OK(bsv_compact(&values, selection, &out, &result, &error));
-  CHECK(result.length == kept && result.type == values.type && result.layout == values.layout);
+  CHECK(result.length == kept && result.type == values.type && result.layout == compacted_layout(&values));
   for (size_t i = 0, next = 0; i < rows; i++) {
     if (!t.selected[i]) continue;
     truth same = compare_truth(of, read_value(&result, next++), BSV_NOT_DISTINCT, s.values[i], BSV_FLOAT_TOTAL);

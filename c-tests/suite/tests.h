@@ -15,7 +15,10 @@ void sweep_match(size_t rows);
 void sweep_masks(size_t rows);
 void sweep_compact(size_t rows);
 void sweep_filter(size_t rows);
+void sweep_prune(size_t zones);
 
+void test_evaluator(void);
+void test_clauses(void);
 void test_arrow(void);
 void test_faults(void);
 void test_bad_arguments(void);

@@ -26,19 +26,22 @@ value integer(const type *t, uint64_t bits) {
   return (value){.low = negative ? bits | ~mask : bits & mask, .high = negative ? UINT64_MAX : 0};
 }
 
+typedef union float_bits {
+  float number;
+  uint32_t bits;
+} float_bits;
+
+typedef union double_bits {
+  double number;
+  uint64_t bits;
+} double_bits;
+
 value floating(const type *t, double number) {
-  value v = {0};
-  float narrow = (float)number;
-  memcpy(&v.low, t->size == 4 ? (void *)&narrow : (void *)&number, t->size);
-  return v;
+  return (value){.low = t->size == 4 ? (float_bits){.number = (float)number}.bits : (double_bits){.number = number}.bits};
 }
 
 double as_double(const type *t, value v) {
-  float narrow;
-  double wide;
-  memcpy(&narrow, &v.low, 4);
-  memcpy(&wide, &v.low, 8);
-  return t->size == 4 ? narrow : wide;
+  return t->size == 4 ? (float_bits){.bits = (uint32_t)v.low}.number : (double_bits){.bits = v.low}.number;
 }
 
 static uint8_t text[2048];

@@ -5,8 +5,10 @@
 #include <parquet/arrow/reader.h>
 
 #include <cstdio>
+#include <deque>
 #include <iostream>
 #include <map>
+#include <set>
 
 #include "../timing.hpp"
 #include "bridge.hpp"
@@ -46,6 +48,7 @@ std::shared_ptr<arrow::Table> without_views(std::shared_ptr<arrow::Table> table)
 
 // One test, in both libraries' terms.
 struct Term {
+  int column;
   bsv_node node;
   compute::Expression expression;
 };
@@ -62,13 +65,13 @@ Term term(bitsieve::Builder &b, const arrow::Schema &schema, const std::string &
   if (op == "like" || op == "ilike") {
     auto pattern = bitsieve::Pattern::compile(BSV_PATTERN_LIKE, text, U'\\', op == "ilike" ? BSV_CASE_FOLD : 0).value();
     return {
-        b.match(b.column(index, BSV_TYPE_BYTES), pattern),
+        index, b.match(b.column(index, BSV_TYPE_BYTES), pattern),
         compute::call("match_like", {compute::field_ref(index)}, compute::MatchSubstringOptions(text, op == "ilike"))};
   }
   auto comparison = comparisons.find(op);
   if (comparison == comparisons.end()) throw std::runtime_error("unknown operator '" + op + "'\n" + usage);
 
-  // bitsieve doesn't cast, so Arrow parses the value into the column's type. A one-row array then describes it, unit
+  // bitsieve doesn't parse text, so Arrow parses the value into the column's type. A one-row array then describes it, unit
   // and all.
   auto type = schema.field(index)->type();
   if (type->id() == arrow::Type::DICTIONARY) type = static_cast<arrow::DictionaryType &>(*type).value_type();
@@ -77,8 +80,21 @@ Term term(bitsieve::Builder &b, const arrow::Schema &schema, const std::string &
   bsv_column value = one.column();
   value.layout = BSV_LAYOUT_CONSTANT;
   bsv_node literal = value.type == BSV_TYPE_BYTES ? b.literal(text) : b.literal(value);
-  return {b.compare(b.column(index, value.type), comparison->second.first, literal, BSV_FLOAT_IEEE),
+  return {index, b.compare(b.column(index, value.type), comparison->second.first, literal, BSV_FLOAT_IEEE),
           compute::call(comparison->second.second, {compute::field_ref(index), compute::literal(scalar)})};
+}
+
+// The evaluator remembers its answers for a dictionary whose id it has seen. Here a dictionary's address will do as its
+// id, since every batch lives as long as the evaluator. A reader that frees its batches would count dictionaries instead.
+std::shared_ptr<arrow::BooleanArray> evaluate(bitsieve::Evaluator &evaluator, const arrow::RecordBatch &batch, const std::set<int> &used_columns) {
+  std::deque<Exported> exports;
+  std::vector<bsv_column> columns(batch.num_columns());
+  std::vector<uint64_t> dictionary_ids(batch.num_columns());
+  for (int index : used_columns) {
+    columns[index] = exports.emplace_back(*batch.column(index)).column();
+    dictionary_ids[index] = reinterpret_cast<uintptr_t>(batch.column_data(index)->dictionary.get());
+  }
+  return boolean_array(batch.num_rows(), [&](bsv_output out) { return evaluator.run(columns, dictionary_ids.data(), batch.num_rows(), out); });
 }
 
 void print_rows(const arrow::RecordBatch &batch) {
@@ -95,20 +111,21 @@ void run(const std::vector<std::string> &arguments) {
   const auto batches = unwrap(reader.ToRecordBatches());
 
   bitsieve::Builder builder;
+  std::set<int> used_columns;
   std::vector<bsv_node> nodes;
   std::vector<compute::Expression> expressions;
   for (size_t i = 1; i < arguments.size(); i += 3) {
     Term t = term(builder, *table->schema(), arguments[i], arguments[i + 1], arguments[i + 2]);
+    used_columns.insert(t.column);
     nodes.push_back(t.node);
     expressions.push_back(t.expression);
   }
   const auto filter = bitsieve::Filter::compile(builder, builder.all(nodes)).value();
+  auto evaluator = bitsieve::Evaluator::create(filter).value();
   const auto expression = unwrap(compute::and_(expressions).Bind(*table->schema()));
 
   auto with_bitsieve = [&](const arrow::RecordBatch &batch) {
-    Exported exported(batch);
-    return boolean_array(batch.num_rows(),
-                         [&](bsv_output out) { return filter.run_arrow(exported.schema, exported.array, out); });
+    return evaluate(evaluator, batch, used_columns);
   };
   auto with_arrow = [&](const arrow::RecordBatch &batch) {
     return unwrap(compute::ExecuteScalarExpression(expression, compute::ExecBatch(batch))).make_array();

@@ -1,6 +1,8 @@
 #include "functions.hpp"
 
 #include <bitsieve.hpp>
+#include <algorithm>
+#include <iterator>
 #include <vector>
 
 namespace {
@@ -55,11 +57,46 @@ void compare(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector r
 
 struct PatternRule {
   uint32_t kind;
-  char32_t escape;
   uint32_t flags;
 };
 
-using SharedPattern = std::shared_ptr<const bitsieve::Pattern>;
+// What a call of a pattern function compiles once a query. DuckDB's threads share it.
+struct Search {
+  bitsieve::Filter filter;
+  // An ENUM's rows are codes of this type into the labels below. For a VARCHAR it is BSV_TYPE_BYTES.
+  uint32_t row_type = BSV_TYPE_BYTES;
+  std::string labels;
+  std::vector<int64_t> label_offsets{0};
+};
+
+using SharedSearch = std::shared_ptr<const Search>;
+
+template <class T>
+void destroy(void *object) {
+  delete static_cast<T *>(object);
+}
+
+void read_labels(duckdb_logical_type type, Search &search) {
+  const duckdb_type codes = duckdb_enum_internal_type(type);
+  search.row_type = std::find_if(std::begin(types), std::end(types), [&](auto pair) { return pair.first == codes; })->second;
+  for (idx_t code = 0; code < duckdb_enum_dictionary_size(type); code++) {
+    char *label = duckdb_enum_dictionary_value(type, code);
+    search.labels += label;
+    search.label_offsets.push_back(search.labels.size());
+    duckdb_free(label);
+  }
+}
+
+// Whether the first argument is a VARCHAR or an ENUM.
+bool read_text_type(duckdb_bind_info info, Search &search) {
+  duckdb_expression expression = duckdb_scalar_function_bind_get_argument(info, 0);
+  duckdb_logical_type type = duckdb_expression_return_type(expression);
+  const duckdb_type id = duckdb_get_type_id(type);
+  if (id == DUCKDB_TYPE_ENUM) read_labels(type, search);
+  duckdb_destroy_logical_type(&type);
+  duckdb_destroy_expression(&expression);
+  return id == DUCKDB_TYPE_ENUM || id == DUCKDB_TYPE_VARCHAR;
+}
 
 // The second argument as a vector of one row, or null unless it is constant text. A C string would end at a NUL.
 duckdb_vector constant_text(duckdb_bind_info info) {
@@ -84,42 +121,56 @@ duckdb_vector constant_text(duckdb_bind_info info) {
   return vector;
 }
 
-// Compiles the pattern once a query. DuckDB's threads then share it.
-void bind_pattern(duckdb_bind_info info) {
+void bind_search(duckdb_bind_info info) {
   const PatternRule &rule = *static_cast<PatternRule *>(duckdb_scalar_function_bind_get_extra_info(info));
+  auto search = std::make_shared<Search>();
+  if (!read_text_type(info, *search)) return duckdb_scalar_function_bind_set_error(info, "the text must be a VARCHAR or an ENUM");
   duckdb_vector text = constant_text(info);
   if (!text) return duckdb_scalar_function_bind_set_error(info, "the pattern must be a constant VARCHAR");
-  auto pattern = bitsieve::Pattern::compile_any(rule.kind, describe(text, 1, BSV_TYPE_BYTES), rule.escape, rule.flags);
+  const auto pattern = *bitsieve::Pattern::compile_any(rule.kind, describe(text, 1, BSV_TYPE_BYTES), 0, rule.flags);
   duckdb_destroy_vector(&text);
-  if (!pattern.ok()) return duckdb_scalar_function_bind_set_error(info, pattern.status().message());
 
-  auto *shared = new SharedPattern(std::make_shared<bitsieve::Pattern>(*std::move(pattern)));
-  duckdb_scalar_function_set_bind_data(info, shared, [](void *data) { delete static_cast<SharedPattern *>(data); });
+  bitsieve::Builder builder;
+  auto filter = bitsieve::Filter::compile(builder.field(0, BSV_TYPE_BYTES).matches(pattern));
+  if (!filter.ok()) return duckdb_scalar_function_bind_set_error(info, filter.status().message());
+  search->filter = *std::move(filter);
+  duckdb_scalar_function_set_bind_data(info, new SharedSearch(search), destroy<SharedSearch>);
   duckdb_scalar_function_set_bind_data_copy(
-      info, [](void *data) -> void * { return new SharedPattern(*static_cast<SharedPattern *>(data)); });
+      info, [](void *data) -> void * { return new SharedSearch(*static_cast<SharedSearch *>(data)); });
 }
 
-void match(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector result) {
-  const SharedPattern &pattern = *static_cast<SharedPattern *>(duckdb_scalar_function_get_bind_data(info));
-  const bsv_column strings = argument(input, 0, BSV_TYPE_BYTES);
-  answer(info, strings.length, result, [&](bsv_output out) { return pattern->run(strings, out); });
+// Gives each of DuckDB's threads an evaluator of its own. If that fails, running it reports why.
+void start_thread(duckdb_init_info info) {
+  const Search &search = **static_cast<SharedSearch *>(duckdb_scalar_function_init_get_bind_data(info));
+  duckdb_scalar_function_init_set_state(info, new bitsieve::Evaluator(*bitsieve::Evaluator::create(search.filter)), destroy<bitsieve::Evaluator>);
 }
 
-// One overload: (type, type) -> BOOLEAN.
+void run_search(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector result) {
+  const Search &search = **static_cast<SharedSearch *>(duckdb_scalar_function_get_bind_data(info));
+  auto &evaluator = *static_cast<bitsieve::Evaluator *>(duckdb_scalar_function_get_state(info));
+  const bsv_column labels = bitsieve::strings(search.label_offsets.data(), search.label_offsets.size() - 1, search.labels.data(), search.labels.size());
+  bsv_column rows = argument(input, 0, search.row_type);
+  if (search.row_type != BSV_TYPE_BYTES) rows.dictionary = &labels;
+  // The labels never change, so with one id for all vectors each is tested once.
+  const uint64_t dictionary_id = 1;
+  answer(info, rows.length, result, [&](bsv_output out) { return evaluator.run({rows}, &dictionary_id, rows.length, out); });
+}
+
+// One overload: (left, right) -> BOOLEAN.
 template <class Extra>
-duckdb_scalar_function overload(const char *name, duckdb_type type, duckdb_scalar_function_t body, Extra extra) {
+duckdb_scalar_function overload(const char *name, duckdb_type left, duckdb_type right, duckdb_scalar_function_t body, Extra extra) {
   duckdb_scalar_function function = duckdb_create_scalar_function();
-  duckdb_logical_type operand = duckdb_create_logical_type(type),
-                      boolean = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
   duckdb_scalar_function_set_name(function, name);
-  duckdb_scalar_function_add_parameter(function, operand);
-  duckdb_scalar_function_add_parameter(function, operand);
+  for (duckdb_type id : {left, right}) {
+    duckdb_logical_type parameter = duckdb_create_logical_type(id);
+    duckdb_scalar_function_add_parameter(function, parameter);
+    duckdb_destroy_logical_type(&parameter);
+  }
+  duckdb_logical_type boolean = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
   duckdb_scalar_function_set_return_type(function, boolean);
-  duckdb_scalar_function_set_function(function, body);
-  duckdb_scalar_function_set_extra_info(function, new Extra(extra),
-                                        [](void *data) { delete static_cast<Extra *>(data); });
-  duckdb_destroy_logical_type(&operand);
   duckdb_destroy_logical_type(&boolean);
+  duckdb_scalar_function_set_function(function, body);
+  duckdb_scalar_function_set_extra_info(function, new Extra(extra), destroy<Extra>);
   return function;
 }
 
@@ -142,16 +193,18 @@ void register_bitsieve(duckdb_connection connection) {
                                                            {"bsv_le", BSV_LE}, {"bsv_gt", BSV_GT}, {"bsv_ge", BSV_GE}};
   for (auto [name, op] : comparisons) {
     std::vector<duckdb_scalar_function> overloads;
-    for (auto [theirs, ours] : types) overloads.push_back(overload(name, theirs, compare, Comparison{op, ours}));
+    for (auto [theirs, ours] : types) overloads.push_back(overload(name, theirs, theirs, compare, Comparison{op, ours}));
     register_overloads(connection, name, overloads);
   }
 
-  const std::pair<const char *, PatternRule> patterns[] = {{"bsv_like", {BSV_PATTERN_LIKE, U'\\', 0}},
-                                                           {"bsv_ilike", {BSV_PATTERN_LIKE, U'\\', BSV_CASE_LOWER}},
-                                                           {"bsv_contains", {BSV_PATTERN_CONTAINS, 0, 0}}};
+  const std::pair<const char *, PatternRule> patterns[] = {{"bsv_like", {BSV_PATTERN_LIKE, 0}},
+                                                           {"bsv_ilike", {BSV_PATTERN_LIKE, BSV_CASE_LOWER}},
+                                                           {"bsv_contains", {BSV_PATTERN_CONTAINS, 0}},
+                                                           {"bsv_regexp_matches", {BSV_PATTERN_REGEX_RE2, 0}}};
   for (auto [name, rule] : patterns) {
-    duckdb_scalar_function function = overload(name, DUCKDB_TYPE_VARCHAR, match, rule);
-    duckdb_scalar_function_set_bind(function, bind_pattern);
+    duckdb_scalar_function function = overload(name, DUCKDB_TYPE_ANY, DUCKDB_TYPE_VARCHAR, run_search, rule);
+    duckdb_scalar_function_set_bind(function, bind_search);
+    duckdb_scalar_function_set_init(function, start_thread);
     register_overloads(connection, name, {function});
   }
 }

@@ -14,7 +14,12 @@
 
   <properties>
     <cargo.directory>${project.basedir}/../..</cargo.directory>
+    <!-- The jar holds the library that cargo builds for this machine, under the name that NativeLibrary looks for. -->
+    <native.os>linux</native.os>
     <native.arch>${os.arch}</native.arch>
+    <native.directory>${cargo.directory}/target/release</native.directory>
+    <native.files>libbitsieve_jni.so</native.files>
+    <native.path>dev/bitsieve/${native.os}-${native.arch}</native.path>
     <!-- JNI's warnings fail nothing by themselves, so they go to a log that jvm/run reads. -->
     <argLine>
       -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=target/vm-%p.log
@@ -40,10 +45,10 @@
   <build>
     <resources>
       <resource>
-        <directory>${cargo.directory}/target/release</directory>
-        <targetPath>dev/bitsieve/linux-${native.arch}</targetPath>
+        <directory>${native.directory}</directory>
+        <targetPath>${native.path}</targetPath>
         <includes>
-          <include>libbitsieve_jni.so</include>
+          <include>${native.files}</include>
         </includes>
       </resource>
       <resource>
@@ -100,6 +105,53 @@
       <properties>
         <native.arch>x86_64</native.arch>
       </properties>
+    </profile>
+    <profile>
+      <id>macos-host</id>
+      <activation>
+        <os>
+          <family>mac</family>
+        </os>
+      </activation>
+      <properties>
+        <native.os>macos</native.os>
+        <native.files>libbitsieve_jni.dylib</native.files>
+      </properties>
+    </profile>
+    <profile>
+      <id>windows-host</id>
+      <activation>
+        <os>
+          <family>windows</family>
+        </os>
+      </activation>
+      <properties>
+        <native.os>windows</native.os>
+        <native.files>bitsieve_jni.dll</native.files>
+      </properties>
+    </profile>
+    <profile>
+      <!-- For scripts/dist: takes built libraries, in a folder for each platform, and their dependencies' licences. -->
+      <id>prebuilt</id>
+      <activation>
+        <property>
+          <name>native.libraries</name>
+        </property>
+      </activation>
+      <properties>
+        <exec.skip>true</exec.skip>
+        <native.directory>${native.libraries}</native.directory>
+        <native.files>*/*</native.files>
+        <native.path>dev/bitsieve</native.path>
+      </properties>
+      <build>
+        <resources>
+          <resource>
+            <directory>${native.licenses}</directory>
+            <targetPath>META-INF/licenses</targetPath>
+          </resource>
+        </resources>
+      </build>
     </profile>
     <profile>
       <!-- Cross-builds the library for Linux on aarch64 too, and adds it to the jar. -->

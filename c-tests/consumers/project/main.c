@@ -8,8 +8,8 @@ int main(void) {
                             .values = offsets,
                             .data = "AIRRAILTRUCK",
                             .data_size = 12};
-  uint64_t mask;
-  const bsv_output out = {&mask, NULL, 3};
+  uint8_t mask[8];
+  const bsv_output out = {mask, NULL, 3};
   return bsv_version() != BSV_VERSION_NUMBER || bsv_contains(&modes, "AI", 2, 0, NULL, &out, NULL) != BSV_OK ||
-         mask != 3;
+         mask[0] != 3;
 }

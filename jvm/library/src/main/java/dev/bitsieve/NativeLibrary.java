@@ -47,9 +47,19 @@ final class NativeLibrary {
     }
   }
 
+  /** The jar's folder for a JVM with these {@code os.name} and {@code os.arch} properties. */
+  static String platform(String osName, String osArch) {
+    String os = osName.toLowerCase(Locale.ROOT).replace(" ", "");
+    if (os.startsWith("mac")) {
+      os = "macos";
+    } else if (os.startsWith("windows")) {
+      os = "windows";
+    }
+    return os + "-" + osArch.replace("amd64", "x86_64").replace("arm64", "aarch64");
+  }
+
   private static void loadBundled() throws IOException {
-    String os = System.getProperty("os.name").toLowerCase(Locale.ROOT).replace(" ", "");
-    String platform = os + "-" + System.getProperty("os.arch").replace("amd64", "x86_64");
+    String platform = platform(System.getProperty("os.name"), System.getProperty("os.arch"));
     String name = System.mapLibraryName("bitsieve_jni");
     try (InputStream library = Native.class.getResourceAsStream(platform + "/" + name)) {
       if (library == null) {

@@ -46,6 +46,17 @@ class LoadingTest {
   }
 
   @Test
+  void eachJvmLooksInTheFolderOfItsPlatform() {
+    assertEquals("linux-x86_64", NativeLibrary.platform("Linux", "amd64"));
+    assertEquals("linux-aarch64", NativeLibrary.platform("Linux", "aarch64"));
+    assertEquals("macos-x86_64", NativeLibrary.platform("Mac OS X", "x86_64"));
+    assertEquals("macos-aarch64", NativeLibrary.platform("Mac OS X", "aarch64"));
+    assertEquals("windows-x86_64", NativeLibrary.platform("Windows 11", "amd64"));
+    assertEquals("windows-x86_64", NativeLibrary.platform("Windows Server 2022", "amd64"));
+    assertEquals("freebsd-x86_64", NativeLibrary.platform("FreeBSD", "amd64"));
+  }
+
+  @Test
   void twoClassLoadersLoadTheBundledLibrary() throws Exception {
     assertTwoLoadersWork();
   }

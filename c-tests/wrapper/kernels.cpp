@@ -1,14 +1,6 @@
-// bitsieve.hpp. Compiled twice: with exceptions and without.
-#include <bitsieve.hpp>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <vector>
-
-#define CHECK(...) \
-  ((__VA_ARGS__) ? (void)0 : (std::fprintf(stderr, "line %d: %s\n", __LINE__, #__VA_ARGS__), std::exit(1)))
-
-namespace bs = bitsieve;
+// The part of bitsieve.hpp that version 0.1.0 had. ../compatibility also builds this with that version's headers, so
+// tests of later additions go in scans.cpp.
+#include "fixture.hpp"
 
 static_assert(bs::type_of<signed char> == BSV_TYPE_I8 && bs::type_of<unsigned char> == BSV_TYPE_U8);
 static_assert(bs::type_of<short> == BSV_TYPE_I16 && bs::type_of<const std::uint16_t> == BSV_TYPE_U16);
@@ -21,14 +13,6 @@ static_assert(bs::type_of<__int128_t> == BSV_TYPE_I128 && bs::type_of<__uint128_
 static_assert(!std::is_copy_constructible_v<bs::Filter> && std::is_nothrow_move_assignable_v<bs::Filter>);
 
 namespace {
-
-std::uint64_t mask, validity;
-const bsv_output out{&mask, &validity, 64};
-
-const std::int32_t offsets[] = {0, 3, 7, 12, 16}, quantities[] = {5, 20, 30, 40};
-const std::uint8_t not_the_last = 0b0111;
-const bsv_column modes = bs::strings(offsets, 4, "AIRRAILTRUCKMAIL", 16);
-const bsv_column quantity = bs::numbers(quantities, 4, {&not_the_last, 0});
 
 void columns() {
   const std::int64_t wide[] = {0, 3, 7};
@@ -60,7 +44,7 @@ void kernels() {
   CHECK(bs::negate(bs::bits(&odd, 4), out).ok() && mask == 0b0101);
 
   std::int32_t less[4];
-  CHECK(bs::arithmetic(quantity, BSV_SUBTRACT, bs::constant(&low), {less, &validity, 4}).ok() && less[0] == -5 &&
+  CHECK(bs::arithmetic(quantity, BSV_SUBTRACT, bs::constant(&low), {less, validity_bytes, 4}).ok() && less[0] == -5 &&
         less[2] == 20);
   std::size_t count = 0;
   CHECK(bs::Status::of(bsv_mask_count, &selection, 4, &count).ok() && count == 2);
@@ -100,7 +84,7 @@ void errors() {
 
   const std::int32_t huge = INT32_MAX - 10;
   std::int32_t sums[4];
-  bs::Status overflow = bs::arithmetic(quantity, BSV_ADD, bs::constant(&huge), {sums, &validity, 4});
+  bs::Status overflow = bs::arithmetic(quantity, BSV_ADD, bs::constant(&huge), {sums, validity_bytes, 4});
   CHECK(!overflow.ok() && overflow.code() == BSV_ERROR_OVERFLOW && overflow.row() == 1 &&
         std::strstr(overflow.message(), "overflow"));
 
