@@ -22,7 +22,12 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>11</maven.compiler.release>
+    <spark3.version>3.5.10</spark3.version>
     <spark4.version>4.3.0</spark4.version>
+    <!-- The newest Spark that both Delta and Iceberg support, and their releases for it. -->
+    <spark41.version>4.1.4</spark41.version>
+    <delta4.version>4.4.1</delta4.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <!-- What Spark's own launcher passes, less what local tests do not need. -->
     <spark.jvm.options>
       --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
@@ -88,6 +93,7 @@
             <java>
               <includes>
                 <include>*/src/**/*.java</include>
+                <include>spark/tests/src/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>

@@ -20,12 +20,6 @@
 
   <build>
     <sourceDirectory>../src/main/scala</sourceDirectory>
-    <testSourceDirectory>../src/test/java</testSourceDirectory>
-    <testResources>
-      <testResource>
-        <directory>../src/test/resources</directory>
-      </testResource>
-    </testResources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -33,6 +27,8 @@
           <artifactId>scala-maven-plugin</artifactId>
           <version>4.9.6</version>
           <configuration>
+            <!-- Beside the shared sources, each jar has one that names its Spark. -->
+            <sourceDir>${project.basedir}/src/main/scala</sourceDir>
             <scalaVersion>${scala.version}</scalaVersion>
             <recompileMode>all</recompileMode>
             <checkMultipleScalaVersions>false</checkMultipleScalaVersions>
@@ -81,29 +77,22 @@
             <forceCreation>true</forceCreation>
           </configuration>
         </plugin>
-        <plugin>
-          <!-- The tests run on the finished jar. They are short, so the quick compiler alone is faster. -->
-          <artifactId>maven-failsafe-plugin</artifactId>
-          <configuration>
-            <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC ${spark.jvm.options}</argLine>
-            <runOrder>alphabetical</runOrder>
-            <environmentVariables>
-              <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
-              <SPARK_LOCAL_HOSTNAME>localhost</SPARK_LOCAL_HOSTNAME>
-              <SPARK_HOME>${project.build.directory}/spark-home</SPARK_HOME>
-              <SPARK_SCALA_VERSION>${scala.binary.version}</SPARK_SCALA_VERSION>
-            </environmentVariables>
-          </configuration>
-          <executions>
-            <execution>
-              <goals>
-                <goal>integration-test</goal>
-                <goal>verify</goal>
-              </goals>
-            </execution>
-          </executions>
-        </plugin>
       </plugins>
     </pluginManagement>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- The tests come after both jars, since each is also tried on the other's Spark. -->
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!skipTests</name>
+        </property>
+      </activation>
+      <modules>
+        <module>tests</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

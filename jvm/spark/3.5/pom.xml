@@ -13,7 +13,6 @@
   <description>Runs the filters of Spark 3.5 on bitsieve</description>
 
   <properties>
-    <scala.binary.version>2.12</scala.binary.version>
     <scala.version>2.12.18</scala.version>
   </properties>
 
@@ -26,7 +25,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.12</artifactId>
-      <version>3.5.10</version>
+      <version>${spark3.version}</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>
@@ -39,9 +38,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

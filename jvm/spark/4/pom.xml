@@ -13,8 +13,6 @@
   <description>Runs the filters of Spark 4 on bitsieve</description>
 
   <properties>
-    <maven.compiler.release>17</maven.compiler.release>
-    <scala.binary.version>2.13</scala.binary.version>
     <scala.version>2.13.18</scala.version>
   </properties>
 
@@ -40,9 +38,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

@@ -1,7 +1,6 @@
 package dev.bitsieve.bench;
 
 import dev.bitsieve.Bitsieve;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,13 +10,18 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 
 /** Times whole queries on one core with the extension off and on, in alternating blocks. */
 public final class Queries {
   private static final int MIN_BLOCKS = 5;
-  private static final int MAX_BLOCKS = 21;
+  private static final int MAX_BLOCKS = 41;
 
-  private record Block(double stock, double ours, double scan) {}
+  private record Block(double stock, double ours, double filtering) {}
+
+  private record Run(double millis, double filtering) {}
 
   private final SparkSession spark;
   private final double secondsPerQuery;
@@ -27,42 +31,54 @@ public final class Queries {
     this.secondsPerQuery = secondsPerQuery;
   }
 
-  /** Takes the folder of TPC-H Parquet files, a regex of query names, and seconds for each. */
-  public static void main(String[] args) throws IOException {
-    try (SparkSession spark = start(Path.of(args[0]))) {
+  /**
+   * Takes the folder of TPC-H Parquet files, a regex of query names, seconds for each, and
+   * optionally a web server's log.
+   */
+  public static void main(String[] args) {
+    Path data = Path.of(args[0]).toAbsolutePath();
+    Pattern wanted = Pattern.compile(args[1]);
+    Path log = args.length > 3 ? Path.of(args[3]) : null;
+    List<Query> chosen =
+        Query.ALL.stream()
+            .filter(query -> wanted.matcher(query.name()).find())
+            .filter(query -> log != null || !query.table().startsWith("log"))
+            .toList();
+    try (SparkSession spark = start(data)) {
+      Tables tables = new Tables(spark, data, log);
       Queries queries = new Queries(spark, Double.parseDouble(args[2]));
-      Pattern wanted = Pattern.compile(args[1]);
+      tables.register("orders");
+      chosen.stream().map(Query::table).distinct().forEach(tables::register);
       queries.warmUp();
       System.out.printf("Back end %s, Spark %s%n%n", Bitsieve.backend(), spark.version());
       System.out.println(
-          "| query | stock, ms | bitsieve | speed-up | quartiles | x scan alone | blocks |");
+          "| query | stock, ms | bitsieve | of it filtering | speed-up | quartiles | blocks |");
       System.out.println("|---|--:|--:|--:|--:|--:|--:|");
-      Query.ALL.stream()
-          .filter(query -> wanted.matcher(query.name()).find())
-          .forEach(queries::race);
+      chosen.forEach(queries::race);
     }
   }
 
   private static SparkSession start(Path data) {
-    SparkSession spark =
-        SparkSession.builder()
-            .master("local[1]")
-            .config("spark.sql.extensions", "dev.bitsieve.spark.BitsieveExtensions")
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.driver.bindAddress", "127.0.0.1")
-            .config("spark.ui.enabled", false)
-            .config("spark.sql.shuffle.partitions", 1)
-            .getOrCreate();
-    for (String table : List.of("orders", "lineitem")) {
-      spark
-          .read()
-          .parquet(data.resolve(table + ".parquet").toString())
-          .createOrReplaceTempView(table);
-    }
-    String orc = data.resolve("orders.orc").toString();
-    spark.table("orders").write().mode("ignore").orc(orc);
-    spark.read().orc(orc).createOrReplaceTempView("orc");
-    return spark;
+    return SparkSession.builder()
+        .master("local[1]")
+        .config(
+            "spark.sql.extensions",
+            "io.delta.sql.DeltaSparkSessionExtension,dev.bitsieve.spark.BitsieveExtensions")
+        .config(
+            "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
+        .config("spark.databricks.delta.snapshotPartitions", 1)
+        .config("spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog")
+        .config("spark.sql.catalog.lake.type", "hadoop")
+        .config("spark.sql.catalog.lake.warehouse", data.resolve("iceberg").toString())
+        .config("spark.driver.host", "127.0.0.1")
+        .config("spark.driver.bindAddress", "127.0.0.1")
+        .config("spark.ui.enabled", false)
+        .config("spark.sql.shuffle.partitions", 1)
+        // Queries name this folder as ${data}.
+        .config("data", data.toString())
+        // Each file is a task.
+        .config("spark.sql.files.openCostInBytes", "128m")
+        .getOrCreate();
   }
 
   /** Gives the compiler a start on Spark's planner and scheduler, which every query shares. */
@@ -78,64 +94,71 @@ public final class Queries {
     long deadline = System.nanoTime() + (long) (secondsPerQuery * 1e9);
     while (blocks.size() < MIN_BLOCKS
         || (blocks.size() < MAX_BLOCKS && System.nanoTime() < deadline)) {
-      blocks.add(block(query, blocks.size() % 2 == 0));
+      blocks.add(block(query.sql(), blocks.size() % 2 == 0));
     }
     ToDoubleFunction<Block> speedUp = block -> block.stock / block.ours;
     System.out.printf(
-        "| %s | %.0f | %.0f | %.2f | %.2f to %.2f | %s | %d |%n",
+        "| %s | %.0f | %.0f | %s | %.2f | %.2f to %.2f | %d |%n",
         query.name(),
         quantile(blocks, Block::stock, 0.5),
         quantile(blocks, Block::ours, 0.5),
+        query.isWide() ? "" : String.format("%.0f", quantile(blocks, Block::filtering, 0.5)),
         quantile(blocks, speedUp, 0.5),
         quantile(blocks, speedUp, 0.25),
         quantile(blocks, speedUp, 0.75),
-        query.scan() == null
-            ? ""
-            : String.format("%.2f", quantile(blocks, block -> block.ours / block.scan, 0.5)),
         blocks.size());
   }
 
   /** Checks that both give one answer and that ours runs. This also compiles the query's code. */
   private void check(Query query) {
     String sql =
-        Query.isWide(query.sql())
-            ? "SELECT bit_xor(hash(*)) FROM (" + query.sql() + ")"
-            : query.sql();
-    if (!run(sql, false).equals(run(sql, true))) {
-      throw new IllegalStateException("the answers differ: " + sql);
+        query.isWide() ? "SELECT bit_xor(hash(*)) FROM (" + query.sql() + ")" : query.sql();
+    List<Row> stock = plan(sql, false).collectAsList();
+    Dataset<Row> ours = plan(sql, true);
+    if (!stock.equals(ours.collectAsList())) {
+      throw new IllegalStateException("the answers differ: " + query.name());
     }
-    boolean planned =
-        spark.sql(sql).queryExecution().executedPlan().toString().contains("Bitsieve");
-    if (planned != sql.contains("WHERE")) {
-      throw new IllegalStateException("the extension did not take: " + sql);
+    if (ours.queryExecution().executedPlan().toString().contains("Bitsieve") != sql.contains("WHERE")) {
+      throw new IllegalStateException("the extension did not take: " + query.name());
     }
   }
 
-  private Block block(Query query, boolean stockFirst) {
-    double first = stockFirst ? millis(query.sql(), false) : millis(query.scan(), false);
-    double ours = millis(query.sql(), true);
-    double last = stockFirst ? millis(query.scan(), false) : millis(query.sql(), false);
-    return stockFirst ? new Block(first, ours, last) : new Block(last, ours, first);
+  private Block block(String sql, boolean stockFirst) {
+    Run first = run(sql, !stockFirst);
+    Run second = run(sql, stockFirst);
+    Run ours = stockFirst ? second : first;
+    return new Block((stockFirst ? first : second).millis, ours.millis, ours.filtering);
   }
 
-  private double millis(String sql, boolean enabled) {
-    if (sql == null) {
-      return Double.NaN;
-    }
+  /** Collects an aggregate's rows. Whole rows are built and thrown away. */
+  private Run run(String sql, boolean enabled) {
     long start = System.nanoTime();
-    run(sql, enabled);
-    return (System.nanoTime() - start) / 1e6;
+    Dataset<Row> result = plan(sql, enabled);
+    if (Query.isWide(sql)) {
+      result.write().format("noop").mode("append").save();
+      return new Run((System.nanoTime() - start) / 1e6, Double.NaN);
+    }
+    result.collectAsList();
+    double millis = (System.nanoTime() - start) / 1e6;
+    return new Run(millis, filterNanos(result.queryExecution().executedPlan()) / 1e6);
   }
 
-  /** Returns an aggregate's rows. Whole rows are built and thrown away. */
-  private List<Row> run(String sql, boolean enabled) {
+  private Dataset<Row> plan(String sql, boolean enabled) {
     spark.conf().set("spark.bitsieve.enabled", enabled);
-    Dataset<Row> result = spark.sql(sql);
-    if (!Query.isWide(sql)) {
-      return result.collectAsList();
+    return spark.sql(sql);
+  }
+
+  private static long filterNanos(SparkPlan node) {
+    if (node instanceof AdaptiveSparkPlanExec adaptive) {
+      return filterNanos(adaptive.executedPlan());
     }
-    result.write().format("noop").mode("append").save();
-    return List.of();
+    if (node instanceof QueryStageExec stage) {
+      return filterNanos(stage.plan());
+    }
+    if (node.nodeName().equals("BitsieveFilter")) {
+      return node.metrics().apply("filterTime").value();
+    }
+    return node.children().isEmpty() ? 0 : filterNanos(node.children().head());
   }
 
   private static double quantile(List<Block> blocks, ToDoubleFunction<Block> figure, double share) {

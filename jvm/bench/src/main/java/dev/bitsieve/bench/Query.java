@@ -1,69 +1,100 @@
 package dev.bitsieve.bench;
 
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/**
- * A query to time.
- *
- * @param scan a query that reads the same column and tests nothing, or null
- */
-record Query(String name, String sql, String scan) {
-  private static final String Q13 = "o_comment NOT LIKE '%special%requests%'";
+/** A query to time, on one of the {@link Tables}. */
+record Query(String name, String table, String sql) {
+  private static final String IMAGES = "line LIKE '%GET %.png%Chrome%'";
+
+  private static final String LONG_LIST =
+      IntStream.range(0, 5000)
+          .mapToObj(member -> "'key " + member * 7 + "'")
+          .collect(Collectors.joining(", ", "key IN (", ")"));
 
   static final List<Query> ALL =
       List.of(
-          text("Q13's filter", "o_comment", Q13),
-          text("`LIKE '%spec_al%'`", "o_comment", "o_comment LIKE '%spec_al%'"),
-          text("`LIKE '%special%'`", "o_comment", "o_comment LIKE '%special%'"),
-          text("`LIKE '%x%'`", "o_comment", "o_comment LIKE '%x%'"),
-          text("`ILIKE '%SPECIAL%'`", "o_comment", "o_comment ILIKE '%SPECIAL%'"),
-          text(
-              "`LIKE ANY` of four words",
-              "o_comment",
+          count("log", IMAGES),
+          count("log: that after `int(status) >= 210`", "log", "int(status) >= 210 AND " + IMAGES),
+          // A view hides the column.
+          new Query(
+              "log: that with `_metadata`",
+              "log",
+              "SELECT sum(length(_metadata.file_name)) FROM parquet.`${data}/log.parquet` WHERE " + IMAGES),
+          count("log: that on Delta, with deletion vectors", "log_delta", IMAGES),
+          count("log: that on Iceberg", "log_iceberg", IMAGES),
+          count("log: `RLIKE 'Googlebot\\|bingbot'`", "log", "line RLIKE 'Googlebot|bingbot'"),
+          count("log", "line RLIKE 'Chrome/3[0-2][.][0-9]+'"),
+          count("log", "instr(line, 'Googlebot') > 0"),
+          count("log", "upper(line) LIKE '%GOOGLEBOT%'"),
+          count("log", "substring(line, 1, 9) = '192.0.2.1'"),
+          count("log: Iceberg, `status LIKE '%04%'`", "log_iceberg", "status LIKE '%04%'"),
+          count("russian", "s ILIKE '%сервер%'"),
+          count("russian", "s LIKE '%сер_ер%'"),
+          count("russian", "length(s) > 95"),
+          count("russian", "r.k = 7 AND s ILIKE '%сервер%'"),
+          count("russian", "r.k = 7 AND s LIKE '%сер_ер%'"),
+          count("russian", "k = (SELECT max(k) FROM russian) AND s ILIKE '%сервер%'"),
+          count("russian", "pmod(k, 200) = 7 AND s ILIKE '%сервер%'"),
+          count("small: 5,000 strings in an `IN`, 40 tasks", "small", LONG_LIST),
+          count("small: `=`, 40 tasks", "small", "key = 'key 77'"),
+          count("orders: Q13's filter", "orders", "o_comment NOT LIKE '%special%requests%'"),
+          count("orders", "o_comment LIKE '%spec_al%'"),
+          count("orders", "o_comment LIKE '%special%'"),
+          count("orders", "o_comment ILIKE '%SPECIAL%'"),
+          count(
+              "orders: `LIKE ANY` of four words",
+              "orders",
               "o_comment LIKE ANY ('%special%', '%dolphins%', '%warthogs%', '%sheaves%')"),
-          text("`LIKE 'fur%'`", "o_comment", "o_comment LIKE 'fur%'"),
-          text("`NOT LIKE '%@%'`, keeps all", "o_comment", "o_comment NOT LIKE '%@%'"),
-          text("`o_clerk LIKE '%00_1%'`, a dictionary", "o_clerk", "o_clerk LIKE '%00_1%'"),
-          other(
-              "Q1's filter, keeps 99%",
-              "SELECT sum(l_linenumber) FROM lineitem WHERE l_shipdate <= date'1998-09-02'"),
-          other(
-              "Q6",
+          count("orders", "o_comment LIKE 'fur%'"),
+          count("orders", "o_clerk LIKE '%00_1%'"),
+          count("orders", "year(o_orderdate) = 1995"),
+          count("orders", "o_custkey * 2 + o_orderkey > 1000"),
+          select("orders: 9 columns, keeps all", "*", "orders", "o_custkey > 0"),
+          select("orders: 9 columns, keeps half", "*", "orders", "o_orderstatus = 'F'"),
+          select(
+              "lineitem: Q1's filter, keeps 99%",
+              "sum(l_linenumber)",
+              "lineitem",
+              "l_shipdate <= date'1998-09-02'"),
+          select(
+              "lineitem: Q6",
+              "sum(l_extendedprice * l_discount)",
+              "lineitem",
               """
-              SELECT sum(l_extendedprice * l_discount) FROM lineitem
-              WHERE l_shipdate >= date'1994-01-01' AND l_shipdate < date'1995-01-01'
+              l_shipdate >= date'1994-01-01' AND l_shipdate < date'1995-01-01'
                 AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24"""),
-          other(
-              "Q12's filter",
+          count(
+              "lineitem: Q12's filter",
+              "lineitem",
               """
-              SELECT count(*) FROM lineitem
-              WHERE l_shipmode IN ('MAIL', 'SHIP') AND l_commitdate < l_receiptdate
+              l_shipmode IN ('MAIL', 'SHIP') AND l_commitdate < l_receiptdate
                 AND l_shipdate < l_commitdate
                 AND l_receiptdate >= date'1994-01-01' AND l_receiptdate < date'1995-01-01'"""),
-          other("`l_partkey > 0`, keeps all", "SELECT count(*) FROM lineitem WHERE l_partkey > 0"),
-          other("`l_suppkey = 77`", "SELECT count(*) FROM lineitem WHERE l_suppkey = 77"),
-          other("9 columns, keeps all", "SELECT * FROM orders WHERE o_custkey > 0"),
-          other("9 columns, keeps half", "SELECT * FROM orders WHERE o_orderstatus = 'F'"),
-          other(
-              "ORC: `LIKE '%special%'`",
-              "SELECT count(*) FROM orc WHERE o_comment LIKE '%special%'"),
-          other(
-              "ORC: a date, keeps all",
-              "SELECT count(*) FROM orc WHERE o_orderdate > date'1990-01-01'"),
-          other(
-              "ORC: `=` on a dictionary",
-              "SELECT count(*) FROM orc WHERE o_orderpriority = '5-LOW'"),
-          other("noise: no filter", "SELECT sum(l_suppkey) FROM lineitem"));
+          count("lineitem", "l_partkey > 0"),
+          count("lineitem", "l_suppkey = 77"),
+          count("orc", "o_comment LIKE '%special%'"),
+          count("orc", "o_orderdate > date'1990-01-01'"),
+          count("orc", "o_orderpriority = '5-LOW'"),
+          count("cached", "l_partkey > 100000"),
+          count("cached", "l_linenumber = 7"),
+          new Query("noise: no filter", "lineitem", "SELECT sum(l_suppkey) FROM lineitem"));
 
-  private static Query text(String name, String column, String filter) {
-    return new Query(
-        "text: " + name,
-        "SELECT count(*) FROM orders WHERE " + filter,
-        "SELECT count(" + column + ") FROM orders");
+  private static Query count(String table, String filter) {
+    return count(table + ": `" + filter + "`", table, filter);
   }
 
-  private static Query other(String name, String sql) {
-    return new Query(name, sql, null);
+  private static Query count(String name, String table, String filter) {
+    return select(name, "count(*)", table, filter);
+  }
+
+  private static Query select(String name, String columns, String table, String filter) {
+    return new Query(name, table, "SELECT " + columns + " FROM " + table + " WHERE " + filter);
+  }
+
+  boolean isWide() {
+    return isWide(sql);
   }
 
   static boolean isWide(String sql) {

@@ -2,7 +2,7 @@ package dev.bitsieve.spark
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SortOrder, UnsafeProjection}
+import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.codegen._
 import org.apache.spark.sql.catalyst.expressions.codegen.Block._
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
@@ -14,10 +14,17 @@ import org.apache.spark.sql.vectorized.ColumnVector
  * Takes batches and gives the rows that pass. It stands for both a filter and the transition to rows
  * under it: the generated loop visits the kept rows of the scan's own vectors, so nothing is copied
  * or wrapped, however wide the rows are.
+ *
+ * @param conditions
+ *   those of the steps, in order. Spark finds and rewrites expressions only in fields of this shape
+ * @param native
+ *   for each step, whether bitsieve runs it
  */
-private[spark] final case class BitsieveFilterExec(condition: Expression, child: SparkPlan)
+private[spark] final case class BitsieveFilterExec(conditions: Seq[Expression], native: Seq[Boolean], child: SparkPlan)
     extends UnaryExecNode
     with CodegenSupport {
+
+  def condition: Expression = ConjunctSplit.all(conditions)
 
   // With the nullability that Spark's filter would narrow.
   @transient override lazy val output: Seq[Attribute] = FilterExec(condition, child).output
@@ -26,28 +33,31 @@ private[spark] final case class BitsieveFilterExec(condition: Expression, child:
 
   override def outputOrdering: Seq[SortOrder] = child.outputOrdering
 
+  override protected def stringArgs: Iterator[Any] =
+    conditions.zip(native).iterator.map { case (test, isNative) => if (isNative) test else s"in Spark: $test" }
+
   override lazy val metrics: Map[String, SQLMetric] = Map(
     "numInputRows" -> SQLMetrics.createMetric(sparkContext, "number of input rows"),
     "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
-    "numSparkRows" -> SQLMetrics.createMetric(sparkContext, "number of rows decided by Spark"))
+    "numSparkRows" -> SQLMetrics.createMetric(sparkContext, "number of rows decided by Spark"),
+    "filterTime" -> SQLMetrics.createNanoTimingMetric(sparkContext, "time spent filtering"))
 
-  private def selections(): RDD[Selection] =
-    child.executeColumnar().mapPartitionsWithEvaluator(
-      new Selections(
-        condition,
-        child.output,
-        longMetric("numInputRows"),
-        longMetric("numOutputRows"),
-        longMetric("numSparkRows")))
+  private def selections(): RDD[Selection] = {
+    val steps = conditions.zip(native).map { case (test, isNative) =>
+      Step(Translator.withSubqueries(test)(subquery => Literal(subquery.eval(), subquery.dataType)), isNative)
+    }
+    val counts = FilterMetrics(
+      longMetric("numInputRows"),
+      longMetric("numOutputRows"),
+      longMetric("numSparkRows"),
+      longMetric("filterTime"))
+    child.executeColumnar().mapPartitionsWithEvaluator(new Selections(steps.toList, child.output, counts))
+  }
 
   override protected def doExecute(): RDD[InternalRow] = {
     val columns = child.output
-    selections().mapPartitions { selections =>
-      val toUnsafe = UnsafeProjection.create(columns, columns)
-      selections.flatMap { selection =>
-        Iterator.tabulate(selection.count)(i => toUnsafe(selection.batch.getRow(selection.rows(i))))
-      }
-    }
+    val steps = conditions.toList
+    selections().mapPartitions(new RowFilter(steps, columns).rowsOf(_))
   }
 
   // Generated code takes its input as an untyped iterator, as it does for Spark's own batches.
@@ -59,7 +69,8 @@ private[spark] final case class BitsieveFilterExec(condition: Expression, child:
 
   override protected def doProduce(ctx: CodegenContext): String = {
     val input = ctx.addMutableState("scala.collection.Iterator", "input", name => s"$name = inputs[0];")
-    val rows = ctx.addMutableState("int[]", "keptRows")
+    val selectionClass = classOf[Selection].getName
+    val selection = ctx.addMutableState(selectionClass, "selection")
     val count = ctx.addMutableState("int", "keptCount")
     val resumeAt = ctx.addMutableState("int", "resumeAt")
 
@@ -67,20 +78,19 @@ private[spark] final case class BitsieveFilterExec(condition: Expression, child:
     val classes = child.vectorTypes.getOrElse(output.map(_ => classOf[ColumnVector].getName))
     val vectors = classes.map(ctx.addMutableState(_, "vector"))
     val assignments = vectors.zip(classes).zipWithIndex.map { case ((vector, name), ordinal) =>
-      s"$vector = ($name) selection.batch().column($ordinal);"
+      s"$vector = ($name) $selection.batch().column($ordinal);"
     }
-    val selectionClass = classOf[Selection].getName
+    val steps = conditions.indices.map(step => s"${stepFunction(ctx, step, selection, vectors)}();")
     val advanceName = ctx.freshName("advance")
     val advance = ctx.addNewFunction(
       advanceName,
       s"""
          |private boolean $advanceName() {
          |  if (!$input.hasNext()) return false;
-         |  $selectionClass selection = ($selectionClass) $input.next();
-         |  $rows = selection.rows();
-         |  $count = selection.count();
-         |  $resumeAt = 0;
+         |  $selection = ($selectionClass) $input.next();
          |  ${assignments.mkString("\n")}
+         |  ${steps.mkString("\n")}
+         |  $count = $selection.finish();
          |  return true;
          |}""".stripMargin)
 
@@ -93,8 +103,8 @@ private[spark] final case class BitsieveFilterExec(condition: Expression, child:
     val pause = if (parent.needStopCheck) s"if (shouldStop()) { $resumeAt = $i + 1; return; }" else ""
     // The do-while catches a consumer's `continue`.
     s"""
-       |while ($limitNotReachedCond ($resumeAt < $count || $advance())) {
-       |  int[] $kept = $rows;
+       |while ($limitNotReachedCond ($resumeAt > 0 || $advance())) {
+       |  int[] $kept = $selection.rows();
        |  int $end = $count;
        |  for (int $i = $resumeAt; $i < $end; $i++) {
        |    int $row = $kept[$i];
@@ -103,8 +113,47 @@ private[spark] final case class BitsieveFilterExec(condition: Expression, child:
        |    } while (false);
        |    $pause
        |  }
-       |  $resumeAt = $end;
+       |  $resumeAt = 0;
+       |  $selection.throwIfFailed();
        |}""".stripMargin
+  }
+
+  /** Adds a function that runs one step, with Spark's own code for the rows that bitsieve leaves. */
+  private def stepFunction(ctx: CodegenContext, step: Int, selection: String, vectors: Seq[String]): String = {
+    val i = ctx.freshName("i")
+    val end = ctx.freshName("end")
+    val rows = ctx.freshName("rows")
+    val row = ctx.freshName("row")
+    val passed = ctx.freshName("passed")
+    val failure = ctx.freshName("failure")
+    val values = child.output.zip(vectors).map { case (attribute, vector) => valueAt(ctx, attribute, vector, row) }
+    ctx.INPUT_ROW = null
+    ctx.currentVars = values
+    val tests = ConjunctSplit.conjuncts(conditions(step)).map { conjunct =>
+      val reads = evaluateRequiredVariables(child.output, values, conjunct.references)
+      val test = BindReferences.bindReference(conjunct, child.output).genCode(ctx)
+      s"$reads\n${test.code}\nif (${test.isNull} || !${test.value}) continue;"
+    }
+    val name = ctx.freshName("step")
+    ctx.addNewFunction(
+      name,
+      s"""
+         |private void $name() {
+         |  int $end = $selection.startStep($step);
+         |  int[] $rows = $selection.rows();
+         |  int $passed = 0;
+         |  int $i = 0;
+         |  try {
+         |    for (; $i < $end; $i++) {
+         |      int $row = $rows[$i];
+         |      ${tests.mkString("\n")}
+         |      $rows[$passed++] = $row;
+         |    }
+         |  } catch (Exception $failure) {
+         |    $selection.fail($rows[$i], $failure);
+         |  }
+         |  $selection.endStep($passed);
+         |}""".stripMargin)
   }
 
   /** Code that reads one value, which the consumer places only where it needs the value. */

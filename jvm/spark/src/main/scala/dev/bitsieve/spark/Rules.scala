@@ -1,33 +1,81 @@
 package dev.bitsieve.spark
 
+import org.apache.spark.sql.SparkSessionExtensions
+import org.apache.spark.sql.catalyst.expressions.{And, Attribute, IsNotNull}
 import org.apache.spark.sql.catalyst.rules.Rule
-import org.apache.spark.sql.execution.{ColumnarToRowExec, FilterExec, SparkPlan}
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.execution._
+
+private[spark] object Rules {
+  def inject(extensions: SparkSessionExtensions): Unit = {
+    // Adaptive execution runs columnar rules only as each stage starts, too late for EXPLAIN.
+    extensions.injectQueryStagePrepRule(_ => ReplaceFilters)
+    extensions.injectColumnar { _ =>
+      new ColumnarRule {
+        override def preColumnarTransitions: Rule[SparkPlan] = ReplaceFilters
+        override def postColumnarTransitions: Rule[SparkPlan] = ReadBatchesDirectly
+      }
+    }
+  }
+}
 
 /** Gives bitsieve its share of each filter over a scan, and leaves the rest in a filter above. */
 private[spark] object ReplaceFilters extends Rule[SparkPlan] {
   private val Enabled = "spark.bitsieve.enabled"
+  private val Explain = "spark.bitsieve.explain"
 
-  override def apply(plan: SparkPlan): SparkPlan = plan.transformUp {
-    case filter: FilterExec if filter.child.supportsColumnar && enabled && Support.available =>
-      Support.attempt(replace(filter)).flatten.getOrElse(filter)
+  /** Marks a filter that stays with Spark, since adaptive execution shows us each plan twice. */
+  private val Examined = TreeNodeTag[Unit]("bitsieve.examined")
+
+  override def apply(plan: SparkPlan): SparkPlan = {
+    lazy val hasLimit = plan.exists(_.isInstanceOf[LimitExec])
+    plan.transformUp {
+      case filter: FilterExec if filter.getTagValue(Examined).isEmpty && setting(Enabled, default = true) =>
+        val explains = setting(Explain, default = false)
+        Support.attempt(replace(filter, hasLimit, explains)).flatten.getOrElse(examined(filter))
+    }
   }
 
   // Read only where it matters, so that a bad value does not also fail the SET that mends it.
-  private def enabled: Boolean = conf.getConfString(Enabled, "true").trim match {
-    case value if value.equalsIgnoreCase("true") => true
-    case value if value.equalsIgnoreCase("false") => false
-    case value => throw new IllegalArgumentException(s"$Enabled must be true or false, not '$value'")
+  private def setting(key: String, default: Boolean): Boolean =
+    conf.getConfString(key, default.toString).trim match {
+      case value if value.equalsIgnoreCase("true") => true
+      case value if value.equalsIgnoreCase("false") => false
+      case value => throw new IllegalArgumentException(s"$key must be true or false, not '$value'")
+    }
+
+  private def examined(filter: FilterExec): FilterExec = {
+    filter.setTagValue(Examined, ())
+    filter
   }
 
-  private def replace(filter: FilterExec): Option[SparkPlan] =
-    for {
-      source <- Source.of(filter.child)
-      division <- Division.of(filter, source)
-    } yield {
-      val ours = BitsieveFilterExec(division.ours, filter.child)
-      ours.copyTagsFrom(filter)
-      division.rest.fold[SparkPlan](ours)(FilterExec(_, ours))
+  private def replace(filter: FilterExec, hasLimit: Boolean, explains: Boolean): Option[SparkPlan] = {
+    val split = Scan.under(filter).map(scan => scan -> ConjunctSplit.of(filter, scan, hasLimit))
+    if (explains) Log.logger.warn(Explanation.of(filter, split.map(_._2)))
+    split.toOption.collect { case (scan, conjuncts) if conjuncts.steps.nonEmpty => rebuild(filter, scan, conjuncts) }
+  }
+
+  private def rebuild(filter: FilterExec, scan: Scan, split: ConjunctSplit): SparkPlan = {
+    val ours = BitsieveFilterExec(split.steps.map(_.condition), split.steps.map(_.native), scan.plan)
+    ours.copyTagsFrom(filter)
+    val below = scan.projection.fold[SparkPlan](ours)(project(_, ours))
+    // The operators above rely on the nulls that the filter promised to drop.
+    val promised = filter.output.zip(below.output).collect {
+      case (wanted, column) if column.nullable && !wanted.nullable => IsNotNull(column)
     }
+    (split.rest ++ promised).distinct.reduceOption(And).fold(below)(rest => examined(FilterExec(rest, below)))
+  }
+
+  private def project(projection: ProjectExec, ours: SparkPlan): SparkPlan = {
+    val notNull = ours.output.filterNot(_.nullable).map(_.exprId).toSet
+    val columns = projection.projectList.map {
+      case column: Attribute if notNull(column.exprId) => column.withNullability(false)
+      case other => other
+    }
+    val moved = ProjectExec(columns, ours)
+    moved.copyTagsFrom(projection)
+    moved
+  }
 }
 
 /**
@@ -42,7 +90,7 @@ private[spark] object ReadBatchesDirectly extends Rule[SparkPlan] {
         case other => other
       }
       // Another extension may have replaced the scan meanwhile.
-      if (Source.of(scan).isDefined) ours.copy(child = scan)
+      if (Source.of(scan).isRight) ours.copy(child = scan)
       else FilterExec(ours.condition, ours.child)
   }
 }

@@ -1,8 +1,9 @@
 package dev.bitsieve.spark
 
-import java.io.ByteArrayOutputStream
+import java.math.BigInteger
+import java.util.concurrent.TimeUnit.MICROSECONDS
 
-import dev.bitsieve.{Column, Memory, Type}
+import dev.bitsieve.{Column, Memory, Type, Unit => ValueUnit}
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -24,13 +25,30 @@ private[spark] object Values {
     case _ => None
   }
 
-  /** A constant from one of Catalyst's values, of a type that `typeOf` knows. */
+  /** As `typeOf`, for a value that bitsieve computes, which may be a wide decimal. */
+  def computedType(dataType: DataType): Option[Type] =
+    typeOf(dataType).orElse(Some(Type.I128).filter(_ => dataType.isInstanceOf[DecimalType]))
+
+  def whyUnreadable(dataType: DataType): String = dataType match {
+    case _: DecimalType => s"Spark keeps a decimal of over ${Decimal.MAX_LONG_DIGITS} digits as bytes"
+    case _: StringType => s"bitsieve compares strings by their bytes, which ${dataType.simpleString} does not"
+    case _ => s"bitsieve reads no ${dataType.typeName} values"
+  }
+
+  /** Only date parts need units. Spark casts before it compares, so one serves both timestamps. */
+  def unitOf(dataType: DataType): ValueUnit = dataType match {
+    case DateType => ValueUnit.DATE
+    case TimestampType | TimestampNTZType => ValueUnit.timestamp(MICROSECONDS)
+    case _ => ValueUnit.RAW
+  }
+
+  /** A constant from one of Catalyst's values, of a type that `computedType` knows. */
   def constant(value: Any, dataType: DataType): Column = value match {
     case null => Column.constantNull()
     case number: Float => Column.constantF32(number)
     case number: Double => Column.constantF64(number)
     case _: UTF8String | _: Array[Byte] => Column.constantBytes(bytes(value))
-    case _ => Column.constant(typeOf(dataType).get, integer(value, dataType))
+    case _ => Column.constant(computedType(dataType).get, integer(value, dataType)).withUnit(unitOf(dataType))
   }
 
   /** A column of Catalyst's values, nulls included. */
@@ -42,7 +60,7 @@ private[spark] object Values {
       case Type.BYTES => strings(rows.length, orZero(Array.emptyByteArray)(bytes)).column
       case Type.F32 => floats(rows.length, orZero(0f)(_.asInstanceOf[Float]))
       case Type.F64 => doubles(rows.length, orZero(0d)(_.asInstanceOf[Double]))
-      case kind => integers(kind, rows.length, orZero(0L)(integer(_, dataType)))
+      case kind => integers(kind, rows.length, orZero(0L)(integer(_, dataType).longValueExact)).withUnit(unitOf(dataType))
     }
     column.withNullBytes(Memory.of(rows.map(_ == null)))
   }
@@ -68,15 +86,10 @@ private[spark] object Values {
   }
 
   def strings(rows: Int, value: Int => Array[Byte]): Readable = {
-    val offsets = new Array[Int](rows + 1)
-    val stream = new ByteArrayOutputStream()
-    for (row <- 0 until rows) {
-      stream.writeBytes(value(row))
-      offsets(row + 1) = stream.size
-    }
-    val data = stream.toByteArray
-    val column = Column.offsets32(Memory.of(offsets), Memory.of(data), rows)
-    Readable(column, Some(new Text(UTF8String.fromBytes(data))))
+    val builder = new StringsBuilder
+    builder.start(rows)
+    for (row <- 0 until rows) builder.append(UTF8String.fromBytes(value(row)))
+    builder.result()
   }
 
   // `Array.tabulate` boxes, which shows on a dictionary of a hundred thousand entries.
@@ -95,10 +108,10 @@ private[spark] object Values {
     case _ => value.asInstanceOf[Array[Byte]]
   }
 
-  private def integer(value: Any, dataType: DataType): Long = (value, dataType) match {
-    case (truth: Boolean, _) => if (truth) 1 else 0
+  private def integer(value: Any, dataType: DataType): BigInteger = (value, dataType) match {
+    case (truth: Boolean, _) => if (truth) BigInteger.ONE else BigInteger.ZERO
     case (decimal: Decimal, declared: DecimalType) =>
-      decimal.toJavaBigDecimal.movePointRight(declared.scale).longValueExact
-    case _ => value.asInstanceOf[Number].longValue
+      decimal.toJavaBigDecimal.movePointRight(declared.scale).toBigIntegerExact
+    case _ => BigInteger.valueOf(value.asInstanceOf[Number].longValue)
   }
 }

@@ -2,57 +2,38 @@ package dev.bitsieve.spark
 
 import dev.bitsieve.{Column, Memory, Type}
 import org.apache.parquet.column.{Dictionary => ParquetEntries}
-import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.execution.datasources.orc.OrcColumnVector
 import org.apache.spark.sql.execution.datasources.parquet.ParquetDictionary
 import org.apache.spark.sql.execution.vectorized._
-import org.apache.spark.sql.types.DataType
-import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.unsafe.types.UTF8String
 
 /**
- * Describes one column of each batch, in Spark's own memory. Spark reuses and regrows its vectors,
- * so a description is good for one batch only.
+ * Describes Spark's own vectors in place. Spark reuses and regrows them, so a description is good
+ * for one batch only.
  */
-private[spark] final class VectorReader(ordinal: Int, dataType: DataType) {
+private[spark] final class VectorReader(kind: Type) {
   import Internals.fields
-
-  private val kind = Values.typeOf(dataType).get
-  private val orc = new OrcReader(kind, dataType)
 
   // Spark wraps a row group's one dictionary anew for each batch, so the key is the inner one.
   private var copiedFrom: ParquetEntries = _
   private var copied: Readable = _
+  private var dictionaries = 0L
 
-  def read(batch: ColumnarBatch): Readable = batch.column(ordinal) match {
-    case vector: WritableColumnVector => writable(vector, batch.numRows)
-    case vector: OrcColumnVector if !fields.orcData(vector).isRepeating =>
-      orc.read(fields.orcData(vector), batch.numRows)
-    case _: OrcColumnVector | _: ConstantColumnVector => constant(batch)
-    case vector => throw new UnsupportedOperationException(s"unknown vector ${vector.getClass}")
+  def canRead(vector: WritableColumnVector): Boolean =
+    !vector.hasDictionary || fields.dictionary(vector).isInstanceOf[ParquetDictionary]
+
+  def read(vector: WritableColumnVector, rows: Int): Readable = {
+    val values =
+      if (vector.hasDictionary) {
+        val entries = dictionary(fields.dictionary(vector))
+        val codes = numbers(vector.getDictionaryIds, Type.I32, rows)
+        entries.copy(column = codes.withDictionary(entries.column), dictionaryId = dictionaries)
+      } else if (kind == Type.BYTES) strings(vector, rows)
+      else Readable(numbers(vector, kind, rows))
+    if (vector.hasNull) values.copy(column = values.column.withNullBytes(nulls(vector))) else values
   }
 
-  private def constant(batch: ColumnarBatch): Readable = {
-    val value = InternalRow.getAccessor(dataType)(batch.getRow(0), ordinal)
-    val text = Some(value).collect { case text: UTF8String => new Text(text) }
-    Readable(Values.constant(value, dataType), text)
-  }
-
-  private def writable(vector: WritableColumnVector, rows: Int): Readable =
-    // A column that is missing from the file has nulls, but no null bytes to count.
-    if (vector.hasNull && vector.numNulls == 0) Readable(Column.constantNull())
-    else {
-      val values =
-        if (vector.hasDictionary) {
-          val entries = dictionary(fields.dictionary(vector))
-          val codes = numbers(vector.getDictionaryIds, Type.I32, rows)
-          entries.copy(column = codes.withDictionary(entries.column))
-        } else if (kind == Type.BYTES) strings(vector, rows)
-        else Readable(numbers(vector, kind, rows))
-      if (vector.hasNull) values.copy(column = values.column.withNullBytes(nulls(vector))) else values
-    }
-
-  private def nulls(vector: WritableColumnVector): Memory = vector match {
+  /** A byte for each row, which is not 0 for a null. */
+  def nulls(vector: WritableColumnVector): Memory = vector match {
     case heap: OnHeapColumnVector => Memory.of(fields.heapNulls(heap))
     case _ => native(vector, fields.offHeapNulls, 1)
   }
@@ -113,6 +94,7 @@ private[spark] final class VectorReader(ordinal: Int, dataType: DataType) {
         case _ => Readable(Values.integers(kind, size, dictionary.decodeToInt(_).toLong))
       }
       copiedFrom = entries
+      dictionaries += 1
     }
     copied
   }

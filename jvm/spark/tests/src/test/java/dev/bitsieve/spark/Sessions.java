@@ -7,6 +7,7 @@ import org.apache.spark.sql.SparkSession;
 /** Spark with the extension, on loopback only. Starting it is slow, so tests share a context. */
 final class Sessions {
   static final String ENABLED = "spark.bitsieve.enabled";
+  static final String EXTENSION = "dev.bitsieve.spark.BitsieveExtensions";
 
   private static SparkSession shared;
 
@@ -16,7 +17,7 @@ final class Sessions {
     return new SparkConf()
         .setMaster(master)
         .setAppName("bitsieve")
-        .set("spark.sql.extensions", "dev.bitsieve.spark.BitsieveExtensions")
+        .set("spark.sql.extensions", EXTENSION)
         .set("spark.driver.host", "127.0.0.1")
         .set("spark.driver.bindAddress", "127.0.0.1")
         .set("spark.ui.enabled", "false")
@@ -40,7 +41,7 @@ final class Sessions {
   static SparkSession open(String format, String... settings) {
     if (shared == null) {
       shared = SparkSession.builder().config(conf("local[2]")).getOrCreate();
-      Table.write(shared);
+      Table.writeOnce(shared);
     }
     SparkSession session = shared.newSession();
     for (String setting : settings) {
@@ -48,6 +49,16 @@ final class Sessions {
     }
     Table.read(session, format).createOrReplaceTempView("t");
     return session;
+  }
+
+  /** Starts a context with more extensions and settings, which the caller must stop. */
+  static SparkSession start(String extension, String... settings) {
+    stop();
+    SparkConf conf = conf("local[1]").set("spark.sql.extensions", extension + "," + EXTENSION);
+    for (String setting : settings) {
+      conf.set(setting.split("=")[0], setting.split("=")[1]);
+    }
+    return SparkSession.builder().config(conf).getOrCreate();
   }
 
   static void stop() {

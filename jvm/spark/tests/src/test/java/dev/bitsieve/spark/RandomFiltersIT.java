@@ -1,6 +1,5 @@
 package dev.bitsieve.spark;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -15,39 +14,42 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Random filters keep the same rows with the extension on and off. -Drounds=N tries more. */
+/**
+ * Random filters keep the same rows, or fail with the same error, with the extension on and off.
+ * -Dfilters=N tries more of them, and -Dseed=N others.
+ */
 class RandomFiltersIT {
-  private static final int FILTERS = 16;
+  private static final int FILTERS = Integer.getInteger("filters", 25);
 
   @ParameterizedTest
   @CsvSource({
-    "parquet, spark.sql.columnVector.offheap.enabled=false",
-    "parquet, spark.sql.columnVector.offheap.enabled=true",
-    "parquet, spark.sql.sources.useV1SourceList=",
-    "orc, spark.sql.orc.filterPushdown=false",
+    "parquet, true, UTC, spark.sql.columnVector.offheap.enabled=false",
+    "parquet, false, +05:30, spark.sql.columnVector.offheap.enabled=true",
+    "parquet, true, -08:00, spark.sql.sources.useV1SourceList=",
+    "parquet, false, Europe/Paris, spark.sql.codegen.wholeStage=true",
+    // Spark fails by itself when it pushes an IN list with a NULL into ORC.
+    "orc, true, UTC, spark.sql.orc.filterPushdown=false",
   })
-  void keepTheRowsThatSparkKeeps(String format, String setting) {
-    SparkSession spark = Sessions.open(format, setting);
-    int rounds = Integer.getInteger("rounds", 1);
-    int ran = 0;
-    for (int round = 0; round < rounds; round++) {
-      RandomFilters random = new RandomFilters(31L * round + setting.hashCode());
-      List<String> filters =
-          Stream.generate(() -> random.filter(3)).limit(FILTERS).collect(Collectors.toList());
-      for (SparkPlan ours : Outcome.sameAsSpark(spark, filters).ours) {
-        ran++;
-        if (!ours.expressions().toString().matches("(?is).*(like|lower|length).*")) {
-          assertEquals(0, Outcome.metric(ours, "numSparkRows"), ours.toString());
-        }
-      }
+  void endAsInSpark(String format, boolean ansi, String zone, String setting) {
+    SparkSession spark =
+        Sessions.open(
+            format, "spark.sql.ansi.enabled=" + ansi, "spark.sql.session.timeZone=" + zone, setting);
+    RandomFilters random = new RandomFilters(31 * Long.getLong("seed", 0) + setting.hashCode());
+    int taken = 0;
+    int failed = 0;
+    for (int count = 0; count < FILTERS; count++) {
+      Outcome outcome = Outcome.endsAsInSpark(spark, "SELECT id FROM t WHERE " + random.conjunction());
+      taken += outcome.ours.size();
+      failed += outcome.error == null ? 0 : 1;
     }
+    System.out.printf("%s: of %d filters, %d ran on bitsieve and %d failed%n", setting, FILTERS, taken, failed);
     // Spark folds some filters away, and keeps others, such as those on ORC's decimals.
-    assertTrue(ran >= rounds * FILTERS / 3, "only " + ran + " filters ran on bitsieve");
+    assertTrue(taken >= FILTERS / 3, "only " + taken + " filters ran on bitsieve");
+    assertTrue(failed < FILTERS / 2, failed + " filters failed");
   }
 
   @Test

@@ -6,20 +6,26 @@ import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** The test table: every type that the extension reads, with the values that trouble filters. */
 final class Table {
   static final int ROWS = 6000;
 
+  /** The first row whose `digits` are no number. */
+  static final int BAD_DIGITS_ROW = 2100;
+
   static final String[] WORDS = {
     "a", "b", "ab", "A", "B", "k", "K", "i", "s", "special", "SPECIAL", " ", "%", "_", "\\", "\n",
-    "\0", "é", "É", "ß", "ſ", "İ", "\u212a", "Σ", "σ", "語", "😀", "😁", "\ufffd"
+    "\0", "é", "É", "ß", "ſ", "İ", "\u212a", "Σ", "σ", "ς", "ı", "ﬁ", "Ж", "ж", "\u0085", "語", "😀", "😁", "\ufffd"
   };
   static final int ASCII_WORDS = 17;
 
@@ -42,7 +48,7 @@ final class Table {
 
   private static final String SOURCE =
       "id int, flag boolean, i int, j int, l long, d double, e double, m decimal(15,2), day int,"
-          + " text binary, word binary, ascii binary";
+          + " text binary, word binary, ascii binary, big int, digits string, seconds long";
 
   private static final String[] COLUMNS = {
     "id",
@@ -65,16 +71,28 @@ final class Table {
     "cast(ascii as string) ascii",
     "text bytes",
     "array(i, j) list",
-    "named_struct('x', i) record",
+    "if(j = 3, null, named_struct('x', i, 'inner', if(j = 4, null, named_struct('s', string(word))))) record",
+    "big",
+    "digits",
+    "timestamp_seconds(seconds) instant",
+    "cast(timestamp_seconds(seconds) as timestamp_ntz) local",
+    "date(timestamp_seconds(seconds)) date",
+    "if(id % 9 = 0, string(word), rpad(left(string(ascii), id % 4), 4)) code",
+    "rpad(left(string(ascii), id % 3), 6) longer",
     "if(id < 5000, 1, null) part",
     "if(id < 5000, 'ab', 'É😀') label"
   };
+
+  private static final Map<String, Integer> CHAR_WIDTHS = Map.of("code", 4, "longer", 6);
 
   private static StructType schema;
 
   private Table() {}
 
-  static void write(SparkSession spark) {
+  static void writeOnce(SparkSession spark) {
+    if (schema != null) {
+      return;
+    }
     Random random = new Random(1);
     List<Row> rows = new ArrayList<>();
     for (int id = 0; id < ROWS; id++) {
@@ -93,7 +111,17 @@ final class Table {
           .option("orc.row.index.stride", "1000")
           .save(Sessions.folder(format));
     }
-    schema = table.schema().add("absent", "int").add("unsaid", "string");
+    schema = new StructType();
+    for (StructField field : table.schema().add("absent", "int").add("unsaid", "string").fields()) {
+      Integer width = CHAR_WIDTHS.get(field.name());
+      schema = width == null ? schema.add(field) : withChar(schema, field.name(), width);
+    }
+  }
+
+  /** Adds a CHAR column as a catalog presents it. */
+  private static StructType withChar(StructType schema, String name, int width) {
+    StructType declared = new StructType().add(name, "char(" + width + ")");
+    return schema.add(CharVarcharUtils.replaceCharVarcharWithStringInSchema(declared).fields()[0]);
   }
 
   /** Reads the table, with two more columns that no file has. */
@@ -116,13 +144,19 @@ final class Table {
       random.nextInt(21) - (random.nextInt(4) == 0 ? 354_300 : 10),
       text(varied ? random : new Random(random.nextInt(40) * 7919L), 6, id / 1000 != 3),
       text(new Random(random.nextInt(60) * 104_729L), 3, true),
-      text(random, 30, false)
+      text(random, 30, false),
+      random.nextInt(100) > 0
+          ? random.nextInt(21) - 10
+          : random.nextBoolean() ? Integer.MAX_VALUE : Integer.MIN_VALUE,
+      id == BAD_DIGITS_ROW ? "x" : random.nextInt(200) == 0 && id > BAD_DIGITS_ROW ? "x" + id : "" + random.nextInt(10),
+      // About four months on either side of 1970.
+      random.nextInt(20_000_000) - 10_000_000L
     };
     // Some batches have no nulls, and some nothing else.
     int nullsInTen = id / 700 == 1 ? 0 : id / 700 == 6 ? 10 : 1;
     for (int column = 1; column < values.length; column++) {
       if (random.nextInt(10) < (column % 2 == 0 ? nullsInTen : Math.min(nullsInTen, 1))) {
-        values[column] = null;
+        values[column] = id == BAD_DIGITS_ROW ? values[column] : null;
       }
     }
     return RowFactory.create(values);

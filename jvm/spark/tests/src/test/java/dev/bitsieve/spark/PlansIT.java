@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import org.apache.logging.log4j.Level;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -29,6 +30,7 @@ class PlansIT {
     Outcome outcome = Outcome.sameAsSpark(spark, query);
     assertEquals(Table.ROWS, outcome.total("numInputRows"));
     assertEquals(List.of("[" + outcome.total("numOutputRows") + "]"), outcome.rows);
+    assertTrue(outcome.total("filterTime") > 0);
     assertFalse(outcome.plan.toString().contains("ColumnarToRow"), outcome.plan.toString());
   }
 
@@ -38,7 +40,8 @@ class PlansIT {
         "spark.sql.adaptive.enabled=false",
         "spark.sql.columnVector.offheap.enabled=true",
         // Spark then gives up the generated code, and asks each operator for its rows.
-        "spark.sql.codegen.hugeMethodLimit=1"
+        "spark.sql.codegen.hugeMethodLimit=1",
+        "spark.sql.codegen.wholeStage=false"
       })
   void givesWholeRows(String setting) {
     SparkSession spark = Sessions.open("parquet", setting);
@@ -47,6 +50,30 @@ class PlansIT {
     Outcome outcome = Outcome.sameAsSpark(spark, "SELECT input_file_name(), " + columns + FILTERED);
     assertEquals(outcome.rows.size(), outcome.total("numOutputRows"));
     assertTrue(outcome.rows.size() > 1000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "orc"})
+  void takesAScanThatGivesMetadata(String format) {
+    SparkSession spark = Sessions.open(format);
+    // A view hides the column.
+    String select = "SELECT id, _metadata.file_name FROM " + format + ".`" + Sessions.folder(format) + "`";
+    for (String filter : List.of("ascii LIKE '%a%b%'", "_metadata.file_size > i AND ascii RLIKE 'a.b' AND wide > 0")) {
+      Outcome outcome = Outcome.sameAsSpark(spark, select + " WHERE " + filter);
+      assertEquals(1, outcome.ours.size(), outcome.plan.toString());
+      assertFalse(outcome.rows.isEmpty());
+    }
+  }
+
+  @Test
+  void compilesOnceForAllTasks() {
+    SparkSession spark = Sessions.open("parquet", "spark.sql.files.maxPartitionBytes=50000");
+    try (Logs logs = new Logs(Level.DEBUG)) {
+      Dataset<Row> result = spark.sql("SELECT id" + FILTERED);
+      assertTrue(result.rdd().count() > 1000);
+      assertTrue(result.rdd().getNumPartitions() > 3);
+      assertEquals(List.of("Compiling a filter"), logs.lines());
+    }
   }
 
   @Test

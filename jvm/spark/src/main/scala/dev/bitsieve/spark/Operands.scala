@@ -1,0 +1,151 @@
+package dev.bitsieve.spark
+
+import dev.bitsieve.{Expr, Type}
+import dev.bitsieve.spark.Refusal.{refuse, refuseIf}
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.types.UTF8String
+
+/**
+ * Translates the values that conditions test. Each has the type that `Values.computedType` gives,
+ * so a boolean is a byte.
+ *
+ * @param predicate
+ *   translates a condition
+ */
+private[spark] final class Operands(state: TranslationState, predicate: Expression => Expr) {
+  private val numbers = new Numbers(state, apply)
+  private val dates = new Dates(numbers, apply)
+
+  def apply(expression: Expression): Expr = {
+    refuseIf(Values.computedType(expression.dataType).isEmpty, Values.whyUnreadable(expression.dataType))
+    expression match {
+      case e: Literal => Expr.literal(Values.constant(e.value, e.dataType))
+      case _: Attribute | _: GetStructField => column(expression)
+      case e: If => Expr.ifElse(predicate(e.predicate), apply(e.trueValue), apply(e.falseValue))
+      case e: CaseWhen =>
+        val otherwise = apply(e.elseValue.getOrElse(Literal(null, e.dataType)))
+        e.branches.foldRight(otherwise) { case ((when, value), rest) => Expr.ifElse(predicate(when), apply(value), rest) }
+      case e: Coalesce => Expr.coalesce(e.children.map(apply): _*)
+      case e: Cast => cast(e)
+      case e: Substring => substring(e)
+      case e: String2TrimExpression => trim(e)
+      case Padded(bare, width) => padded(bare, width, width)
+      case _: Lower | _: Upper | _: StringInstr | _: StringLocate | _: Length | _: OctetLength =>
+        refuse(s"bitsieve runs ${expression.prettyName} only directly under a test against a literal")
+      case _: Predicate | _: StringRegexExpression => truthValue(predicate(expression))
+      case _ => numbers.arithmetic(expression).orElse(dates.function(expression)).getOrElse(unknown(expression))
+    }
+  }
+
+  def unknown(expression: Expression): Nothing = expression match {
+    case _: UserDefinedExpression => refuse("it calls a user's function")
+    case _ => refuse(s"bitsieve has no equivalent of ${expression.prettyName}")
+  }
+
+  /** Of a column whose values we cannot read, we can still read the nulls. */
+  def isNull(expression: Expression): Expr =
+    state.indexOf(expression) match {
+      case Some(index) if Values.typeOf(expression.dataType).isEmpty => Expr.column(index, Type.I8).isNull
+      case _ => apply(expression).isNull
+    }
+
+  /** bitsieve's lengths have 64 bits and Spark's 32, so they can be compared but not computed with. */
+  def isLength(expression: Expression): Boolean = expression.isInstanceOf[Length] || expression.isInstanceOf[OctetLength]
+
+  /** A length, or an integer that is compared with one. */
+  def asLong(expression: Expression): Expr = expression match {
+    case e: Length if e.child.dataType != BinaryType => characters(e.child)
+    case _ if isLength(expression) => apply(expression.children.head).byteLength
+    case Literal(number: Int, IntegerType) => Expr.literal(number.toLong)
+    case _ => numbers.widen(apply(expression), Type.I32, Type.I64)
+  }
+
+  /** A `CHAR(width)` without its trailing spaces. Spark decides the rows that are too long for it. */
+  def withoutPadding(bare: Expression, width: Int): Expr = {
+    state.doubts += characters(bare).greaterThan(Expr.literal(width.toLong))
+    apply(bare).trimRight
+  }
+
+  /** Leaves to Spark the rows in which the first `bytes` of `text` may not be in `encoding`. */
+  def require(text: Expression, encoding: Encoding, bytes: Int = Int.MaxValue): Unit = text match {
+    case Literal(null, _) =>
+    case Literal(value: UTF8String, _) => refuseIf(!encoding.holds(value), s"a literal is not $encoding")
+    case e: If => Seq(e.trueValue, e.falseValue).foreach(require(_, encoding, bytes))
+    case e: CaseWhen => (e.branches.map(_._2) ++ e.elseValue).foreach(require(_, encoding, bytes))
+    case e: Coalesce => e.children.foreach(require(_, encoding, bytes))
+    // `substring` has required as much already.
+    case _: Substring if encoding == Encoding.Utf8 =>
+    case e: Substring => require(e.str, encoding, Int.MaxValue)
+    case e: String2TrimExpression => require(e.children.head, encoding, Int.MaxValue)
+    case Padded(bare, _) => require(bare, encoding, Int.MaxValue)
+    case _ => state.requirements += Requirement(state.indexOf(text).getOrElse(unknown(text)), encoding, bytes)
+  }
+
+  private def column(expression: Expression): Expr = {
+    val dataType = expression.dataType
+    val kind = Values.typeOf(dataType).getOrElse(refuse(Values.whyUnreadable(dataType)))
+    val index = state.indexOf(expression).getOrElse(refuse("it reads a field of a computed value"))
+    Expr.column(index, kind, Values.unitOf(dataType))
+  }
+
+  private def truthValue(condition: Expr): Expr = {
+    val falseOrNull = Expr.ifElse(Expr.not(condition), apply(Literal.FalseLiteral), apply(Literal(null, BooleanType)))
+    Expr.ifElse(condition, apply(Literal.TrueLiteral), falseOrNull)
+  }
+
+  private def cast(e: Cast): Expr = {
+    val from = e.child.dataType
+    val exact =
+      if (from == e.dataType) Some(apply(e.child))
+      else if (isLength(e.child)) numbers.cast(asLong(e.child), LongType, e.dataType)
+      else numbers.cast(apply(e.child), from, e.dataType).orElse(dates.cast(e))
+    exact.getOrElse(refuse(s"bitsieve has no cast from ${from.simpleString} to ${e.dataType.simpleString}"))
+  }
+
+  /** Spark steps over invalid UTF-8 by its lead bytes, and bitsieve a byte at a time. */
+  private def characters(text: Expression): Expr = {
+    val length = apply(text).length
+    require(text, Encoding.Utf8)
+    length
+  }
+
+  private def substring(e: Substring): Expr = (e.pos, e.len) match {
+    case (Literal(position: Int, IntegerType), Literal(length: Int, IntegerType)) if position >= 0 =>
+      val start = math.max(position, 1).toLong
+      val count = math.max(length, 0).toLong
+      val end = start - 1 + count
+      if (e.dataType == BinaryType) {
+        refuseIf(end > Int.MaxValue, "Spark overflows at the end of such a binary substring")
+        apply(e.str).byteSubstring(start, count)
+      } else {
+        val text = e.str match {
+          case Padded(bare, width) => padded(bare, width, math.min(end, width.toLong).toInt)
+          case other => apply(other)
+        }
+        require(e.str, Encoding.Utf8, math.min(end * Encoding.MaxBytesPerCharacter, Int.MaxValue.toLong).toInt)
+        text.substring(start, count)
+      }
+    case _ => refuse("a substring's position must be a literal that counts from the start, and its length a literal")
+  }
+
+  private def trim(e: String2TrimExpression): Expr = {
+    refuseIf(e.children.size > 1, "bitsieve trims only spaces")
+    val text = apply(e.children.head)
+    e match {
+      case _: StringTrim => text.trim
+      case _: StringTrimLeft => text.trimLeft
+      case _: StringTrimRight => text.trimRight
+      case _ => unknown(e)
+    }
+  }
+
+  /**
+   * Spark pads as it writes, so padding again seldom changes a row, and Spark decides those that it
+   * may. Only the first `read` characters matter.
+   */
+  private def padded(bare: Expression, width: Int, read: Int): Expr = {
+    state.doubts += Expr.not(characters(bare).between(Expr.literal(read.toLong), Expr.literal(width.toLong)))
+    apply(bare)
+  }
+}

@@ -1,0 +1,131 @@
+package dev.bitsieve.spark
+
+import java.util.UUID
+
+import scala.collection.mutable
+
+import org.apache.spark.{PartitionEvaluator, PartitionEvaluatorFactory, TaskContext}
+import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+private[spark] final case class FilterMetrics(
+    inputRows: SQLMetric,
+    outputRows: SQLMetric,
+    sparkRows: SQLMetric,
+    nanoseconds: SQLMetric)
+
+/** Gives each task a `Selection`, and hands it out once for each of the task's batches. */
+private[spark] final class Selections(steps: Seq[Step], columns: Seq[Attribute], metrics: FilterMetrics)
+    extends PartitionEvaluatorFactory[ColumnarBatch, Selection] {
+
+  private val id = UUID.randomUUID()
+
+  override def createEvaluator(): PartitionEvaluator[ColumnarBatch, Selection] =
+    new PartitionEvaluator[ColumnarBatch, Selection] {
+      override def eval(partition: Int, inputs: Iterator[ColumnarBatch]*): Iterator[Selection] = {
+        val selection = new Selection(id, steps, columns, metrics)
+        TaskContext.get().addTaskCompletionListener[Unit](_ => selection.close())
+        inputs.head.filter(_.numRows > 0).map(selection.load)
+      }
+    }
+}
+
+/**
+ * Narrows one batch at a time to the rows that pass. Whoever holds Spark's code for the conditions
+ * drives it, in this order:
+ *
+ *   1. for each step, `startStep`, then Spark's test of the rows that it lists, then `endStep`;
+ *   1. `finish`, then the use of the rows that it lists;
+ *   1. `throwIfFailed`.
+ *
+ * If Spark's test fails on a row, stock Spark would first have handed on the earlier rows, and a
+ * `LIMIT` might have ended the query there. So the failure waits until they have been used.
+ */
+private[spark] final class Selection(id: UUID, steps: Seq[Step], columns: Seq[Attribute], metrics: FilterMetrics)
+    extends AutoCloseable {
+
+  private val readers = mutable.Map.empty[Input, InputReader]
+  private val isNative = steps.map(_.native).toArray
+
+  // An executor may lack what the driver has, such as a library for its architecture.
+  private val available = Support.available
+  private val nativeSteps: Array[Option[NativeStep]] = {
+    def start(translation: Translation) =
+      new NativeStep(translation, input => readers.getOrElseUpdate(input, new InputReader(input)))
+    val started = if (available) Support.attempt(CompiledFilters.open(id, steps, columns)(start)) else None
+    started.getOrElse(steps.map(_ => None)).toArray
+  }
+
+  private val live = new RowSet
+  private val passed = new RowSet
+  private val undecided = new RowSet
+  private var undecidedCount = 0
+  private var current: ColumnarBatch = _
+  private var indices = Array.emptyIntArray
+  private var failure: Option[Exception] = None
+  private var startedAt = 0L
+
+  def batch: ColumnarBatch = current
+
+  /** The rows that the last `startStep` or `finish` listed, in ascending order. */
+  def rows: Array[Int] = indices
+
+  def load(batch: ColumnarBatch): Selection = {
+    startedAt = System.nanoTime()
+    current = batch
+    if (indices.length < batch.numRows) indices = new Array(batch.numRows)
+    live.fill(batch.numRows)
+    readers.values.foreach(_.forgetBatch())
+    this
+  }
+
+  /** Runs bitsieve's part of a step, lists the rows that Spark must test, and returns their number. */
+  def startStep(step: Int): Int = {
+    passed.clear(current.numRows)
+    undecided.clear(current.numRows)
+    if (live.size > 0 && !runNatively(step)) {
+      passed.clear(current.numRows)
+      undecided.copy(live)
+    }
+    undecidedCount = if (undecided.size == 0) 0 else undecided.toIndices(indices, available)
+    if (isNative(step)) metrics.sparkRows += undecidedCount.toLong
+    undecidedCount
+  }
+
+  /** Spark's test threw on `row`, so that no later row is wanted. */
+  def fail(row: Int, cause: Exception): Unit = {
+    passed.removeFrom(row)
+    failure = Some(cause)
+  }
+
+  /** The rows that passed Spark's test are now the first `count` of `rows`. */
+  def endStep(count: Int): Unit = {
+    if (count == undecidedCount) passed.addAll(undecided)
+    else for (index <- 0 until count) passed.add(indices(index))
+    live.copy(passed)
+  }
+
+  /** Lists the rows that passed every step, and returns their number. */
+  def finish(): Int = {
+    val count = live.toIndices(indices, available)
+    metrics.inputRows += current.numRows.toLong
+    metrics.outputRows += count.toLong
+    metrics.nanoseconds += System.nanoTime() - startedAt
+    count
+  }
+
+  def throwIfFailed(): Unit = failure.foreach(throw _)
+
+  /** After anything unexpected, Spark runs the step for the rest of the task. */
+  private def runNatively(step: Int): Boolean = nativeSteps(step).exists { native =>
+    val ran = Support.attempt(native.run(current, live, passed, undecided)).isDefined
+    if (!ran) {
+      native.close()
+      nativeSteps(step) = None
+    }
+    ran
+  }
+
+  override def close(): Unit = nativeSteps.foreach(_.foreach(_.close()))
+}

@@ -1,0 +1,58 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.bitsieve</groupId>
+    <artifactId>bitsieve-spark-tests</artifactId>
+    <version>0.2.0</version>
+  </parent>
+
+  <artifactId>bitsieve-spark-tests-4.1</artifactId>
+  <description>Tests on an older Spark 4, which Delta and Iceberg both support</description>
+
+  <properties>
+    <scala.binary.version>2.13</scala.binary.version>
+    <other.jar>${spark3.jar}</other.jar>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.bitsieve</groupId>
+      <artifactId>bitsieve-spark_2.13</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+      <version>${spark41.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_4.1_2.13</artifactId>
+      <version>${delta4.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Spark's classes change between releases, so every function is linked here too. -->
+          <groups>formats | functions</groups>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
