@@ -33,6 +33,13 @@ COHORTS = {
     "scans": Cohort("Clauses of real scans", BY_HAND),
     "tuned": Cohort("TPC-H filters in the worst order", BY_HAND),
     "evaluator": Cohort("An evaluator, against a plain run", ITSELF),
+    "page-codes": Cohort("Packed codes to a mask", "parquet"),
+    "page-decode": Cohort("Decoding 1% of a page, against all", f"{ITSELF}, parquet"),
+    "pages": Cohort("Other pages, against decoding first", "parquet, then bitsieve"),
+    "regex": Cohort("Regular expressions", "regex, RE2"),
+    "hyperscan": Cohort("Regular expressions", "Hyperscan"),
+    "lists": Cohort("Lists of up to 10,000 patterns", "hash set, aho-corasick, the ASCII rule"),
+    "underscores": Cohort("LIKE with many _", "regex"),
     "between": Cohort("BETWEEN"),
     "in": Cohort("IN", "hash set, chained =, Vortex"),
     "compact": Cohort("Compaction", "arrow-rs"),
@@ -48,6 +55,7 @@ COHORTS = {
     "selection": Cohort("1% of rows selected, against all", ITSELF),
     "scaling": Cohort("One long text, against ten tenths", ITSELF),
     "terms": Cohort("Many terms, against ten tenths", ITSELF),
+    "list-steps": Cohort("A list, against it with one member fewer", ITSELF),
     "noise": Cohort("The same call twice", ITSELF),
 }
 

@@ -64,7 +64,7 @@ impl Evaluator {
     pub fn run_arrow(&mut self, batch: &RecordBatch, selection: Option<Bitmap>) -> Result<BooleanArray, Error> {
         let nulls = logical_nulls(&self.filter, batch);
         let mut columns = used_columns(&self.filter, batch, &nulls)?;
-        for used in self.filter.compiled.columns().iter().filter(|used| used.needs_values) {
+        for used in self.filter.compiled.columns().iter().filter(|used| used.needs_values()) {
             if let Some(array) = batch.column(used.index).as_any_dictionary_opt() {
                 columns[used.index].dictionary_id = self.arrow_dictionaries.id(used.index, array.values());
             }
@@ -91,7 +91,7 @@ impl From<Mask> for BooleanArray {
 /// The nulls of each column that the filter uses, where it needs no more than those.
 fn logical_nulls(filter: &Filter, batch: &RecordBatch) -> Vec<Option<NullBuffer>> {
     let used_columns = filter.compiled.columns().iter();
-    used_columns.map(|used| batch.columns().get(used.index).filter(|_| !used.needs_values)?.logical_nulls()).collect()
+    used_columns.map(|used| batch.columns().get(used.index).filter(|_| !used.needs_values())?.logical_nulls()).collect()
 }
 
 /// The columns up to the last that the filter uses. Those that it doesn't use may be of any type, and stand as nulls.
@@ -109,7 +109,7 @@ fn used_columns<'a>(
                 fail!(cx, Argument, "the filter reads column {index}, but the batch has {}", batch.num_columns())
             };
             let field = batch.schema_ref().field(index);
-            let column = match used.needs_values {
+            let column = match used.needs_values() {
                 true => import(cx, Some(field), array)
                     .map_err(|failed| cx.within(failed, format_args!("column {:?}", field.name())))?,
                 false => with_nulls(Column::fixed_width(&[], 0, rows), nulls.as_ref()),

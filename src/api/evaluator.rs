@@ -32,9 +32,12 @@ impl Evaluator {
     /// As [`Filter::run`]. Give dictionaries an [id](Column::with_dictionary_id), so that each entry is tested once.
     pub fn run(&mut self, columns: &[Column], rows: usize, selection: Option<Bitmap>) -> Result<Mask, Error> {
         enter(|cx| {
-            let batch = Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows), has_whole_integers: false };
+            let batch =
+                Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows), has_whole_integers: false };
             let dictionary_id = |index: usize| columns[index].dictionary_id;
-            Mask::of(cx, rows, selection, self.filter.is_three_valued, |job| self.core.run(cx, &batch, &dictionary_id, job))
+            Mask::of(cx, rows, selection, self.filter.is_three_valued, |job| {
+                self.core.run(cx, &batch, &dictionary_id, job)
+            })
         })
     }
 
@@ -70,8 +73,10 @@ impl Evaluator {
         selection: Option<Bitmap>,
     ) -> Result<Mask, S::Error> {
         let mut loans = enter(|cx| Loans::new(cx, sources, self.filter.compiled.columns()))?;
-        enter(|cx| Mask::of(cx, rows, selection, self.filter.is_three_valued, |job| self.core.scan(cx, &mut loans, job)))
-            .map_err(|error| loans.failure.take().unwrap_or_else(|| error.into()))
+        enter(|cx| {
+            Mask::of(cx, rows, selection, self.filter.is_three_valued, |job| self.core.scan(cx, &mut loans, job))
+        })
+        .map_err(|error| loans.failure.take().unwrap_or_else(|| error.into()))
     }
 
     /// The plan in its present order, with what has been measured. The text is for people and may change.

@@ -83,7 +83,8 @@ impl Expr {
     /// `count` of some unit: `Expr::unit_literal(5, Unit::Decimal(2))` is 0.05.
     pub fn unit_literal(count: impl Into<i128>, unit: Unit) -> Self {
         let count = count.into();
-        i64::try_from(count).map_or_else(|_| Self::literal(&count, Some(unit)), |count| Self::literal(&count, Some(unit)))
+        i64::try_from(count)
+            .map_or_else(|_| Self::literal(&count, Some(unit)), |count| Self::literal(&count, Some(unit)))
     }
 
     /// A date of the proleptic Gregorian calendar. Compiling refuses one that doesn't exist.
@@ -258,7 +259,8 @@ mod tests {
 
     #[test]
     fn the_dates_that_exist_are_consecutive_days() {
-        let dates = (-401..2401).flat_map(|year| (0..14).flat_map(move |month| (0..33).map(move |day| (year, month, day))));
+        let dates =
+            (-401..2401).flat_map(|year| (0..14).flat_map(move |month| (0..33).map(move |day| (year, month, day))));
         let days: Vec<_> = dates.filter_map(|(year, month, day)| days_since_1970(year, month, day)).collect();
         assert!(days.windows(2).all(|pair| pair[1] == pair[0] + 1));
         assert_eq!(days_since_1970(1970, 1, 1), Some(0));

@@ -87,7 +87,8 @@ impl Filter {
     /// It never raises an error that evaluating from left to right with short circuits would not.
     pub fn run(&self, columns: &[Column], rows: usize, selection: Option<Bitmap>) -> Result<Mask, Error> {
         enter(|cx| {
-            let batch = Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows), has_whole_integers: false };
+            let batch =
+                Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows), has_whole_integers: false };
             Mask::of(cx, rows, selection, self.is_three_valued, |job| self.compiled.run(cx, &batch, job))
         })
     }
@@ -138,7 +139,12 @@ impl fmt::Debug for Filter {
 
 /// A column of a batch of `rows` rows.
 #[inline]
-pub(super) fn operand<'a>(cx: &Call, columns: &'a [Column], used: &UsedColumn, rows: usize) -> call::Result<Operand<'a>> {
+pub(super) fn operand<'a>(
+    cx: &Call,
+    columns: &'a [Column],
+    used: &UsedColumn,
+    rows: usize,
+) -> call::Result<Operand<'a>> {
     let Some(column) = columns.get(used.index) else { fail!(cx, Argument, "the batch has {} columns", columns.len()) };
     column.operand(cx, "the column", rows)
 }

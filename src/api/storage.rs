@@ -25,15 +25,37 @@ pub(super) enum Layout<'a> {
     Constant(&'a [u8]),
     Bits(Bitmap<'a>),
     Numbers(&'a [u8]),
-    Fixed { bytes: &'a [u8], width: usize },
-    Offsets32 { offsets: &'a [u8], bytes: &'a [u8] },
-    Offsets64 { offsets: &'a [u8], bytes: &'a [u8] },
-    Spans { starts: &'a [u8], sizes: &'a [u8], bytes: &'a [u8] },
-    Views { views: &'a [u8], buffers: Arc<BufferTable<'a>> },
+    Fixed {
+        bytes: &'a [u8],
+        width: usize,
+    },
+    Offsets32 {
+        offsets: &'a [u8],
+        bytes: &'a [u8],
+    },
+    Offsets64 {
+        offsets: &'a [u8],
+        bytes: &'a [u8],
+    },
+    Spans {
+        starts: &'a [u8],
+        sizes: &'a [u8],
+        bytes: &'a [u8],
+    },
+    Views {
+        views: &'a [u8],
+        buffers: Arc<BufferTable<'a>>,
+    },
     /// They come from [`super::Column::pointer_views`], or are some of those.
     PointerViews(&'a [u8]),
-    ParquetRle { data: &'a [u8], bit_width: u32 },
-    ParquetPlain { data: &'a [u8], width: u32 },
+    ParquetRle {
+        data: &'a [u8],
+        bit_width: u32,
+    },
+    ParquetPlain {
+        data: &'a [u8],
+        width: u32,
+    },
     RunEnds(&'a [u8]),
 }
 
@@ -46,7 +68,8 @@ pub(super) struct BufferTable<'a> {
 
 impl<'a> BufferTable<'a> {
     pub fn new(buffers: impl Iterator<Item = &'a [u8]>) -> Self {
-        let (addresses, sizes) = buffers.map(|buffer| (buffer.as_ptr().expose_provenance(), buffer.len() as i64)).unzip();
+        let (addresses, sizes) =
+            buffers.map(|buffer| (buffer.as_ptr().expose_provenance(), buffer.len() as i64)).unzip();
         Self { addresses, sizes, borrow: PhantomData }
     }
 
@@ -123,8 +146,12 @@ impl Storage<'_> {
                 };
                 Strings::Fixed { bytes, width }
             }
-            Layout::Offsets32 { offsets, bytes } => Strings::Offsets32 { offsets: &offsets[..up_to_end(offsets, 4)], bytes },
-            Layout::Offsets64 { offsets, bytes } => Strings::Offsets64 { offsets: &offsets[..up_to_end(offsets, 8)], bytes },
+            Layout::Offsets32 { offsets, bytes } => {
+                Strings::Offsets32 { offsets: &offsets[..up_to_end(offsets, 4)], bytes }
+            }
+            Layout::Offsets64 { offsets, bytes } => {
+                Strings::Offsets64 { offsets: &offsets[..up_to_end(offsets, 8)], bytes }
+            }
             Layout::Spans { starts, sizes, bytes } => {
                 if sizes.len() != starts.len() {
                     fail!(cx, Argument, "{name} has {} starts, but {} sizes", starts.len() / 4, sizes.len() / 4);

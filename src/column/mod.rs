@@ -19,7 +19,6 @@ mod views;
 
 pub use bit_packer::BitPacker;
 pub use bits::Bits;
-pub use codes::Codes;
 pub use encoded::{Cursor, Encoded, Encoding, Page, ParquetPlain, ParquetRle, RunEnds, Slots, spread};
 pub use operand::Operand;
 pub use output::Output;

@@ -10,10 +10,17 @@ pub struct UsedColumn {
     pub slot: usize,
     /// Its index in the batch.
     pub index: usize,
-    /// ANY only if no node gives it another type. Its nulls are then enough.
+    /// ANY only if no node gives it another type.
     pub ty: Type,
     /// Its first declaration.
     first: usize,
+}
+
+impl UsedColumn {
+    /// Otherwise its nulls are enough.
+    pub fn needs_values(&self) -> bool {
+        self.ty != Type::Any
+    }
 }
 
 /// The type that some node gives a column.

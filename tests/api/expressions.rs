@@ -176,7 +176,11 @@ fn each_syntax_and_option() {
         }
     }
     refused(Pattern::new(Syntax::LIKE.strict_escape(), "\\S"), ErrorKind::Pattern, "escape");
-    refused(Pattern::any(Syntax::CONTAINS, std::iter::repeat("a needle that comes for ever")), ErrorKind::Limit, "texts");
+    refused(
+        Pattern::any(Syntax::CONTAINS, std::iter::repeat("a needle that comes for ever")),
+        ErrorKind::Limit,
+        "texts",
+    );
 }
 
 #[test]

@@ -178,7 +178,8 @@ fn opaque(type_name: &str, vendor: &str) -> String {
 fn every_byte_of_bool8_but_zero_is_true() {
     let rng = &mut Rng::seeded(4);
     let columns = [[1, 2, -1, 0], [1; 4]].map(|row| Column::of(rng, Type::I8, Layout::Flat, &ints(Type::I8, row)));
-    let [lhs, rhs] = columns.each_ref().map(|column| Exported::new(rng, column, b"c").with_extension("arrow.bool8", ""));
+    let [lhs, rhs] =
+        columns.each_ref().map(|column| Exported::new(rng, column, b"c").with_extension("arrow.bool8", ""));
     compares_as(&lhs, BSV_EQ, &rhs, &[true, true, true, false]);
 
     // SAFETY: the structs are alive.

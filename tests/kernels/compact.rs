@@ -72,11 +72,18 @@ fn any_offsets_may_lie_between_nulls() {
     let four = [Value::text("a"), Value::Null, Value::Null, Value::text("b")];
     for (rows, between) in [4, 400].into_iter().flat_map(|rows| [-7, 0, 2, i32::MAX].map(|between| (rows, between))) {
         let values: Vec<_> = four.iter().cycle().take(rows).cloned().collect();
-        let mut offsets: Vec<i32> = (0..rows as i32 / 4).flat_map(|at| [2 * at, 2 * at + 1, between, 2 * at + 1]).collect();
+        let mut offsets: Vec<i32> =
+            (0..rows as i32 / 4).flat_map(|at| [2 * at, 2 * at + 1, between, 2 * at + 1]).collect();
         offsets.push(rows as i32 / 2);
         let data = "ab".repeat(rows / 4);
         let mut column = Column::of(rng, Type::Bytes, Layout::Offsets32, &values);
-        column.raw = bsv_column { offset: 0, values: offsets.as_ptr().cast(), data: data.as_ptr().cast(), data_size: data.len(), ..column.raw };
+        column.raw = bsv_column {
+            offset: 0,
+            values: offsets.as_ptr().cast(),
+            data: data.as_ptr().cast(),
+            data_size: data.len(),
+            ..column.raw
+        };
         for live in [vec![true; rows], rng.bits(rows)] {
             check(rng, &column, &live);
         }

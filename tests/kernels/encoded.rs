@@ -68,7 +68,9 @@ fn every_width_with_every_size_of_table() {
     let rng = &mut Rng::seeded(1);
     let sizes = [1, 2, 3, 128, 129, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 16_384, 16_385];
     let cases = (0..=32).flat_map(|width| sizes.map(|entries| (width, entries)));
-    for (width, entries) in sample(cases.filter(|&(width, entries)| entries as u64 <= 2 << width && (width <= 17 || entries < 4))) {
+    for (width, entries) in
+        sample(cases.filter(|&(width, entries)| entries as u64 <= 2 << width && (width <= 17 || entries < 4)))
+    {
         let rows = 700 + entries / 8;
         let bound = (entries as u64).min(1 << width);
         let mut codes = runs_below(rng, rows, bound);
@@ -108,7 +110,9 @@ fn what_real_writers_produce() {
     for data in [short_group, padded_group, padded_page] {
         assert_eq!(decoded(rle(Type::U32, 5), &data, &[true; 3]), ints(Type::U32, 1..=3));
     }
-    for shape in [rle(Type::U32, 7), rle(Type::Bool, 1), plain(Type::Bytes, 0), plain(Type::I64, 0), plain(Type::Bool, 0)] {
+    for shape in
+        [rle(Type::U32, 7), rle(Type::Bool, 1), plain(Type::Bytes, 0), plain(Type::I64, 0), plain(Type::Bool, 0)]
+    {
         assert_eq!(decoded(shape, &[], &[]), []);
         assert_eq!(decoded(shape, &[], &[false; 70]), vec![Value::Null; 70]);
         read_all(&shape).unwrap();
@@ -154,7 +158,8 @@ fn each_fault_names_its_cause() {
         let dictionary = (shape.layout == BSV_LAYOUT_PARQUET_RLE).then(|| numbers(rng, 6));
         let page = Page::new(rng, shape, &data, &[true; 10], dictionary);
         on_each_backend(|_| {
-            for (name, outcome) in [("lhs", read_all(&page.raw)), ("values", page.compact(rng, &[true; 10]).map(drop))] {
+            for (name, outcome) in [("lhs", read_all(&page.raw)), ("values", page.compact(rng, &[true; 10]).map(drop))]
+            {
                 assert_eq!(refused(outcome.clone(), BSV_ERROR_DATA).row, Some(row), "{words:?}");
                 refused_naming(outcome, BSV_ERROR_DATA, &[&[name], words].concat());
             }
@@ -191,7 +196,11 @@ fn bad_run_ends() {
     let sound = column(&[4, 6, 10], 0);
     read_all(&sound).unwrap();
     refused_naming(read_all(&column(&[1, 4, 6, 10], 0)), BSV_ERROR_ARGUMENT, &["3 rows", "4 runs"]);
-    refused_naming(read_all(&bsv_column { dictionary: std::ptr::null(), ..sound }), BSV_ERROR_ARGUMENT, &["dictionary"]);
+    refused_naming(
+        read_all(&bsv_column { dictionary: std::ptr::null(), ..sound }),
+        BSV_ERROR_ARGUMENT,
+        &["dictionary"],
+    );
     refused_naming(read_all(&bsv_column { r#type: BSV_TYPE_U8, ..sound }), BSV_ERROR_TYPE, &["run ends", "U8"]);
 }
 
@@ -225,7 +234,10 @@ fn a_decoded_dictionary_page_serves_its_codes() {
     let (_buffers, out) = compact::room(rng, &dictionary_page, 3, 0);
     let mut dictionary = blank_column(0);
     // SAFETY: the page and the buffers are alive.
-    attempt_kernel(|error| unsafe { bsv_compact(&dictionary_page.raw, std::ptr::null(), &out, &mut dictionary, error) }).unwrap();
+    attempt_kernel(|error| unsafe {
+        bsv_compact(&dictionary_page.raw, std::ptr::null(), &out, &mut dictionary, error)
+    })
+    .unwrap();
     assert_eq!((dictionary.layout, dictionary.data), (BSV_LAYOUT_SPANS32, dictionary_page.raw.data));
 
     let mut codes = Column::of(rng, Type::U32, Layout::ParquetRle, &ints(Type::U32, [2, 1, 0, 1]));

@@ -45,7 +45,8 @@ pub fn hybrid(rng: &mut Rng, mut values: &[u32], width: usize) -> Vec<u8> {
     let padding = rng.pick(&[8, 1, 256]);
     let rng = &mut rng.fork();
     let repeats = |values: &[u32], most| values.iter().take(most).take_while(|&&value| value == values[0]).count();
-    let starts_repeats = |values: &[u32]| least_repeats <= values.len() && repeats(values, least_repeats) == least_repeats;
+    let starts_repeats =
+        |values: &[u32]| least_repeats <= values.len() && repeats(values, least_repeats) == least_repeats;
     let mut page = Vec::new();
     while !values.is_empty() {
         if rng.one_in(200) {
@@ -80,9 +81,12 @@ pub fn decode_hybrid(page: &[u8], width: usize, most: usize) -> Vec<u32> {
         let is_packed = header % 2 == 1;
         let size = if is_packed { header / 2 * width as u64 } else { width.div_ceil(8) as u64 };
         let bits = |first: usize, count: usize| {
-            (0..count).try_fold(0, |value, bit| Some(value | u32::from(rest.get((first + bit) / 8)? >> ((first + bit) % 8) & 1) << bit))
+            (0..count).try_fold(0, |value, bit| {
+                Some(value | u32::from(rest.get((first + bit) / 8)? >> ((first + bit) % 8) & 1) << bit)
+            })
         };
-        let value = |index: u64| if is_packed { bits(index as usize * width, width) } else { bits(0, 8 * size as usize) };
+        let value =
+            |index: u64| if is_packed { bits(index as usize * width, width) } else { bits(0, 8 * size as usize) };
         if header > u32::MAX.into() {
             break;
         }
@@ -102,7 +106,9 @@ pub fn plain(ty: Type, values: &[Value], width: usize) -> Vec<u8> {
     let mut page = Vec::new();
     for value in values {
         match value {
-            Value::Text(bytes) if width == 0 => page.extend((bytes.len() as u32).to_le_bytes().iter().chain(bytes.iter())),
+            Value::Text(bytes) if width == 0 => {
+                page.extend((bytes.len() as u32).to_le_bytes().iter().chain(bytes.iter()))
+            }
             Value::Text(bytes) => page.extend(bytes.iter()),
             Value::Bits(bits) if ty == Type::I128 => page.extend(&bits.to_be_bytes()[16 - width..]),
             Value::Bits(bits) => page.extend(&bits.to_le_bytes()[..ty.size()]),
@@ -114,7 +120,9 @@ pub fn plain(ty: Type, values: &[Value], width: usize) -> Vec<u8> {
 
 /// The values of a PLAIN page, as far as it is sound.
 pub fn decode_plain(ty: Type, mut page: &[u8], width: usize) -> Vec<Value> {
-    let number = |bytes: &mut dyn Iterator<Item = &u8>, start| bytes.fold(start, |bits: u128, &byte| bits << 8 | u128::from(byte));
+    let number = |bytes: &mut dyn Iterator<Item = &u8>, start| {
+        bytes.fold(start, |bits: u128, &byte| bits << 8 | u128::from(byte))
+    };
     match ty {
         Type::Bool => (0..8 * page.len()).map(|bit| Value::Bits((page[bit / 8] >> (bit % 8) & 1).into())).collect(),
         Type::Bytes if width == 0 => std::iter::from_fn(|| {

@@ -6,7 +6,7 @@ mod rules;
 mod units;
 
 pub use rules::{Operator, Rules};
-pub use units::{UnitPlan, plan_units};
+pub use units::plan_units;
 
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, DataType, Scratch, Type, units_clash};

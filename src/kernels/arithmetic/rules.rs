@@ -44,4 +44,3 @@ impl Rules {
         if matches!(self.operator, Operator::Add | Operator::Subtract) { a | b } else { 0 }
     }
 }
-

@@ -33,7 +33,11 @@ pub fn plan_units(cx: &Call, lhs: DataType, operator: Operator, rhs: DataType) -
     let symbol = operator.symbol();
     let Some(plan) = plan else { fail!(cx, Type, "lhs {symbol} rhs has no unit: lhs is {lhs}, and rhs is {rhs}") };
     if units.iter().zip(plan.factors).any(|(unit, factor)| matches!(unit, Unit::Quotient(_)) && factor != Factor::ONE) {
-        fail!(cx, Unsupported, "lhs {symbol} rhs needs digits that a division has dropped: lhs is {lhs}, and rhs is {rhs}");
+        fail!(
+            cx,
+            Unsupported,
+            "lhs {symbol} rhs needs digits that a division has dropped: lhs is {lhs}, and rhs is {rhs}"
+        );
     }
     Ok(plan)
 }
@@ -96,7 +100,11 @@ fn product(cx: &Call, units @ [lhs, rhs]: [Unit; 2], divides: bool) -> Result<Op
     let is_length = |unit: Unit| unit.is_kind(TimeKind::Duration);
     let result = match (lhs.scale(), rhs.scale()) {
         _ if units.contains(&Unit::Whole) && units.iter().all(|unit| matches!(unit, Unit::Whole | Unit::Raw)) => {
-            if divides { Unit::Quotient(0) } else { Unit::Whole }
+            if divides {
+                Unit::Quotient(0)
+            } else {
+                Unit::Whole
+            }
         }
         _ if units.contains(&Unit::Raw) => Unit::Raw,
         (Some(left), Some(right)) => {

@@ -129,4 +129,3 @@ impl Strictness {
         [bound(low, self.low), bound(high, self.high)]
     }
 }
-

@@ -79,7 +79,9 @@ impl Cast {
         let (divisor, conversion) = match self.method {
             Method::ToFloat(scale) => return to_float::run(cx, column, scale, live, out),
             Method::Multiply(factor) => (None, Conversion::scaling_up(column.ty, to, factor)),
-            Method::Floor(divisor, factor) => (Some(divisor), Conversion::scaling_up(quotient_type(column.ty), to, factor)),
+            Method::Floor(divisor, factor) => {
+                (Some(divisor), Conversion::scaling_up(quotient_type(column.ty), to, factor))
+            }
         };
         let mut buffer = Buffer::new();
         let quotients = buffer.bytes(divisor.map_or(0, |_| chunks::buffer_size(column.rows, conversion.width())));

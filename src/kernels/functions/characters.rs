@@ -93,7 +93,8 @@ pub fn advance<S: Simd>(s: S, text: Text, mut at: usize, mut characters: usize) 
         let found = starts.count_ones() as usize;
         if characters < found {
             let is_plain = found == size;
-            return at + if is_plain { characters } else { s.expand_bits(1 << characters, starts).trailing_zeros() as usize };
+            return at
+                + if is_plain { characters } else { s.expand_bits(1 << characters, starts).trailing_zeros() as usize };
         }
         characters -= found;
         at += size;
@@ -118,7 +119,8 @@ mod tests {
         let leads = [0x7f, 0x80, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1, 0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5];
         let seconds = [0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0];
         for (lead, second) in leads.into_iter().flat_map(|lead| seconds.map(|second| (lead, second))) {
-            for (before, size) in (58..66).chain([0]).flat_map(|before| (1..7).map(move |size| (before, before + size))) {
+            for (before, size) in (58..66).chain([0]).flat_map(|before| (1..7).map(move |size| (before, before + size)))
+            {
                 let padded = [&vec![b'a'; before][..], &[lead, second], &[0x80; 70]].concat();
                 let wanted = starts(&padded[..size]);
                 for text in [Text { padded: &padded, size }, Text::exact(&padded[..size])] {

@@ -6,7 +6,7 @@ use super::floor_division::{FloorDivision, excess};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, DataType, Resolution, TimeKind, Type, Unit, write};
 use crate::driver::chunks::{self, Buffer, try_map};
-use crate::kernels::mixed::{Integer, as_i64}; 
+use crate::kernels::mixed::{Integer, as_i64};
 use crate::simd::{Backend, dispatch};
 
 const MINUTES_PER_DAY: i64 = 24 * 60;
@@ -30,7 +30,9 @@ impl DatePart {
         let name = self.name();
         match argument.meaning() {
             _ if argument.ty == Type::Null => Ok(()),
-            Unit::FromBatch | Unit::Temporal(TimeKind::Date | TimeKind::Timestamp, _) if argument.ty.is_integer() => Ok(()),
+            Unit::FromBatch | Unit::Temporal(TimeKind::Date | TimeKind::Timestamp, _) if argument.ty.is_integer() => {
+                Ok(())
+            }
             Unit::Temporal(TimeKind::ZonedTimestamp, _) => {
                 fail!(cx, Unsupported, "{name} of {argument} depends on a time zone")
             }

@@ -14,13 +14,20 @@ use std::fmt::{self, Display};
 #[derive(Clone, Copy)]
 pub enum Function {
     Arithmetic(Rules),
-    Cast { to: DataType, on_fault: OnFault },
+    Cast {
+        to: DataType,
+        on_fault: OnFault,
+    },
     DatePart(DatePart),
     Length(TextUnit),
     Abs(OnFault),
     BitAnd,
     /// `start` counts from 1.
-    Substring { start: usize, count: Option<usize>, unit: TextUnit },
+    Substring {
+        start: usize,
+        count: Option<usize>,
+        unit: TextUnit,
+    },
     Trim(Ends),
 }
 

@@ -39,7 +39,12 @@ pub fn arithmetic(cx: &Call, operands: [&Column; 2], rules: Rules, live: &mut [u
         let mut mask = Mask::new();
         let overflows = mask.filled(chunk.live.len(), 0);
         conversion.run(cx, &operands[side], chunk.live, numbers, overflows)?;
-        on_fault.apply(cx, overflows, chunk.live, format_args!("{} overflows {ty} in the finer unit", ["lhs", "rhs"][side]))?;
+        on_fault.apply(
+            cx,
+            overflows,
+            chunk.live,
+            format_args!("{} overflows {ty} in the finer unit", ["lhs", "rhs"][side]),
+        )?;
         with_rescaled(operands, Values::Numbers(&numbers[..out.len()]), chunk.live, out)
     })
 }
@@ -60,7 +65,10 @@ pub fn abs(cx: &Call, column: &Column, on_fault: OnFault, live: &mut [u64], out:
         // Only the least integer is still negative after.
         macro_rules! any_overflows {
             ($t:ty) => {
-                !dispatch!(cx.backend, |_s| try_map(numbers, out, |number: $t| (number.wrapping_abs(), number.wrapping_abs() & <$t>::MIN)))
+                !dispatch!(cx.backend, |_s| try_map(numbers, out, |number: $t| (
+                    number.wrapping_abs(),
+                    number.wrapping_abs() & <$t>::MIN
+                )))
             };
         }
         let may_overflow = match ty {

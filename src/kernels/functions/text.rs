@@ -28,7 +28,15 @@ pub enum Ends {
 type Word<'w> = &'w mut dyn FnMut(&Rows, u64, &mut [u8]);
 
 /// Runs `word` on each 64 rows that have `live` ones, none of which is null. A result has `width` bytes.
-fn each_word<S: Simd>(s: S, cx: &Call, column: &Column, live: &[u64], width: usize, out: &mut [u8], word: Word) -> Result {
+fn each_word<S: Simd>(
+    s: S,
+    cx: &Call,
+    column: &Column,
+    live: &[u64],
+    width: usize,
+    out: &mut [u8],
+    word: Word,
+) -> Result {
     let mut rows = Rows::new();
     vectorized!(s, {
         for (index, (&live, out)) in live.iter().zip(out.chunks_mut(64 * width)).enumerate() {
@@ -65,18 +73,26 @@ pub fn length(cx: &Call, column: &Column, unit: TextUnit, live: &[u64], out: &mu
 macro_rules! each_part {
     ($cx:ident, $column:ident, $live:ident, $out:ident, |$s:ident, $text:ident| $part:expr) => {{
         let mut sizes = 0;
-        with_backend!($cx.backend, |$s| each_word($s, $cx, $column, $live, VIEW_WIDTH, $out, &mut |rows, live, out| {
-            sizes |= vectorized!($s, {
-                let mut sizes = 0;
-                for row in Ones(live) {
-                    let $text = rows.text(row);
-                    let part: Range<usize> = $part;
-                    sizes |= part.len();
-                    write(out, row, view(Text { padded: &$text.padded[part.start..], size: part.len() }));
-                }
-                sizes
-            });
-        }))?;
+        with_backend!($cx.backend, |$s| each_word(
+            $s,
+            $cx,
+            $column,
+            $live,
+            VIEW_WIDTH,
+            $out,
+            &mut |rows, live, out| {
+                sizes |= vectorized!($s, {
+                    let mut sizes = 0;
+                    for row in Ones(live) {
+                        let $text = rows.text(row);
+                        let part: Range<usize> = $part;
+                        sizes |= part.len();
+                        write(out, row, view(Text { padded: &$text.padded[part.start..], size: part.len() }));
+                    }
+                    sizes
+                });
+            }
+        ))?;
         check_sizes($cx, sizes)
     }};
 }

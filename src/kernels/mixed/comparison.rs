@@ -47,7 +47,13 @@ fn number_columns(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: 
 
 /// Brings each chunk of both columns to one type and unit. The rare row that doesn't fit is compared on its own.
 #[inline(never)]
-fn converted_columns(cx: &Call, columns @ [lhs, rhs]: [&Column; 2], op: Comparison, order: FloatOrder, job: &Job) -> Result {
+fn converted_columns(
+    cx: &Call,
+    columns @ [lhs, rhs]: [&Column; 2],
+    op: Comparison,
+    order: FloatOrder,
+    job: &Job,
+) -> Result {
     let factors = factors(lhs.data_type(), rhs.data_type()).expect("the types were checked");
     let ty = working_type(lhs.ty, rhs.ty, factors != [Factor::ONE; 2]);
     let conversions = [0, 1].map(|side| Conversion::scaling_up(columns[side].ty, ty, factors[side]));
@@ -99,9 +105,10 @@ fn convert<'a>(
 }
 
 fn compare_integer_row(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, row: usize) -> Result<bool> {
-    let ordering = lhs.get(cx, row)?.zip(rhs.get(cx, row)?).and_then(|(left, right)| {
-        order_values((lhs.data_type(), left), (rhs.data_type(), right), FloatOrder::Total)
-    });
+    let ordering = lhs
+        .get(cx, row)?
+        .zip(rhs.get(cx, row)?)
+        .and_then(|(left, right)| order_values((lhs.data_type(), left), (rhs.data_type(), right), FloatOrder::Total));
     Ok(ordering.is_some_and(|ordering| op.accepts(ordering)))
 }
 

@@ -111,7 +111,15 @@ impl Conversion {
     /// Exact division is a multiplication by the inverse of the divisor's odd part, and a shift. That maps the
     /// multiples to their quotients, and so every other number to something outside their range.
     #[inline(never)]
-    fn divide(&self, backend: Backend, divisor: u128, fitting: &Interval, from: &[u8], out: &mut [u8], misfits: &mut [u64]) {
+    fn divide(
+        &self,
+        backend: Backend,
+        divisor: u128,
+        fitting: &Interval,
+        from: &[u8],
+        out: &mut [u8],
+        misfits: &mut [u64],
+    ) {
         let ty = dividend_type(self.from);
         let mut buffer = Buffer::new();
         let quotients = buffer.bytes(from.len() / self.from.width() * ty.width());

@@ -22,6 +22,6 @@ mod needles;
 mod options;
 mod quoted;
 
-pub use compiled::{MAX_PATTERN_SIZE, Pattern, PatternPrefix, check_pattern_size};
+pub use compiled::{MAX_PATTERN_SIZE, Pattern, check_pattern_size};
 pub use options::{PatternKind, PatternOptions};
 pub use quoted::Quoted;

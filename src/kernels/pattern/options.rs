@@ -29,7 +29,7 @@ impl PatternKind {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PatternOptions {
     pub kind: PatternKind,
     pub case: Case,

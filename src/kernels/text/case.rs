@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Case {
     Sensitive,
     Ascii,

@@ -56,10 +56,10 @@ pub fn encode(rng: &mut Rng, ty: Type, shape: Shape, codes: Type, values: Vec<Va
     let numbers: Vec<_> = indices.iter().zip(live).map(code).collect();
     let same = live.iter().all(|&live| live) && numbers.windows(2).all(|pair| pair[0] == pair[1]);
     let layout = match shape.layout {
- encoded if encoded.is_encoded() => encoded,
- _ if same && rng.one_in(2) => Layout::Constant,
- _ => Layout::Flat,
-};
+        encoded if encoded.is_encoded() => encoded,
+        _ if same && rng.one_in(2) => Layout::Constant,
+        _ => Layout::Flat,
+    };
     let mut column = Column::new(rng, codes, layout, numbers, live);
     column.raw.dictionary = &entries.raw;
     Column { ty, shape: Shape { codes: Some(codes), ..shape }, values, entries: Some(entries), ..column }

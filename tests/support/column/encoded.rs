@@ -56,7 +56,9 @@ fn fixed_width(rng: &mut Rng, ty: Type, values: &[Value]) -> usize {
             let needed = (129 - magnitudes.max().unwrap_or(0).leading_zeros() as usize).div_ceil(8);
             (needed + rng.up_to(&[0, 15])).min(16)
         }
-        Type::Bytes if values.iter().all(|value| size(value) == size(&values[0])) && rng.one_in(2) => values.first().map_or(0, size),
+        Type::Bytes if values.iter().all(|value| size(value) == size(&values[0])) && rng.one_in(2) => {
+            values.first().map_or(0, size)
+        }
         _ => 0,
     }
 }
@@ -68,7 +70,8 @@ pub fn run_ends(rng: &mut Rng, ty: Type, values: Vec<Value>, live: &[bool]) -> C
     let offset = rng.up_to(&[0, 0, 5, 300]);
     let bulk = &mut rng.fork();
     let filler = values.first().cloned().unwrap_or(Value::Null);
-    let filler = Some(filler).filter(|value| value.bytes().is_none_or(|bytes| bytes.len() < 300)).unwrap_or(Value::Null);
+    let filler =
+        Some(filler).filter(|value| value.bytes().is_none_or(|bytes| bytes.len() < 300)).unwrap_or(Value::Null);
     let outside = |count| std::iter::repeat_n((&filler, false), count);
     let rows = outside(offset).chain(values.iter().zip(live.iter().copied())).chain(outside(rng.up_to(&[0, 20])));
 
@@ -88,7 +91,8 @@ pub fn run_ends(rng: &mut Rng, ty: Type, values: Vec<Value>, live: &[bool]) -> C
     }
 
     let last = ends.last().copied().unwrap_or(0) as u128;
-    let end_type = [rng.pick(&[Type::I32, Type::I16, Type::I64]), Type::I64].into_iter().find(|ty| ty.greatest() >= last);
+    let end_type =
+        [rng.pick(&[Type::I32, Type::I16, Type::I64]), Type::I64].into_iter().find(|ty| ty.greatest() >= last);
     let end_type = end_type.expect("fewer than 2^63 rows");
     let layout = Layout::general(rng, ty);
     let entries = Box::new(Column::new(rng, ty, layout, entries, &used));

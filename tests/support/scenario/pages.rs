@@ -76,7 +76,8 @@ impl Page {
             let case = |way: &str| format!("{backend}, {way}: {predicate:?} {constant:?} on {:?}\n{call:?}", self.raw);
             let filter = tree.compile(rng).expect("a filter");
             // SAFETY: the filter is alive.
-            let evaluator = Handle::new(bsv_evaluator_free, |out, error| unsafe { bsv_evaluator_new(filter.raw, out, error) });
+            let evaluator =
+                Handle::new(bsv_evaluator_free, |out, error| unsafe { bsv_evaluator_new(filter.raw, out, error) });
             let evaluator = evaluator.expect("an evaluator");
             let rows = call.rows();
             // SAFETY: the page, the constant, the filter and the evaluator are alive, and the library checks the page.
@@ -125,7 +126,8 @@ impl Page {
         let (buffers, out) = compact::room_for(rng, &self.raw, live.iter().filter(|&&live| live).count(), 0);
         let mut result = blank_column(0);
         // SAFETY: the page, the selection and the buffers are alive.
-        let outcome = attempt_kernel(|error| unsafe { bsv_compact(&self.raw, &selection.raw, &out, &mut result, error) });
+        let outcome =
+            attempt_kernel(|error| unsafe { bsv_compact(&self.raw, &selection.raw, &out, &mut result, error) });
         buffers.iter().for_each(|buffer| _ = buffer.read());
         // SAFETY: the result points into the buffers and the page.
         outcome.map(|()| unsafe { read(&result) })
@@ -194,7 +196,8 @@ pub fn page(rng: &mut Rng) {
         let mut constant = Value::Bits(any_value(rng, width).into());
         if ty == Type::U32 && !rng.one_in(3) {
             let entries = rng.between(0, bound.min(2 * rng.max_rows as u64) as usize + 1);
-            let numbers: Vec<_> = runs_below(rng, entries, 9).into_iter().map(|number| Value::Bits(number.into())).collect();
+            let numbers: Vec<_> =
+                runs_below(rng, entries, 9).into_iter().map(|number| Value::Bits(number.into())).collect();
             let entry_type = rng.pick(&[Type::I32, Type::I64, Type::U8, Type::I128]);
             dictionary = Some(Column::of(rng, entry_type, Layout::Flat, &numbers));
             bound = (entries as u64 + u64::from(rng.one_in(8))).clamp(1, bound);
