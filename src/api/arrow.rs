@@ -214,7 +214,7 @@ fn import<'a>(cx: &Call, field: Option<&Field>, array: &'a dyn Array) -> call::R
     Ok(column)
 }
 
-fn run_ends<'a, R: RunEndIndexType<Native: crate::Number>>(runs: &'a RunArray<R>, meaning: &Meaning) -> Column<'a> {
+fn run_ends<'a, R: RunEndIndexType<Native: super::Number>>(runs: &'a RunArray<R>, meaning: &Meaning) -> Column<'a> {
     let ends = runs.run_ends();
     let whole = Column::run_ends(ends.values(), plain(runs.values(), meaning), ends.offset() + ends.len());
     whole.slice(ends.offset(), ends.len())

@@ -17,7 +17,7 @@ use std::sync::Arc;
 /// pages that it reads. Any bytes may lie under a null row.
 ///
 /// ```
-/// use bitsieve::{Bitmap, Column, Pattern, Syntax};
+/// use bitsieve::api::{Bitmap, Column, Pattern, Syntax};
 ///
 /// let modes = Column::offsets32(&[0, 3, 7, 14], b"AIRMAILREG AIR");
 /// let rows = Column::numbers(&[2u8, 1, 99, 0])
@@ -25,7 +25,7 @@ use std::sync::Arc;
 ///     .with_dictionary(modes);
 /// let by_air = Pattern::new(Syntax::SUFFIX, "AIR")?.matches(&rows, None)?;
 /// assert_eq!(by_air.indices().collect::<Vec<_>>(), [0, 3]);
-/// # Ok::<(), bitsieve::Error>(())
+/// # Ok::<(), bitsieve::api::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Column<'a> {
@@ -110,7 +110,7 @@ impl<'a> Column<'a> {
     /// them. `ty` is [`Type::U32`] for dictionary codes and definition levels, or [`Type::Bool`].
     ///
     /// ```
-    /// use bitsieve::{Column, Comparison, Type};
+    /// use bitsieve::api::{Column, Comparison, Type};
     ///
     /// // Five definition levels in a bit-packed run, and the three values of the rows that aren't null.
     /// let levels = Column::parquet_rle(Type::U32, &[0b11, 0b10101], 1, 5);
@@ -120,7 +120,7 @@ impl<'a> Column<'a> {
     ///
     /// let large = page.compare(Comparison::Gt, &Column::constant(&7, 5), None, None)?;
     /// assert_eq!(large.indices().collect::<Vec<_>>(), [2, 4]);
-    /// # Ok::<(), bitsieve::Error>(())
+    /// # Ok::<(), bitsieve::api::Error>(())
     /// ```
     pub fn parquet_rle(ty: Type, data: &'a [u8], bit_width: u32, rows: usize) -> Self {
         Self::new(ty.core(), rows, Layout::ParquetRle { data, bit_width })

@@ -47,13 +47,13 @@ impl<'a> Column<'a> {
     /// to flat codes with the same dictionary, or to spans into its page.
     ///
     /// ```
-    /// use bitsieve::{Bitmap, Column, Type};
+    /// use bitsieve::api::{Bitmap, Column, Type};
     ///
     /// // A run of a hundred sevens, and then a run of four nines.
     /// let page = Column::parquet_rle(Type::U32, &[200, 1, 7, 8, 9], 4, 104);
     /// let kept = page.slice(98, 4).compact(Some(Bitmap::new(&[0b1010]).slice(0, 4)))?;
     /// assert_eq!(kept.numbers::<u32>(), Some(&[7, 9][..]));
-    /// # Ok::<(), bitsieve::Error>(())
+    /// # Ok::<(), bitsieve::api::Error>(())
     /// ```
     pub fn compact(&self, selection: Option<Bitmap>) -> Result<Compacted<'a>, Error> {
         enter(|cx| {

@@ -45,7 +45,7 @@ impl Evaluator {
     /// different columns need not line up, and those of one column may differ in layout.
     ///
     /// ```
-    /// use bitsieve::{Column, Error, Evaluator, Expr, Filter, Piece, Source, Type};
+    /// use bitsieve::api::{Column, Error, Evaluator, Expr, Filter, Piece, Source, Type};
     ///
     /// /// The row numbers, made a page at a time in one buffer.
     /// struct RowNumbers(Vec<u32>);

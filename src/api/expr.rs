@@ -17,7 +17,7 @@ use std::sync::Arc;
 /// An integer against a float, or a date against a timestamp, needs a [cast](Expr::cast).
 ///
 /// ```
-/// use bitsieve::{Column, Expr, Filter, Type, Unit};
+/// use bitsieve::api::{Column, Expr, Filter, Type, Unit};
 ///
 /// let shipped = Expr::unit_column(0, Type::I32, Unit::Date);
 /// let price = Expr::unit_column(1, Type::I64, Unit::Decimal(2));
@@ -25,7 +25,7 @@ use std::sync::Arc;
 ///
 /// let columns = [Column::numbers(&[8766, 9130, 9131]), Column::numbers(&[1250i64, 1249, 100])];
 /// assert_eq!(filter.run(&columns, 3, None)?.indices().collect::<Vec<_>>(), [1]);
-/// # Ok::<(), bitsieve::Error>(())
+/// # Ok::<(), bitsieve::api::Error>(())
 /// ```
 #[derive(Clone)]
 #[must_use]

@@ -97,7 +97,7 @@ impl Filter {
     /// known of those that it leaves off.
     ///
     /// ```
-    /// use bitsieve::{Column, Expr, Filter, Statistics, Type, Verdict};
+    /// use bitsieve::api::{Column, Expr, Filter, Statistics, Type, Verdict};
     ///
     /// let filter = Filter::new(&Expr::column(0, Type::I32).ge(15))?;
     /// let statistics = Statistics {
@@ -107,7 +107,7 @@ impl Filter {
     ///     ..Statistics::default()
     /// };
     /// assert_eq!(filter.prune(&[statistics], 3)?, [Verdict::NonePass, Verdict::MustRead, Verdict::AllPass]);
-    /// # Ok::<(), bitsieve::Error>(())
+    /// # Ok::<(), bitsieve::api::Error>(())
     /// ```
     pub fn prune(&self, columns: &[Statistics], zones: usize) -> Result<Vec<Verdict>, Error> {
         enter(|cx| {

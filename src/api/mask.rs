@@ -11,7 +11,7 @@ use std::fmt;
 /// Borrowed bits, one a row and least significant first, as Arrow has them: a selection, a validity or booleans.
 ///
 /// ```
-/// let bits = bitsieve::Bitmap::new(&[0b1011_0100, 0b1]).slice(2, 7);
+/// let bits = bitsieve::api::Bitmap::new(&[0b1011_0100, 0b1]).slice(2, 7);
 /// assert_eq!(bits.indices().collect::<Vec<_>>(), [0, 2, 3, 5, 6]);
 /// ```
 #[derive(Clone, Copy)]

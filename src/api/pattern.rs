@@ -88,12 +88,12 @@ impl fmt::Debug for Syntax {
 /// A compiled test of strings. Clones share it, and so may threads.
 ///
 /// ```
-/// use bitsieve::{CaseRule, Column, Pattern, Syntax};
+/// use bitsieve::api::{CaseRule, Column, Pattern, Syntax};
 ///
 /// let agents = Column::offsets32(&[0, 9, 16, 23], b"GooglebotFirefoxBINGBOT");
 /// let robots = Pattern::any(Syntax::CONTAINS.ignore_case(CaseRule::Ascii), ["bot", "spider"])?;
 /// assert_eq!(robots.matches(&agents, None)?.count(), 2);
-/// # Ok::<(), bitsieve::Error>(())
+/// # Ok::<(), bitsieve::api::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Pattern(pub(super) Shared<pattern::Pattern>);

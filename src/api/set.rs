@@ -12,12 +12,12 @@ use std::fmt;
 /// The compiled members of an `IN` list. Clones share it, and so may threads.
 ///
 /// ```
-/// use bitsieve::{Column, Set};
+/// use bitsieve::api::{Column, Set};
 ///
 /// let errors = Set::new(&Column::numbers(&[500, 502, 503]))?;
 /// let failed = errors.contains(&Column::numbers(&[200u16, 503, 404]), None)?;
 /// assert_eq!(failed.indices().collect::<Vec<_>>(), [1]);
-/// # Ok::<(), bitsieve::Error>(())
+/// # Ok::<(), bitsieve::api::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Set(pub(super) Shared<membership::Set>);

@@ -1,6 +1,6 @@
 //! Three-valued answers as text: T, F or N for each row.
 
-use bitsieve::{Column, Error, ErrorKind, Evaluator, Expr, Filter, FloatOrder, Mask};
+use bitsieve::api::{Column, Error, ErrorKind, Evaluator, Expr, Filter, FloatOrder, Mask};
 
 pub fn text(mask: &Mask) -> String {
     let letter = |row| match (mask.bits().get(row), mask.validity().is_none_or(|valid| valid.get(row))) {

@@ -1,7 +1,7 @@
 //! Every layout: tested, sliced and compacted.
 
 use crate::answers::{answers, attempt, refused, text};
-use bitsieve::{Bitmap, Column, Comparison, ErrorKind, Expr, FloatOrder, Pattern, Set, Syntax, Type, Unit, Value};
+use bitsieve::api::{Bitmap, Column, Comparison, ErrorKind, Expr, FloatOrder, Pattern, Set, Syntax, Type, Unit, Value};
 
 const LONG: &[u8] = b"too long for a view";
 

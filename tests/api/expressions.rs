@@ -1,7 +1,7 @@
 //! Each operator and method of an expression.
 
 use crate::answers::{answers, attempt, refused, text};
-use bitsieve::{
+use bitsieve::api::{
     Bitmap, CaseRule, Column, Comparison, ErrorKind, Evaluator, Expr, Filter, Pattern, Resolution, Set, Syntax, Type,
     Unit,
 };
@@ -208,7 +208,16 @@ fn a_batch_must_be_the_filters() {
 fn compiled_values_cross_threads() {
     fn is_shared<T: Send + Sync>() {}
     fn is_sent<T: Send>() {}
-    is_shared::<(Column, Bitmap, bitsieve::Mask, bitsieve::Compacted, Expr, Pattern, Set, bitsieve::Error)>();
+    is_shared::<(
+        Column,
+        Bitmap,
+        bitsieve::api::Mask,
+        bitsieve::api::Compacted,
+        Expr,
+        Pattern,
+        Set,
+        bitsieve::api::Error,
+    )>();
     is_sent::<Evaluator>();
 
     let filter = Filter::new(&x().gt(1)).expect("a comparison");

@@ -1,7 +1,9 @@
 //! The evaluator's scan and dictionary ids, and pruning.
 
 use crate::answers::{refused, text};
-use bitsieve::{Bitmap, Column, Error, ErrorKind, Evaluator, Expr, Filter, Piece, Source, Statistics, Type, Verdict};
+use bitsieve::api::{
+    Bitmap, Column, Error, ErrorKind, Evaluator, Expr, Filter, Piece, Source, Statistics, Type, Verdict,
+};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 const ROWS: usize = 20_000;
@@ -107,7 +109,7 @@ fn an_evaluator_goes_by_the_dictionary_id() {
 fn pruning_reads_each_statistic() {
     use Verdict::*;
     let prune = |condition: Expr, statistics: &[Statistics]| {
-        Filter::with_float_order(&condition, bitsieve::FloatOrder::Sql)?.prune(statistics, 3)
+        Filter::with_float_order(&condition, bitsieve::api::FloatOrder::Sql)?.prune(statistics, 3)
     };
     let x = Expr::column(0, Type::F64);
     let known = [Statistics {

@@ -21,4 +21,4 @@ pub use comparison::compare;
 pub use conversion::{Conversion, as_i64};
 pub use membership::{convert_set, is_in};
 pub use number_comparison::NumberComparison;
-pub use value::{Integer, Number, Placement, Value, order_values, place, widen_float};
+pub use value::{Integer, order_values};

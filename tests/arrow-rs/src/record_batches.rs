@@ -6,7 +6,7 @@ use arrow_array::types::Int8Type;
 use arrow_array::*;
 use arrow_buffer::BooleanBuffer;
 use arrow_schema::{DataType, Field, Schema};
-use bitsieve::{Column, Error, ErrorKind, Evaluator, Expr, Filter};
+use bitsieve::api::{Column, Error, ErrorKind, Evaluator, Expr, Filter};
 
 fn extension_batch(name: &str, metadata: &str, arrays: [ArrayRef; 2]) -> RecordBatch {
     let keys = [("ARROW:extension:name", name), ("ARROW:extension:metadata", metadata)];
@@ -39,7 +39,7 @@ fn extension_types_are_read_by_their_meaning() {
     assert_eq!(run(&duckdb("hugeint"), |a, b| a.lt(b)), Ok(vec![Some(true), Some(false)]));
 
     let times = duckdb("time_tz");
-    let as_bytes = Filter::new(&Expr::column(0, bitsieve::Type::Bytes).eq("")).expect("a comparison");
+    let as_bytes = Filter::new(&Expr::column(0, bitsieve::api::Type::Bytes).eq("")).expect("a comparison");
     let errors = [
         run(&times, |a, b| a.lt(b)).err(),
         as_bytes.run_arrow(&times, None).err(),
@@ -61,14 +61,14 @@ fn an_integer_column_holds_whole_numbers_and_an_unused_one_anything() {
     let batch = batch.expect("equal lengths");
     assert_eq!(run(&batch, |a, b| a.gt(b)), Ok(vec![Some(false), Some(true)]));
 
-    let absent = Filter::new(&Expr::column(3, bitsieve::Type::Any).is_null()).expect("a test for null");
+    let absent = Filter::new(&Expr::column(3, bitsieve::api::Type::Any).is_null()).expect("a test for null");
     assert_eq!(absent.run_arrow(&batch, None).map_err(|error| error.kind()), Err(ErrorKind::Argument));
     assert_eq!(Expr::arrow_column(batch.schema_ref(), "c").err().map(|error| error.kind()), Some(ErrorKind::Argument));
 }
 
 #[test]
 fn an_evaluator_sees_when_a_dictionary_changes() {
-    let filter = Filter::new(&Expr::column(0, bitsieve::Type::Bytes).like("b%")).expect("a pattern");
+    let filter = Filter::new(&Expr::column(0, bitsieve::api::Type::Bytes).like("b%")).expect("a pattern");
     let mut evaluator = Evaluator::new(&filter).expect("memory");
     let selection = BooleanBuffer::from(vec![true, true, true, false]).slice(1, 3);
     // Each dictionary is dropped before the next is made, which could then have its address.
