@@ -132,7 +132,10 @@ int main(int argc, char **argv) {
   if (end && (*end || end == length || min_length < 0 || min_length > INT32_MAX))
     die("MIN_LENGTH", "must be a whole number from 0 to 2147483647");
 
-  query q = {.needle = argv[needle], .needle_size = strlen(argv[needle]), .is_regex = is_regex, .min_length = (int32_t)min_length};
+  query q = {.needle = argv[needle],
+             .needle_size = strlen(argv[needle]),
+             .is_regex = is_regex,
+             .min_length = (int32_t)min_length};
   load(&q, argv[1]);
   compile(&q);
   size_t count = with_bitsieve(&q);

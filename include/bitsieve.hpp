@@ -408,7 +408,7 @@ class Builder : public detail::Handle<bsv_builder> {
   bsv_node literal(const bsv_column &value) noexcept { return bsv_node_literal(get(), &value); }
   bsv_node literal(std::string_view text) noexcept { return literal(constant(text)); }
   template <class T, class = std::enable_if_t<!std::is_convertible_v<T, std::string_view> &&
- !std::is_same_v<T, detail::OwnedConstant>>>
+                                              !std::is_same_v<T, detail::OwnedConstant>>>
   bsv_node literal(T value) noexcept {
     if constexpr (std::is_same_v<T, bool>) return bsv_node_int(get(), BSV_TYPE_BOOL, value);
     else return literal(constant(&value));
@@ -529,10 +529,10 @@ class Expr {
     return result;
   }
 
-#define BITSIEVE_DETAIL_OPERATOR(symbol, method, op) \
-  template <class L, class R> \
+#define BITSIEVE_DETAIL_OPERATOR(symbol, method, op)                                 \
+  template <class L, class R>                                                        \
   friend IfEitherIsExpr<L, R> operator symbol(const L &lhs, const R &rhs) noexcept { \
-    return first_expr(lhs, rhs).method(lhs, op, rhs); \
+    return first_expr(lhs, rhs).method(lhs, op, rhs);                                \
   }
   BITSIEVE_DETAIL_OPERATOR(==, compare, BSV_EQ)
   BITSIEVE_DETAIL_OPERATOR(!=, compare, BSV_NE)
@@ -646,7 +646,9 @@ class Filter : public detail::Handle<bsv_filter> {
   static Result<Filter> compile(const Builder &builder, bsv_node root) noexcept {
     return make_from<Filter>(builder, bsv_filter_new, root);
   }
-  static Result<Filter> compile(const Expr &condition) noexcept { return compile(condition.builder(), condition.node()); }
+  static Result<Filter> compile(const Expr &condition) noexcept {
+    return compile(condition.builder(), condition.node());
+  }
 
   /// `columns` is a braced list or a contiguous container.
   template <class Columns = std::initializer_list<bsv_column>>
@@ -679,14 +681,17 @@ class Evaluator : public detail::Handle<bsv_evaluator> {
   using Handle::Handle;
 
   /// It takes its own share of `filter`.
-  static Result<Evaluator> create(const Filter &filter) noexcept { return make_from<Evaluator>(filter, bsv_evaluator_new); }
+  static Result<Evaluator> create(const Filter &filter) noexcept {
+    return make_from<Evaluator>(filter, bsv_evaluator_new);
+  }
 
   /// As Filter::run. `dictionary_ids` is null, or has an id for each column: the same one, if it isn't 0, promises the
   /// same dictionary.
   template <class Columns = detail::ColumnList>
   Status run(const Columns &columns, const std::uint64_t *dictionary_ids, std::size_t rows, const bsv_output &out,
              std::uint32_t flags = 0, const bsv_mask *selection = nullptr) noexcept {
-    return invoke(bsv_evaluator_run, get(), std::data(columns), dictionary_ids, std::size(columns), rows, flags, selection, &out);
+    return invoke(bsv_evaluator_run, get(), std::data(columns), dictionary_ids, std::size(columns), rows, flags,
+                  selection, &out);
   }
 
   /// Calls `bsv_status fetch(std::size_t column, std::size_t row, bsv_piece &piece)` for each piece that it needs.
@@ -695,7 +700,8 @@ class Evaluator : public detail::Handle<bsv_evaluator> {
   Status scan(Fetch &&fetch, std::size_t rows, const bsv_output &out, std::uint32_t flags = 0,
               const bsv_mask *selection = nullptr) {
     Fetcher<Fetch> fetcher{fetch, nullptr};
-    const Status status = invoke(bsv_evaluator_scan, get(), &Fetcher<Fetch>::call, &fetcher, rows, flags, selection, &out);
+    const Status status =
+        invoke(bsv_evaluator_scan, get(), &Fetcher<Fetch>::call, &fetcher, rows, flags, selection, &out);
     if (fetcher.thrown) std::rethrow_exception(fetcher.thrown);
     return status;
   }

@@ -26,7 +26,7 @@ def load(folder: Path) -> Any:
     """The first rows of lineitem joined to part, with a comment of orders beside each. Decimals become hundredths."""
     if not all((folder / f"{name}.parquet").exists() for name in ("lineitem", "orders", "part")):
         generator = Path(sys.executable).with_name("tpchgen-cli")
-        options = ["--scale-factor=0.35", "--tables=lineitem,orders,part", f"--output-dir={folder}"]
+        options = ["--scale-factor=1", "--tables=lineitem,orders,part", f"--output-dir={folder}"]
         subprocess.run([generator, "parquet", *options], check=True, stdout=sys.stderr)
     query = f"""
         SELECT l_shipdate, l_commitdate, l_receiptdate, l_shipmode, l_shipinstruct, p_brand, p_container, p_size,

@@ -24,8 +24,14 @@ static const bsv_output out = {mask, validity, 64};
 static const int32_t offsets[] = {0, 3, 7, 12, 16};
 static const int64_t cents[] = {500, 2000, 3000, 4000}, limit = 2500;
 static const uint8_t not_the_last = 0x7, odd = 0xA;
-static const bsv_column modes = {.type = BSV_TYPE_BYTES, .layout = BSV_LAYOUT_OFFSETS32, .length = 4, .values = offsets, .data = "AIRRAILTRUCKMAIL", .data_size = 16};
-static const bsv_column prices = {.type = BSV_TYPE_I64, .unit = BSV_UNIT_DECIMAL | 2, .length = 4, .values = cents, .validity = {&not_the_last, 0}};
+static const bsv_column modes = {.type = BSV_TYPE_BYTES,
+                                 .layout = BSV_LAYOUT_OFFSETS32,
+                                 .length = 4,
+                                 .values = offsets,
+                                 .data = "AIRRAILTRUCKMAIL",
+                                 .data_size = 16};
+static const bsv_column prices = {
+    .type = BSV_TYPE_I64, .unit = BSV_UNIT_DECIMAL | 2, .length = 4, .values = cents, .validity = {&not_the_last, 0}};
 static const bsv_column raw_limit = {.type = BSV_TYPE_I64, .layout = BSV_LAYOUT_CONSTANT, .values = &limit};
 static const bsv_column flags = {.type = BSV_TYPE_BOOL, .length = 4, .values = &odd};
 
@@ -47,7 +53,8 @@ static void kernels(void) {
   EXPECT(bsv_contains_byte("AIR", 3, 'R') && !bsv_contains_byte("AIR", 2, 'R'));
 
   int64_t sums[4];
-  EXPECT(!bsv_arithmetic(&prices, BSV_ADD, &raw_limit, 0, NULL, &(bsv_output){sums, validity, 4}, &error) && sums[1] == 4500);
+  EXPECT(!bsv_arithmetic(&prices, BSV_ADD, &raw_limit, 0, NULL, &(bsv_output){sums, validity, 4}, &error) &&
+         sums[1] == 4500);
   EXPECT(bsv_compare(&prices, BSV_EQ, &modes, 0, NULL, &out, &error) == BSV_ERROR_TYPE && error.row == SIZE_MAX);
 }
 
@@ -70,17 +77,20 @@ static void selections(void) {
   EXPECT(!bsv_compact(&modes, &selection, &room, &kept, &error) && kept.length == 2 && !memcmp(text, "RAILMAIL", 8));
 }
 
-/* mode LIKE '_AIL' AND NOT price IS NULL OR mode = 'AIR' AND price * 2 BETWEEN 1000 AND 2500 AND 0.5 < 1.5 OR price NOT IN
- * (the prices) */
+/* mode LIKE '_AIL' AND NOT price IS NULL OR mode = 'AIR' AND price * 2 BETWEEN 1000 AND 2500 AND 0.5 < 1.5 OR price NOT
+ * IN (the prices) */
 static bsv_node clause(bsv_builder *b, const bsv_pattern *pattern, const bsv_set *set) {
   const bsv_node mode = bsv_node_column(b, 0, BSV_TYPE_BYTES), price = bsv_node_column(b, 1, BSV_TYPE_I64);
   const bsv_node twice = bsv_node_arithmetic(b, price, BSV_MULTIPLY, bsv_node_int(b, BSV_TYPE_I64, 2), 0);
-  const bsv_node first[] = {bsv_node_match(b, mode, pattern, 0), bsv_node_not(b, bsv_node_is(b, price, BSV_IS_NULL, 0))};
+  const bsv_node first[] = {bsv_node_match(b, mode, pattern, 0),
+                            bsv_node_not(b, bsv_node_is(b, price, BSV_IS_NULL, 0))};
   const bsv_node second[] = {
       bsv_node_compare(b, mode, BSV_EQ, bsv_node_string(b, "AIR", 3), 0),
       bsv_node_between(b, twice, bsv_node_int(b, BSV_TYPE_I64, 1000), bsv_node_literal(b, &raw_limit), 0),
-      bsv_node_compare(b, bsv_node_float(b, BSV_TYPE_F64, 0.5), BSV_LT, bsv_node_float(b, BSV_TYPE_F64, 1.5), BSV_FLOAT_SQL)};
-  const bsv_node arms[] = {bsv_node_and(b, first, 2), bsv_node_and(b, second, 3), bsv_node_in(b, price, set, BSV_NEGATE)};
+      bsv_node_compare(b, bsv_node_float(b, BSV_TYPE_F64, 0.5), BSV_LT, bsv_node_float(b, BSV_TYPE_F64, 1.5),
+                       BSV_FLOAT_SQL)};
+  const bsv_node arms[] = {bsv_node_and(b, first, 2), bsv_node_and(b, second, 3),
+                           bsv_node_in(b, price, set, BSV_NEGATE)};
   return bsv_node_or(b, arms, 3);
 }
 
@@ -115,7 +125,8 @@ static void arrow(void) {
   struct ArrowSchema field = {.format = "u", .release = keep_schema}, *fields = &field;
   struct ArrowArray array = {.length = 4, .n_buffers = 3, .buffers = buffers, .release = keep_array}, *arrays = &array;
   const struct ArrowSchema schema = {.format = "+s", .n_children = 1, .children = &fields, .release = keep_schema};
-  const struct ArrowArray batch = {.length = 4, .n_buffers = 1, .buffers = buffers, .n_children = 1, .children = &arrays, .release = keep_array};
+  const struct ArrowArray batch = {
+      .length = 4, .n_buffers = 1, .buffers = buffers, .n_children = 1, .children = &arrays, .release = keep_array};
   bsv_column alone, child;
   EXPECT(!bsv_column_from_arrow(&field, &array, &alone, NULL, &error));
   EXPECT(!bsv_column_from_arrow_child(&schema, &batch, 0, &child, NULL, &error));

@@ -1,6 +1,10 @@
 # Compiles and runs each ```c and ```cpp block of the documentation. Each is a whole program that must exit with 0.
 # Where the line "It prints:" and a ```text block follow, its output must equal that block.
 
+if(NOT MSVC)
+  add_compile_options(-O0) # Compiling is all that they spend their time on.
+endif()
+
 function(add_snippet name language code rest)
   set(library bitsieve::bitsieve)
   if(code MATCHES "#include <(arrow|duckdb)")

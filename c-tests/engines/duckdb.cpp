@@ -9,8 +9,8 @@ namespace {
 
 int checks;
 
-// Over all rows, and over a thinned table, whose vectors DuckDB slices. Some rows must pass, so that the case has
-// teeth.
+// Over all rows, and over a thinned table, whose vectors DuckDB slices. Some rows must pass, or the case
+// would prove little.
 void agree(Database &db, const std::string &table, const std::string &ours, const std::string &stock) {
   for (const char *rows : {"true", "id % 7 < 3"}) {
     std::string from = " FROM " + table + " WHERE " + rows;
@@ -86,9 +86,9 @@ void comparisons(Database &db) {
 }
 
 void patterns(Database &db) {
-  for (const char *text : {"%",         "",       "_",     "___",  "a%",     "%a",    "%special%", "%special%requests%",
+  for (const char *text : {"%",         "",       "_",    "___",  "a%",  "%a",    "%special%", "%special%requests%",
                            "%spec_al%", "a_%_a%", "%\\%", "%\\_", "%\\", "%\\a%", "%é%",       "%É_",
-                           "%😀_%",     "%i%",    "%s",    "k%",   "%\n%"}) {
+                           "%😀_%",     "%i%",    "%s",   "k%",   "%\n%"}) {
     std::string pattern = quoted(text);
     agree(db, "texts", "bsv_like(s, " + pattern + ")", "s LIKE " + pattern);
     agree(db, "texts", "bsv_ilike(s, " + pattern + ")", "s ILIKE " + pattern);
@@ -109,9 +109,11 @@ void patterns(Database &db) {
 
 // DuckDB's side of the differences that docs/engines/duckdb.md lists, so that a release that changes one is noticed.
 void listed_differences(Database &db) {
-  for (const char *fact : {"'low'::ENUM('low', 'high') < 'high'::ENUM('low', 'high')", "7 // 0 IS NULL",
-                           "'%' ILIKE 'X%' ESCAPE 'x'", "'%' LIKE chr(0) || '%' ESCAPE chr(0)", "trim(chr(12288)) = ''"})
-    if (!db.query(std::string("SELECT (") + fact + ")::INT")) throw std::runtime_error(std::string("no longer true: ") + fact);
+  for (const char *fact :
+       {"'low'::ENUM('low', 'high') < 'high'::ENUM('low', 'high')", "7 // 0 IS NULL", "'%' ILIKE 'X%' ESCAPE 'x'",
+        "'%' LIKE chr(0) || '%' ESCAPE chr(0)", "trim(chr(12288)) = ''", "year('infinity'::DATE) IS NULL"})
+    if (!db.query(std::string("SELECT (") + fact + ")::INT"))
+      throw std::runtime_error(std::string("no longer true: ") + fact);
   refused(db, "SELECT (-2147483648)::INT % -1", "Overflow");
 }
 

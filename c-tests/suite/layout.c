@@ -39,7 +39,8 @@ static void put_wide(void *array, size_t index, value v) {
 }
 
 static value get_wide(const void *array, size_t index) {
-  return (value){.low = get(array, 2 * index + is_big_endian(), 8), .high = get(array, 2 * index + !is_big_endian(), 8)};
+  return (value){.low = get(array, 2 * index + is_big_endian(), 8),
+                 .high = get(array, 2 * index + !is_big_endian(), 8)};
 }
 
 static void put_bytes(uint8_t *buffer, size_t at, value v) {

@@ -9,8 +9,8 @@ void put_bit(void *words, size_t index, bool bit);
 /* A mask at a random bit offset, in no more bytes than it needs. */
 bsv_mask lay_out_mask(const bool *bits, size_t rows);
 
-/* Sliced at random, perhaps as a dictionary or encoded, with garbage under the rows that are null or not `selected` (NULL: all
- * are). */
+/* Sliced at random, perhaps as a dictionary or encoded, with garbage under the rows that are null or not `selected`
+ * (NULL: all are). */
 bsv_column lay_out(const series *s, const bool *selected);
 /* The same, but never a dictionary, and never encoded. */
 bsv_column lay_out_plain(const series *s, const bool *selected);

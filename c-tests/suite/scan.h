@@ -11,7 +11,8 @@ typedef struct scan {
   size_t next_row[MAX_SCAN_COLUMNS]; /* where each column's last piece ended */
 } scan;
 
-/* A bsv_fetch over a `scan`. It cuts pieces at random, gives each a layout of its own, and checks that the requests ascend. */
+/* A bsv_fetch over a `scan`. It cuts pieces at random, gives each a layout of its own, and checks that the requests
+ * ascend. */
 bsv_status fetch_piece(void *context, size_t column, size_t row, bsv_piece *piece);
 
 #endif

@@ -107,7 +107,8 @@ static void sliced_batch(void) {
   CHECK(answers_are("FTNF"));
 
   no_nulls[0] = &valid;
-  REFUSED(BSV_ERROR_UNSUPPORTED, NO_ROW, "null", bsv_filter_run_arrow(filter, &schema, &batch, 0, NULL, &ANSWERS, &error));
+  REFUSED(BSV_ERROR_UNSUPPORTED, NO_ROW, "null",
+          bsv_filter_run_arrow(filter, &schema, &batch, 0, NULL, &ANSWERS, &error));
   bsv_filter_free(filter);
   bsv_builder_free(b);
 }

@@ -8,8 +8,9 @@ enum { PRICE, DAY, MOMENT, SMALL, TEXT, COLUMNS };
 enum { CENTS = BSV_UNIT_DECIMAL | 2, MILLISECONDS = BSV_UNIT_TIMESTAMP | 3 };
 
 static const int64_t prices[ROWS] = {200, 600, -150, 0};
-static const int32_t days[ROWS] = {-1, 0, 8766, 11016};                 /* 1969-12-31, 1970-01-01, 1994-01-01, 2000-02-29 */
-static const int64_t moments[ROWS] = {-1, 0, 45296000, 951782400000};   /* the third is at 12:34:56, the last on 2000-02-29 */
+static const int32_t days[ROWS] = {-1, 0, 8766, 11016}; /* 1969-12-31, 1970-01-01, 1994-01-01, 2000-02-29 */
+static const int64_t moments[ROWS] = {-1, 0, 45296000,
+                                      951782400000}; /* the third is at 12:34:56, the last on 2000-02-29 */
 static const int16_t smalls[ROWS] = {-3, 0, 6, INT16_MAX};
 static const int32_t offsets[ROWS + 1] = {0, 5, 11, 11, 14};
 static const uint8_t not_the_last = 0x7;
@@ -18,7 +19,14 @@ static const bsv_column batch[COLUMNS] = {
     {.type = BSV_TYPE_I32, .unit = BSV_UNIT_DATE, .length = ROWS, .values = days},
     {.type = BSV_TYPE_I64, .unit = MILLISECONDS, .length = ROWS, .values = moments},
     {.type = BSV_TYPE_I16, .length = ROWS, .values = smalls},
-    {.type = BSV_TYPE_BYTES, .layout = BSV_LAYOUT_OFFSETS32, .length = ROWS, .values = offsets, .data = " ab1 " "\xC3\x89t\xC3\xA9\n" "ab ", .data_size = 14},
+    {.type = BSV_TYPE_BYTES,
+     .layout = BSV_LAYOUT_OFFSETS32,
+     .length = ROWS,
+     .values = offsets,
+     .data = " ab1 "
+             "\xC3\x89t\xC3\xA9\n"
+             "ab ",
+     .data_size = 14},
 };
 
 /* The builder of the case in hand. */
@@ -30,12 +38,16 @@ static bsv_node i64(int64_t value) { return bsv_node_int(b, BSV_TYPE_I64, value)
 static bsv_node text(const char *value) { return bsv_node_string(b, value, strlen(value)); }
 
 static bsv_node with_unit(int64_t value, uint32_t unit) {
-  return bsv_node_literal(b, &(bsv_column){.type = BSV_TYPE_I64, .layout = BSV_LAYOUT_CONSTANT, .unit = unit, .values = &value});
+  return bsv_node_literal(
+      b, &(bsv_column){.type = BSV_TYPE_I64, .layout = BSV_LAYOUT_CONSTANT, .unit = unit, .values = &value});
 }
 
-static bsv_node compare(bsv_node lhs, uint32_t op, bsv_node rhs) { return bsv_node_compare(b, lhs, op, rhs, BSV_FLOAT_SQL); }
+static bsv_node compare(bsv_node lhs, uint32_t op, bsv_node rhs) {
+  return bsv_node_compare(b, lhs, op, rhs, BSV_FLOAT_SQL);
+}
 
-#define CALL(function, flags, ...) bsv_node_call(b, BSV_FN_##function, (bsv_node[]){__VA_ARGS__}, COUNT(((bsv_node[]){__VA_ARGS__})), flags)
+#define CALL(function, flags, ...) \
+  bsv_node_call(b, BSV_FN_##function, (bsv_node[]){__VA_ARGS__}, COUNT(((bsv_node[]){__VA_ARGS__})), flags)
 
 static void begin_clause(const char *description) {
   begin_case("%s", description);
@@ -59,14 +71,17 @@ static void units(void) {
   GIVES("TTTT", compare(column(SMALL), BSV_LT, i64(100000)));
   GIVES("FTFN", compare(column(PRICE), BSV_GT, with_unit(2001, BSV_UNIT_DECIMAL | 3)));
   GIVES("TFFF", compare(column(MOMENT), BSV_LT, with_unit(0, BSV_UNIT_TIMESTAMP | 9)));
-  GIVES("FFFN", compare(bsv_node_arithmetic(b, column(PRICE), BSV_MULTIPLY, with_unit(150, CENTS), 0), BSV_GT, with_unit(1000, CENTS)));
+  GIVES("FFFN", compare(bsv_node_arithmetic(b, column(PRICE), BSV_MULTIPLY, with_unit(150, CENTS), 0), BSV_GT,
+                        with_unit(1000, CENTS)));
   FAILS(TYPE, "decimal date", compare(column(PRICE), BSV_EQ, column(DAY)));
-  FAILS(TYPE, "column 0 scale", compare(bsv_node_unit_column(b, PRICE, BSV_TYPE_I64, BSV_UNIT_DECIMAL | 3), BSV_EQ, i64(0)));
+  FAILS(TYPE, "column 0 scale",
+        compare(bsv_node_unit_column(b, PRICE, BSV_TYPE_I64, BSV_UNIT_DECIMAL | 3), BSV_EQ, i64(0)));
   GIVES("FFFT", bsv_node_is(b, bsv_node_column(b, PRICE, BSV_TYPE_ANY), BSV_IS_NULL, 0));
 }
 
 static void casts(void) {
-  GIVES("FFTN", compare(bsv_node_cast(b, column(PRICE), BSV_TYPE_F64, 0, 0), BSV_EQ, bsv_node_float(b, BSV_TYPE_F64, -1.5)));
+  GIVES("FFTN",
+        compare(bsv_node_cast(b, column(PRICE), BSV_TYPE_F64, 0, 0), BSV_EQ, bsv_node_float(b, BSV_TYPE_F64, -1.5)));
   GIVES("TTFT", compare(bsv_node_cast(b, column(MOMENT), BSV_TYPE_I32, BSV_UNIT_DATE, 0), BSV_EQ, column(DAY)));
   GIVES("FTFT", compare(bsv_node_cast(b, column(DAY), BSV_TYPE_I64, MILLISECONDS, 0), BSV_EQ, column(MOMENT)));
   FAILS(UNSUPPORTED, "cast", compare(bsv_node_cast(b, column(TEXT), BSV_TYPE_I64, 0, 0), BSV_EQ, i64(0)));
@@ -90,7 +105,9 @@ static void functions(void) {
   GIVES("FFFT", compare(CALL(RTRIM, 0, column(TEXT)), BSV_EQ, text("ab")));
 
   GIVES("FTFT", compare(CALL(COALESCE, 0, column(PRICE), with_unit(600, CENTS)), BSV_EQ, with_unit(600, CENTS)));
-  GIVES("FTTF", compare(CALL(IF, 0, compare(column(SMALL), BSV_EQ, i16(0)), i16(2), bsv_node_arithmetic(b, i16(12), BSV_DIVIDE, column(SMALL), 0)), BSV_EQ, i16(2)));
+  GIVES("FTTF", compare(CALL(IF, 0, compare(column(SMALL), BSV_EQ, i16(0)), i16(2),
+                             bsv_node_arithmetic(b, i16(12), BSV_DIVIDE, column(SMALL), 0)),
+                        BSV_EQ, i16(2)));
   FAILS(ARGUMENT, "function", bsv_node_call(b, BSV_EQ, (bsv_node[]){column(DAY)}, 1, 0));
 }
 
@@ -98,8 +115,8 @@ static void regular_expressions(void) {
   static const struct {
     const char *expression, *re2, *java;
   } cases[] = {
-      {"^ab\\s|\\d", "TFFT", "TFFT"}, {"\\bab\\b", "FFFT", "FFFT"}, {"^$", "FFTF", "FFTF"},
-      {"t.$", "FFFF", "FTFF"}, {"(?i)^\xC3\xA9T", "FTFF", "FFFF"},
+      {"^ab\\s|\\d", "TFFT", "TFFT"}, {"\\bab\\b", "FFFT", "FFFT"},       {"^$", "FFTF", "FFTF"},
+      {"t.$", "FFFF", "FTFF"},        {"(?i)^\xC3\xA9T", "FTFF", "FFFF"},
   };
   bsv_pattern *pattern;
   for (size_t i = 0; i < 2 * COUNT(cases); i++) {
@@ -112,7 +129,8 @@ static void regular_expressions(void) {
     bsv_pattern_free(pattern);
   }
   REFUSED(BSV_ERROR_PATTERN, NO_ROW, "", bsv_pattern_new(BSV_PATTERN_REGEX_RE2, "(a", 2, 0, 0, &pattern, &error));
-  REFUSED(BSV_ERROR_UNSUPPORTED, NO_ROW, "", bsv_pattern_new(BSV_PATTERN_REGEX_JAVA, "(a)\\1", 5, 0, 0, &pattern, &error));
+  REFUSED(BSV_ERROR_UNSUPPORTED, NO_ROW, "",
+          bsv_pattern_new(BSV_PATTERN_REGEX_JAVA, "(a)\\1", 5, 0, 0, &pattern, &error));
 }
 
 void test_clauses(void) {

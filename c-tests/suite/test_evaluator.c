@@ -30,7 +30,8 @@ static bsv_evaluator *new_evaluator(int least) {
 /* `entries` is two strings of two bytes. They get a new address each time. */
 static bool run_answers(bsv_evaluator *evaluator, const char *entries, uint64_t id, const char *expected) {
   const bsv_column dictionary = {.type = BSV_TYPE_BYTES, .width = 2, .length = 2, .values = guarded_copy(entries, 4)};
-  const bsv_column batch[] = {key_column, {.type = BSV_TYPE_U8, .length = ROWS, .values = codes, .dictionary = &dictionary}};
+  const bsv_column batch[] = {key_column,
+                              {.type = BSV_TYPE_U8, .length = ROWS, .values = codes, .dictionary = &dictionary}};
   const uint64_t ids[] = {0, id};
   CHECK_OK(bsv_evaluator_run(evaluator, batch, ids, 2, ROWS, 0, NULL, &ANSWERS, &error));
   return answers_are(expected);
@@ -86,7 +87,8 @@ static void scans(void) {
   CHECK(run_scan(evaluator, &s) == BSV_ERROR_ARGUMENT && strstr(error.message, "piece"));
   s.text = (bsv_piece){.column = key_column};
   CHECK(run_scan(evaluator, &s) == BSV_ERROR_TYPE && strstr(error.message, "column 1"));
-  REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "fetch NULL", bsv_evaluator_scan(evaluator, NULL, &s, ROWS, 0, NULL, &ANSWERS, &error));
+  REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "fetch NULL",
+          bsv_evaluator_scan(evaluator, NULL, &s, ROWS, 0, NULL, &ANSWERS, &error));
   REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "evaluator NULL", run_scan(NULL, &s));
 
   s = good;

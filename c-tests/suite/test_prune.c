@@ -11,7 +11,8 @@ static bool is_less(const type *of, value a, value b) { return compare_truth(of,
 static bsv_filter *between_filter(const series *low, const series *high) {
   const bsv_column from = lay_out(low, NULL), to = lay_out(high, NULL);
   bsv_builder *b = bsv_builder_new();
-  const bsv_node root = bsv_node_between(b, bsv_node_column(b, 0, low->type->id), bsv_node_literal(b, &from), bsv_node_literal(b, &to), 0);
+  const bsv_node root = bsv_node_between(b, bsv_node_column(b, 0, low->type->id), bsv_node_literal(b, &from),
+                                         bsv_node_literal(b, &to), 0);
   bsv_filter *filter;
   CHECK_OK(bsv_filter_new(b, root, &filter, &error));
   bsv_builder_free(b);
@@ -36,7 +37,10 @@ static void prune_case(const type *of, size_t zones) {
     }
   }
 
-  const bsv_statistics statistics = {.minimum = lay_out_plain(&least, NULL), .maximum = lay_out_plain(&most, NULL), .rows = lay_out_plain(&sizes, NULL), .nulls = lay_out_plain(&nulls, NULL)};
+  const bsv_statistics statistics = {.minimum = lay_out_plain(&least, NULL),
+                                     .maximum = lay_out_plain(&most, NULL),
+                                     .rows = lay_out_plain(&sizes, NULL),
+                                     .nulls = lay_out_plain(&nulls, NULL)};
   const bsv_output out = {guarded(mask_size(zones)), guarded(mask_size(zones)), zones};
   bsv_filter *filter = between_filter(&low, &high);
   CHECK_OK(bsv_filter_prune(filter, &statistics, 1, zones, 0, NULL, &out, &error));
@@ -45,7 +49,8 @@ static void prune_case(const type *of, size_t zones) {
     for (size_t i = 0; i < ZONE_ROWS; i++)
       passing += between_truth(of, rows.values[zone * ZONE_ROWS + i], *low.values, *high.values, 0) == YES;
     const bool outside = is_less(of, most.values[zone], *low.values) || is_less(of, *high.values, least.values[zone]);
-    if (get_bit(out.validity, zone)) CHECKF(passing == (get_bit(out.values, zone) ? ZONE_ROWS : 0), "zone %zu is wrong", zone);
+    if (get_bit(out.validity, zone))
+      CHECKF(passing == (get_bit(out.values, zone) ? ZONE_ROWS : 0), "zone %zu is wrong", zone);
     else CHECKF(!outside && passing < ZONE_ROWS, "zone %zu should be decided", zone);
   }
 
@@ -53,8 +58,10 @@ static void prune_case(const type *of, size_t zones) {
     const bsv_statistics unknown = {0};
     CHECK_OK(bsv_filter_prune(filter, &unknown, 1, zones, 0, NULL, &out, &error));
     CHECK(is_less(of, *high.values, *low.values) || !get_bit(out.validity, 0));
-    REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "", bsv_filter_prune(filter, &statistics, 1, zones, BSV_NEGATE, NULL, &out, &error));
-    REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "validity", bsv_filter_prune(filter, &statistics, 1, zones, 0, NULL, &(bsv_output){out.values, NULL, zones}, &error));
+    REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "",
+            bsv_filter_prune(filter, &statistics, 1, zones, BSV_NEGATE, NULL, &out, &error));
+    REFUSED(BSV_ERROR_ARGUMENT, NO_ROW, "validity",
+            bsv_filter_prune(filter, &statistics, 1, zones, 0, NULL, &(bsv_output){out.values, NULL, zones}, &error));
   }
   bsv_filter_free(filter);
 }

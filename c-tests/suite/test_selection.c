@@ -75,7 +75,8 @@ static bsv_buffers exact_buffers(const bsv_column *c, size_t rows, size_t data_s
     case BSV_LAYOUT_OFFSETS64: size = 8 * (rows + 1); break;
     case BSV_LAYOUT_SPANS32: size = 4 * rows; break;
     case BSV_LAYOUT_FLAT:
-      size = c->type == BSV_TYPE_BOOL ? mask_size(rows) : rows * (c->type == BSV_TYPE_BYTES ? c->width : type_of(c->type)->size);
+      size = c->type == BSV_TYPE_BOOL ? mask_size(rows)
+                                      : rows * (c->type == BSV_TYPE_BYTES ? c->width : type_of(c->type)->size);
       break;
     default: size = 16 * rows;
   }

@@ -37,7 +37,8 @@ typedef union double_bits {
 } double_bits;
 
 value floating(const type *t, double number) {
-  return (value){.low = t->size == 4 ? (float_bits){.number = (float)number}.bits : (double_bits){.number = number}.bits};
+  return (value){.low =
+                     t->size == 4 ? (float_bits){.number = (float)number}.bits : (double_bits){.number = number}.bits};
 }
 
 double as_double(const type *t, value v) {

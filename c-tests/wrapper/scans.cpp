@@ -11,7 +11,8 @@ void encoded_columns() {
   const std::uint8_t runs[] = {3 << 1, 2, 2 << 1, 0};  // three of 2, then two of 0
   CHECK(bs::contains(bs::parquet_rle(runs, sizeof runs, 2, 5, &modes), "TRUCK", out).ok() && mask == 0b00111);
   const std::uint32_t zero = 0;
-  CHECK(bs::compare(bs::parquet_rle(runs, sizeof runs, 2, 5), BSV_EQ, bs::constant(&zero), out).ok() && mask == 0b11000);
+  CHECK(bs::compare(bs::parquet_rle(runs, sizeof runs, 2, 5), BSV_EQ, bs::constant(&zero), out).ok() &&
+        mask == 0b11000);
 
   const char page[] = "\3\0\0\0AIR\4\0\0\0RAIL";
   const std::uint8_t outer_rows = 0b101;
@@ -39,8 +40,9 @@ unsigned rows_kept(const bs::Expr &condition) {
   static const std::int32_t days[] = {-1, 8766, 9130, 9131};  // 1969-12-31, 1994-01-01, 1994-12-31, 1995-01-01
   static const double weights[] = {0.5, 1, 2.5, 1e30};
   static const std::int8_t sizes[] = {-128, 0, 100, 127};
-  const bs::Status status =
-      bs::Filter::compile(condition)->run({modes, quantity, bs::numbers(cents, 4), bs::numbers(days, 4), bs::numbers(weights, 4), bs::numbers(sizes, 4)}, 4, out);
+  const bs::Status status = bs::Filter::compile(condition)->run(
+      {modes, quantity, bs::numbers(cents, 4), bs::numbers(days, 4), bs::numbers(weights, 4), bs::numbers(sizes, 4)}, 4,
+      out);
   if (!status.ok()) std::fprintf(stderr, "%s\n", status.message());
   return status.ok() ? mask : ~0u;
 }
@@ -56,7 +58,8 @@ void expressions() {
   CHECK(rows_kept(count > 20) == 0b0100 && rows_kept(count >= 20) == 0b0110);
   CHECK(rows_kept(20 > count) == 0b0001 && rows_kept(size < count) == 0b0011);
   CHECK(rows_kept(count + 1 == 6) == 0b0001 && rows_kept(50 - count == 20) == 0b0100);
-  CHECK(rows_kept(count * count == 400) == 0b0010 && rows_kept(count / 7 == 4) == 0b0100 && rows_kept(count % 4 == 1) == 0b0001);
+  CHECK(rows_kept(count * count == 400) == 0b0010 && rows_kept(count / 7 == 4) == 0b0100 &&
+        rows_kept(count % 4 == 1) == 0b0001);
   CHECK(rows_kept((mode == "AIR" || mode == std::string("MAIL")) && !count.is(BSV_IS_NULL)) == 0b0001);
   CHECK(rows_kept((count > 5).call(BSV_FN_IF, 1, 0) == 1) == 0b0110);
 
@@ -73,8 +76,10 @@ void expressions() {
   CHECK(rows_kept(mode.like("_ail", 0, BSV_CASE_ASCII)) == 0b1010);
   CHECK(rows_kept(mode.matches(*bs::Pattern::compile(BSV_PATTERN_REGEX_RE2, "^[AM].*[LR]$"))) == 0b1001);
 
-  CHECK(rows_kept(day.call(BSV_FN_YEAR) == 1994) == 0b0110 && rows_kept(day < bs::WithUnit{8766, BSV_UNIT_DATE}) == 0b0001);
-  CHECK(rows_kept(mode.call(BSV_FN_SUBSTRING, 2, 2) == "AI") == 0b1010 && rows_kept(mode.call(BSV_FN_LENGTH) + 1 == 4) == 0b0001);
+  CHECK(rows_kept(day.call(BSV_FN_YEAR) == 1994) == 0b0110 &&
+        rows_kept(day < bs::WithUnit{8766, BSV_UNIT_DATE}) == 0b0001);
+  CHECK(rows_kept(mode.call(BSV_FN_SUBSTRING, 2, 2) == "AI") == 0b1010 &&
+        rows_kept(mode.call(BSV_FN_LENGTH) + 1 == 4) == 0b0001);
   CHECK(rows_kept(count.call(BSV_FN_COALESCE, 7) < 10) == 0b1001);
   CHECK(rows_kept((count > 5).call(BSV_FN_IF, 5, price) < 6) == 0b0111);
 
@@ -97,10 +102,12 @@ void evaluators() {
     piece = {column ? quantity : modes, 0, 0};
     return BSV_OK;
   };
-  CHECK(evaluator.scan([](std::size_t, std::size_t, bsv_piece &) { return BSV_ERROR_LIMIT; }, 4, out).code() == BSV_ERROR_LIMIT);
+  CHECK(evaluator.scan([](std::size_t, std::size_t, bsv_piece &) { return BSV_ERROR_LIMIT; }, 4, out).code() ==
+        BSV_ERROR_LIMIT);
 #if THROWS
   try {
-    (void)evaluator.scan([](std::size_t, std::size_t, bsv_piece &) -> bsv_status { throw std::out_of_range("page"); }, 4, out);
+    (void)evaluator.scan([](std::size_t, std::size_t, bsv_piece &) -> bsv_status { throw std::out_of_range("page"); },
+                         4, out);
     CHECK(false);
   } catch (const std::out_of_range &error) {
     CHECK(!std::strcmp(error.what(), "page"));

@@ -71,8 +71,8 @@ Term term(bitsieve::Builder &b, const arrow::Schema &schema, const std::string &
   auto comparison = comparisons.find(op);
   if (comparison == comparisons.end()) throw std::runtime_error("unknown operator '" + op + "'\n" + usage);
 
-  // bitsieve doesn't parse text, so Arrow parses the value into the column's type. A one-row array then describes it, unit
-  // and all.
+  // bitsieve doesn't parse text, so Arrow parses the value into the column's type. A one-row array then describes it,
+  // unit and all.
   auto type = schema.field(index)->type();
   if (type->id() == arrow::Type::DICTIONARY) type = static_cast<arrow::DictionaryType &>(*type).value_type();
   auto scalar = unwrap(compute::Cast(arrow::MakeScalar(text), type)).scalar();
@@ -85,8 +85,10 @@ Term term(bitsieve::Builder &b, const arrow::Schema &schema, const std::string &
 }
 
 // The evaluator remembers its answers for a dictionary whose id it has seen. Here a dictionary's address will do as its
-// id, since every batch lives as long as the evaluator. A reader that frees its batches would count dictionaries instead.
-std::shared_ptr<arrow::BooleanArray> evaluate(bitsieve::Evaluator &evaluator, const arrow::RecordBatch &batch, const std::set<int> &used_columns) {
+// id, since every batch lives as long as the evaluator. A reader that frees its batches would count dictionaries
+// instead.
+std::shared_ptr<arrow::BooleanArray> evaluate(bitsieve::Evaluator &evaluator, const arrow::RecordBatch &batch,
+                                              const std::set<int> &used_columns) {
   std::deque<Exported> exports;
   std::vector<bsv_column> columns(batch.num_columns());
   std::vector<uint64_t> dictionary_ids(batch.num_columns());
@@ -94,7 +96,9 @@ std::shared_ptr<arrow::BooleanArray> evaluate(bitsieve::Evaluator &evaluator, co
     columns[index] = exports.emplace_back(*batch.column(index)).column();
     dictionary_ids[index] = reinterpret_cast<uintptr_t>(batch.column_data(index)->dictionary.get());
   }
-  return boolean_array(batch.num_rows(), [&](bsv_output out) { return evaluator.run(columns, dictionary_ids.data(), batch.num_rows(), out); });
+  return boolean_array(batch.num_rows(), [&](bsv_output out) {
+    return evaluator.run(columns, dictionary_ids.data(), batch.num_rows(), out);
+  });
 }
 
 void print_rows(const arrow::RecordBatch &batch) {
@@ -124,9 +128,7 @@ void run(const std::vector<std::string> &arguments) {
   auto evaluator = bitsieve::Evaluator::create(filter).value();
   const auto expression = unwrap(compute::and_(expressions).Bind(*table->schema()));
 
-  auto with_bitsieve = [&](const arrow::RecordBatch &batch) {
-    return evaluate(evaluator, batch, used_columns);
-  };
+  auto with_bitsieve = [&](const arrow::RecordBatch &batch) { return evaluate(evaluator, batch, used_columns); };
   auto with_arrow = [&](const arrow::RecordBatch &batch) {
     return unwrap(compute::ExecuteScalarExpression(expression, compute::ExecBatch(batch))).make_array();
   };

@@ -1,7 +1,7 @@
 #include "functions.hpp"
 
-#include <bitsieve.hpp>
 #include <algorithm>
+#include <bitsieve.hpp>
 #include <iterator>
 #include <vector>
 
@@ -78,7 +78,8 @@ void destroy(void *object) {
 
 void read_labels(duckdb_logical_type type, Search &search) {
   const duckdb_type codes = duckdb_enum_internal_type(type);
-  search.row_type = std::find_if(std::begin(types), std::end(types), [&](auto pair) { return pair.first == codes; })->second;
+  search.row_type =
+      std::find_if(std::begin(types), std::end(types), [&](auto pair) { return pair.first == codes; })->second;
   for (idx_t code = 0; code < duckdb_enum_dictionary_size(type); code++) {
     char *label = duckdb_enum_dictionary_value(type, code);
     search.labels += label;
@@ -124,7 +125,8 @@ duckdb_vector constant_text(duckdb_bind_info info) {
 void bind_search(duckdb_bind_info info) {
   const PatternRule &rule = *static_cast<PatternRule *>(duckdb_scalar_function_bind_get_extra_info(info));
   auto search = std::make_shared<Search>();
-  if (!read_text_type(info, *search)) return duckdb_scalar_function_bind_set_error(info, "the text must be a VARCHAR or an ENUM");
+  if (!read_text_type(info, *search))
+    return duckdb_scalar_function_bind_set_error(info, "the text must be a VARCHAR or an ENUM");
   duckdb_vector text = constant_text(info);
   if (!text) return duckdb_scalar_function_bind_set_error(info, "the pattern must be a constant VARCHAR");
   const auto pattern = *bitsieve::Pattern::compile_any(rule.kind, describe(text, 1, BSV_TYPE_BYTES), 0, rule.flags);
@@ -142,23 +144,27 @@ void bind_search(duckdb_bind_info info) {
 // Gives each of DuckDB's threads an evaluator of its own. If that fails, running it reports why.
 void start_thread(duckdb_init_info info) {
   const Search &search = **static_cast<SharedSearch *>(duckdb_scalar_function_init_get_bind_data(info));
-  duckdb_scalar_function_init_set_state(info, new bitsieve::Evaluator(*bitsieve::Evaluator::create(search.filter)), destroy<bitsieve::Evaluator>);
+  duckdb_scalar_function_init_set_state(info, new bitsieve::Evaluator(*bitsieve::Evaluator::create(search.filter)),
+                                        destroy<bitsieve::Evaluator>);
 }
 
 void run_search(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector result) {
   const Search &search = **static_cast<SharedSearch *>(duckdb_scalar_function_get_bind_data(info));
   auto &evaluator = *static_cast<bitsieve::Evaluator *>(duckdb_scalar_function_get_state(info));
-  const bsv_column labels = bitsieve::strings(search.label_offsets.data(), search.label_offsets.size() - 1, search.labels.data(), search.labels.size());
+  const bsv_column labels = bitsieve::strings(search.label_offsets.data(), search.label_offsets.size() - 1,
+                                              search.labels.data(), search.labels.size());
   bsv_column rows = argument(input, 0, search.row_type);
   if (search.row_type != BSV_TYPE_BYTES) rows.dictionary = &labels;
   // The labels never change, so with one id for all vectors each is tested once.
   const uint64_t dictionary_id = 1;
-  answer(info, rows.length, result, [&](bsv_output out) { return evaluator.run({rows}, &dictionary_id, rows.length, out); });
+  answer(info, rows.length, result,
+         [&](bsv_output out) { return evaluator.run({rows}, &dictionary_id, rows.length, out); });
 }
 
 // One overload: (left, right) -> BOOLEAN.
 template <class Extra>
-duckdb_scalar_function overload(const char *name, duckdb_type left, duckdb_type right, duckdb_scalar_function_t body, Extra extra) {
+duckdb_scalar_function overload(const char *name, duckdb_type left, duckdb_type right, duckdb_scalar_function_t body,
+                                Extra extra) {
   duckdb_scalar_function function = duckdb_create_scalar_function();
   duckdb_scalar_function_set_name(function, name);
   for (duckdb_type id : {left, right}) {
@@ -193,7 +199,8 @@ void register_bitsieve(duckdb_connection connection) {
                                                            {"bsv_le", BSV_LE}, {"bsv_gt", BSV_GT}, {"bsv_ge", BSV_GE}};
   for (auto [name, op] : comparisons) {
     std::vector<duckdb_scalar_function> overloads;
-    for (auto [theirs, ours] : types) overloads.push_back(overload(name, theirs, theirs, compare, Comparison{op, ours}));
+    for (auto [theirs, ours] : types)
+      overloads.push_back(overload(name, theirs, theirs, compare, Comparison{op, ours}));
     register_overloads(connection, name, overloads);
   }
 
