@@ -42,7 +42,8 @@ impl<'a> Output<'a> {
             if start.is_null() {
                 continue;
             }
-            // SAFETY: within the words that the constructor was promised, and no `Bits` is being read.
+            // SAFETY: the assertion keeps this within the words that the constructor was promised. What may overlap them
+            // is held as `Bits`, which keeps no reference between reads.
             let to = unsafe { std::slice::from_raw_parts_mut(start.cast::<[u8; 8]>().add(first), words.len()) };
             match only {
                 None => to.iter_mut().zip(words).for_each(|(to, word)| *to = word.to_le_bytes()),

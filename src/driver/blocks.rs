@@ -104,7 +104,8 @@ fn first_fault(cx: &Call, failed: Failed, job: &Job, block: &mut Block, strict: 
 /// The same answer for every row where no `strict` operand is null.
 pub fn fill(cx: &Call, job: &Job, strict: &[&Column], answer: bool) -> Result {
     let word = u64::from(answer).wrapping_neg();
-    if let Some(out) = InPlace::of_columns(job, strict) {
+    // SAFETY: the words are filled and finished at once, and no operand's values are read.
+    if let Some(out) = unsafe { InPlace::of_columns(job, strict) } {
         out.words.fill(word ^ out.flip);
         out.finish(cx.backend);
         return Ok(());

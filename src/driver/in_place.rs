@@ -16,20 +16,27 @@ pub struct InPlace<'a> {
 
 impl<'a> InPlace<'a> {
     /// For operands that are not BOOL, with these validities. `None` if the job needs the driver.
+    ///
+    /// # Safety
+    /// Until it is finished, nothing else uses the job's output, or reads a BOOL operand that overlaps it.
     #[inline(always)]
-    pub fn new(job: &Job<'a>, masks: [Option<Bits<'a>>; 2]) -> Option<Self> {
+    pub unsafe fn new(job: &Job<'a>, masks: [Option<Bits<'a>>; 2]) -> Option<Self> {
         let is_all_null = |mask: &Option<Bits>| job.rows > 64 && mask.is_some_and(|bits| !bits.any());
         if job.selection.is_some() || job.rows == 0 || is_all_null(&masks[0]) || is_all_null(&masks[1]) {
             return None;
         }
-        // SAFETY: only a selection or a BOOL operand may overlap the output, and there is none that does.
+        // SAFETY: only a selection or a BOOL operand may overlap the output. There is no selection, and the caller
+        // vouches that neither such an operand nor the output is used meanwhile.
         let (words, validity) = unsafe { job.out.in_place() }?;
         Some(Self { words, flip: u64::from(job.negate).wrapping_neg(), validity, masks, rows: job.rows })
     }
 
     /// The same for up to two columns of any type.
+    ///
+    /// # Safety
+    /// Until it is finished, nothing else uses the job's output, and no operand but these is read.
     #[inline(always)]
-    pub fn of_columns(job: &Job<'a>, strict: &[&Column<'a>]) -> Option<Self> {
+    pub unsafe fn of_columns(job: &Job<'a>, strict: &[&Column<'a>]) -> Option<Self> {
         let mut masks = [None; 2];
         for (mask, column) in masks.iter_mut().zip(strict) {
             let is_apart = match &column.values {
@@ -41,7 +48,8 @@ impl<'a> InPlace<'a> {
             };
             *mask = (is_apart && column.codes.is_none()).then_some(column.validity)?;
         }
-        Self::new(job, masks)
+        // SAFETY: no column here overlaps the output, and the caller reads no other and leaves the output alone.
+        unsafe { Self::new(job, masks) }
     }
 
     #[inline(always)]

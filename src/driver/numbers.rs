@@ -12,7 +12,7 @@ use std::ops::Range;
 /// The bytes of each operand. A test of one operand is given it twice.
 pub type Operands<'a> = [&'a [u8]; 2];
 
-pub trait NumberTest {
+pub trait NumberTest: Sync {
     /// Sets each of `hits` to the answers for 64 rows, XORed with `flip`. Any bits may be in a row.
     fn test(&self, backend: Backend, operands: Operands, flip: u64, hits: &mut [u64]);
 }
@@ -58,7 +58,8 @@ pub fn in_place(
     width: usize,
     test: impl NumberTest + Copy,
 ) -> Option<()> {
-    let out = InPlace::new(job, [a.validity, b.and_then(|b| b.validity)])?;
+    // SAFETY: only `test` runs before `finish`. It is given numbers, and being `Sync` it holds no output of its own.
+    let out = unsafe { InPlace::new(job, [a.validity, b.and_then(|b| b.validity)]) }?;
     run(backend, test, [a.numbers, b.unwrap_or(a).numbers], width, job.rows, out.flip, out.words);
     out.finish(backend);
     Some(())

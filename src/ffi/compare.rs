@@ -1,14 +1,17 @@
 //! `bsv_compare`, with a short way for the commonest call: a correct comparison of flat or constant numbers, with no
-//! selection. A call of 64 rows is nearly all checks, so these stay in registers and name no fault.
+//! selection. A call of 64 rows is nearly all checks, so these stay in registers and name no fault. Whatever the short
+//! way declines takes the path of every other predicate.
 
 use super::arguments::KernelArguments;
 use super::boundary::{attempt, enter};
-use super::{constants::*, descriptor, options, types::*};
+use super::{constants::*, descriptor, direct, options, types::*};
 use crate::column::{Output, units_clash};
 use crate::driver::{Job, numbers};
 use crate::kernels::compare::{FloatOrder, Pair, Threshold};
-use crate::kernels::mixed;
 use crate::simd;
+
+/// Up to this many rows gain too little from 512-bit vectors to slow the clock for, in the race's `compare` cohort.
+const MOST_NARROW_ROWS: usize = 256;
 
 /// `lhs op rhs`, for `BSV_EQ`, `_NE`, `_LT`, `_LE`, `_GT`, `_GE`, `_DISTINCT` and `_NOT_DISTINCT`, on any type
 /// in any two layouts. Floats need a `BSV_FLOAT_` flag. Strings order by unsigned bytes, a prefix first.
@@ -22,7 +25,7 @@ pub unsafe extern "C" fn bsv_compare(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         let compare = match lhs.as_ref() {
             Some(lhs) if selection.is_null() => for_type(lhs.r#type),
@@ -32,7 +35,10 @@ pub unsafe extern "C" fn bsv_compare(
     }
 }
 
-/// The general way. The pointers keep the contract.
+/// The general way.
+///
+/// # Safety
+/// As for [`bsv_compare`].
 #[inline(never)]
 unsafe extern "C" fn compare_any(
     lhs: *const bsv_column,
@@ -43,21 +49,10 @@ unsafe extern "C" fn compare_any(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    let arguments = KernelArguments { flags, selection, out };
+    // SAFETY: the caller vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
-        enter(error, |cx| {
-            let (op, order) = (options::comparison(cx, op)?, options::order(cx, flags, options::PREDICATE)?);
-            descriptor::with_pair(cx, lhs, rhs, |lhs, rhs| {
-                mixed::compare(
-                    cx,
-                    lhs,
-                    op,
-                    rhs,
-                    order,
-                    &KernelArguments { flags, selection, out }.predicate(cx, lhs.rows)?,
-                )
-            })
-        })
+        enter(error, |cx| direct::run(cx, &options::compare(cx, op, flags, options::PREDICATE)?, [lhs, rhs], arguments))
     }
 }
 
@@ -90,7 +85,10 @@ fn for_type(code: u32) -> Compare {
     }
 }
 
-/// The pointers keep the contract, `lhs` is of this type, and there is no selection.
+/// For a call with no selection.
+///
+/// # Safety
+/// As for [`bsv_compare`], and `lhs` is not NULL and has this type.
 unsafe extern "C" fn compare_as<const TYPE: u32>(
     lhs: *const bsv_column,
     op: u32,
@@ -100,7 +98,7 @@ unsafe extern "C" fn compare_as<const TYPE: u32>(
     out: *const bsv_output,
     error: *mut bsv_error,
 ) -> bsv_status {
-    // SAFETY: by the contract.
+    // SAFETY: `lhs` is not NULL, and the caller vouches that each other pointer is NULL or live, with its buffers.
     unsafe {
         let status = attempt(
             error,
@@ -111,7 +109,10 @@ unsafe extern "C" fn compare_as<const TYPE: u32>(
     }
 }
 
-/// `None`, with nothing written, if the call needs the general way. The arguments keep the contract.
+/// `None`, with nothing written, if the call needs the general way.
+///
+/// # Safety
+/// The buffers that the descriptors and `out` name are live, and the output overlaps no input.
 #[inline(always)]
 unsafe fn try_to_compare<const TYPE: u32>(
     lhs: &bsv_column,
@@ -123,19 +124,13 @@ unsafe fn try_to_compare<const TYPE: u32>(
     if rhs.r#type != TYPE || units_clash(lhs.unit, rhs.unit) {
         return None;
     }
-    let (ty, op) = (options::value_type(TYPE)?, options::find_comparison(op).filter(|op| op.is_strict())?);
+    let ty = options::value_type(TYPE)?;
+    let op = options::find_comparison(op).filter(|op| op.is_strict())?;
+    let order = FloatOrder::of(ty, options::find_order(flags & !options::PREDICATE)?)?;
     let (lhs, op, rhs) = if lhs.layout == BSV_LAYOUT_CONSTANT { (rhs, op.swapped(), lhs) } else { (lhs, op, rhs) };
-    let order = match flags & !options::PREDICATE {
-        0 => None,
-        BSV_FLOAT_TOTAL => Some(FloatOrder::Total),
-        BSV_FLOAT_SQL => Some(FloatOrder::Sql),
-        BSV_FLOAT_IEEE => Some(FloatOrder::Ieee),
-        _ => return None,
-    };
-    let order = FloatOrder::of(ty, order)?;
     let rows = Some(lhs.length).filter(|&rows| rows <= out.capacity)?;
-    let backend = if rows <= 256 { simd::without_downclocking() } else { simd::chosen() }?;
-    // SAFETY: by the contract, and the output has the capacity.
+    let backend = if rows <= MOST_NARROW_ROWS { simd::without_downclocking() } else { simd::chosen() }?;
+    // SAFETY: the caller vouches for the buffers, and `rows` is within the capacity of the output.
     unsafe {
         let width = ty.width();
         let left = descriptor::flat(lhs, width, rows)?;

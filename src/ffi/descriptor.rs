@@ -30,23 +30,6 @@ pub(super) unsafe fn single<'a>(cx: &Call, name: &'static str, raw: *const bsv_c
     }
 }
 
-/// Lends the two operands of a call to `body`.
-#[inline(always)]
-pub(super) unsafe fn with_pair(
-    cx: &Call,
-    lhs: *const bsv_column,
-    rhs: *const bsv_column,
-    body: impl FnOnce(&Column, &Column) -> Result,
-) -> Result {
-    // SAFETY: the caller promises that each descriptor is NULL or sound.
-    unsafe {
-        let lhs = required(cx, "lhs", lhs)?;
-        let rhs = required(cx, "rhs", rhs)?;
-        let rows = rows(cx, [("lhs", lhs), ("rhs", rhs)])?;
-        body(&column(cx, "lhs", lhs, rows)?, &column(cx, "rhs", rhs, rows)?)
-    }
-}
-
 /// The rows of a call: those of its first operand that isn't constant, or else of its first.
 #[inline(always)]
 pub(super) fn rows<const N: usize>(cx: &Call, operands: [(&'static str, &bsv_column); N]) -> Result<usize> {

@@ -27,13 +27,22 @@ pub(super) fn only(cx: &Call, flags: u32, allowed: u32) -> Result {
 #[inline(always)]
 pub(super) fn order(cx: &Call, flags: u32, allowed: u32) -> Result<Option<FloatOrder>> {
     only(cx, flags, allowed | ORDERS)?;
-    let given = (flags & ORDERS) / BSV_FLOAT_TOTAL;
-    if given & given.wrapping_sub(1) != 0 {
-        fail!(cx, Argument, "flags: more than one float order (BSV_FLOAT_TOTAL, _SQL, _IEEE)");
+    let Some(order) = find_order(flags & ORDERS) else {
+        fail!(cx, Argument, "flags: more than one float order (BSV_FLOAT_TOTAL, _SQL, _IEEE)")
+    };
+    Ok(order)
+}
+
+/// `None` unless `flags` are one float order, or empty.
+#[inline(always)]
+pub(super) fn find_order(flags: u32) -> Option<Option<FloatOrder>> {
+    match flags {
+        0 => Some(None),
+        BSV_FLOAT_TOTAL => Some(Some(FloatOrder::Total)),
+        BSV_FLOAT_SQL => Some(Some(FloatOrder::Sql)),
+        BSV_FLOAT_IEEE => Some(Some(FloatOrder::Ieee)),
+        _ => None,
     }
-    const BY_BIT: [Option<FloatOrder>; 5] =
-        [None, Some(FloatOrder::Total), Some(FloatOrder::Sql), None, Some(FloatOrder::Ieee)];
-    Ok(BY_BIT[given.min(4) as usize])
 }
 
 #[inline(always)]

@@ -86,7 +86,8 @@ fn tabulated(cx: &Call, a: &Column, b: &Column, job: &Job, function: impl Fn(boo
 
 fn polynomial(cx: &Call, a: &Column, b: &Column, job: &Job, [one, of_a, of_b, of_both]: [u64; 4]) -> Result {
     let apply = move |a: u64, b: u64| one ^ a & of_a ^ b & (of_b ^ a & of_both);
-    if let Some(out) = InPlace::of_columns(job, &[a, b]) {
+    // SAFETY: until `finish`, only `a` and `b` are read, and the job is not used.
+    if let Some(out) = unsafe { InPlace::of_columns(job, &[a, b]) } {
         let (hits, flip) = (&mut *out.words, out.flip);
         dispatch!(cx.backend, |_s| match (&a.values, &b.values) {
             (Values::Bits(a), Values::Bits(b)) => {

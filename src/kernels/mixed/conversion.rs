@@ -70,11 +70,6 @@ impl Conversion {
         source.width().max(self.to.width())
     }
 
-    /// Whether every value has an exact counterpart.
-    pub fn is_total(&self) -> bool {
-        matches!(self.method, Method::WidenFloats | Method::Multiply(_, Interval::Always(true)))
-    }
-
     /// Whether it leaves the bits as they are.
     pub fn is_identity(&self) -> bool {
         self.from == self.to && matches!(self.method, Method::Multiply(1, Interval::Always(true)))
