@@ -9,8 +9,8 @@ from report.tables import table
 from .loop import Loop, measure
 from .trace import AVX512, NEON, Driver, Machine, llvm
 
-NEON_PAIR_TARGET = 0.85
-NUMBER_ROWS, STRING_ROWS = 2048, 512
+NUMBER_ROWS, STRING_ROWS, PAGE_ROWS = 2048, 512, 4096
+CODE_BITS = [3, 8, 10, 12, 17]
 PATTERNS = [("like", "%@%"), ("like", "%x%"), ("like", "%special%"), ("ilike", "%special%")]
 
 
@@ -31,13 +31,13 @@ def model(machine: Machine, library: Path, folder: Path) -> str:
     for shape in ("pair", "constant"):
         for number in ("i64", "u64", "f64", "u8"):
             ours, baseline = (run(NUMBER_ROWS, side, number, shape) for side in ("bitsieve", "baseline"))
-            ratio, verdict = ours.cycles / baseline.cycles, ""
-            if machine is NEON and shape == "pair" and number != "u8":
-                verdict = f"{NEON_PAIR_TARGET}: {'met' if ratio <= NEON_PAIR_TARGET else 'missed'}"
-            rows.append([f"{number} {shape}", *cells(ours), f"{baseline.cycles:.1f}", f"{ratio:.2f}", verdict])
+            ratio = ours.cycles / baseline.cycles
+            rows.append([f"{number} {shape}", *cells(ours), f"{baseline.cycles:.1f}", f"{ratio:.2f}"])
     for kind, pattern in PATTERNS:
-        rows.append([f"`{kind.upper()} '{pattern}'`", *cells(run(STRING_ROWS, kind, pattern)), "", "", ""])
-    header = ["instructions", "vector", "stack accesses", "calls", "cycles", "shift-and-or", "ratio", "target"]
+        rows.append([f"`{kind.upper()} '{pattern}'`", *cells(run(STRING_ROWS, kind, pattern)), "", ""])
+    for bits in CODE_BITS:
+        rows.append([f"{bits}-bit codes", *cells(run(PAGE_ROWS, "codes", str(bits))), "", ""])
+    header = ["instructions", "vector", "stack accesses", "calls", "cycles", "shift-and-or", "ratio"]
     return table([f"`{machine.backend}` on {machine.cpu}", *header], rows)
 
 

@@ -2,6 +2,7 @@
  *
  *   driver ROWS bitsieve|baseline u8|i64|u64|f64 pair|constant
  *   driver ROWS like|ilike PATTERN
+ *   driver ROWS codes BITS
  *
  * On x86-64 it steps through the call itself and prints each address. Elsewhere qemu logs them. */
 #define _GNU_SOURCE
@@ -78,15 +79,17 @@ static void compare(size_t rows, bool ours, const char *name, bool pair) {
   }
 }
 
+static uint32_t next_random(void) {
+  static uint32_t state = 1;
+  state = state * 1664525 + 1013904223;
+  return state >> 16;
+}
+
 /* Rows of random lower-case letters. */
 static void match(size_t rows, uint32_t flags, const char *text) {
   static _Alignas(64) char bytes[MOST_ROWS * ROW_BYTES];
   static int32_t offsets[MOST_ROWS + 1];
-  uint32_t state = 1;
-  for (size_t at = 0; at < rows * ROW_BYTES; at++) {
-    state = state * 1664525 + 1013904223;
-    bytes[at] = (char)('a' + (state >> 16) % 26);
-  }
+  for (size_t at = 0; at < rows * ROW_BYTES; at++) bytes[at] = (char)('a' + next_random() % 26);
   for (size_t row = 0; row <= rows; row++) offsets[row] = (int32_t)(row * ROW_BYTES);
   bsv_column strings = {.type = BSV_TYPE_BYTES, .layout = BSV_LAYOUT_OFFSETS32, .length = rows};
   strings.values = offsets;
@@ -98,6 +101,36 @@ static void match(size_t rows, uint32_t flags, const char *text) {
   bsv_pattern_free(pattern);
 }
 
+/* A Parquet page of random codes in bit-packed runs of 504, as writers make them. The dictionary has an entry for every
+ * code, and an evaluator has tested them all before the trace. */
+static void look_up_codes(size_t rows, uint32_t width) {
+  enum { MOST_BITS = 17, RUN_GROUPS = 63, RUNS = MOST_ROWS / (8 * RUN_GROUPS) + 1 };
+  static uint8_t page[RUNS * (1 + RUN_GROUPS * MOST_BITS)];
+  static int32_t entries[1 << MOST_BITS];
+  if (width > MOST_BITS) abort();
+  const size_t run_size = 1 + RUN_GROUPS * width;
+  for (size_t at = 0; at < RUNS * run_size; at++) page[at] = at % run_size ? next_random() : 2 * RUN_GROUPS + 1;
+  bsv_column dictionary = {.type = BSV_TYPE_I32, .length = (size_t)1 << width, .values = entries};
+  bsv_column codes = {.type = BSV_TYPE_U32, .layout = BSV_LAYOUT_PARQUET_RLE, .width = width, .length = MOST_ROWS};
+  codes.data = page;
+  codes.data_size = RUNS * run_size;
+  codes.dictionary = &dictionary;
+
+  bsv_builder *b = bsv_builder_new();
+  bsv_node test = bsv_node_compare(b, bsv_node_column(b, 0, BSV_TYPE_I32), BSV_EQ, bsv_node_int(b, BSV_TYPE_I32, 0), 0);
+  bsv_filter *filter = NULL;
+  bsv_evaluator *evaluator = NULL;
+  const uint64_t id = 1;
+  if (bsv_filter_new(b, test, &filter, &error) == BSV_OK && bsv_evaluator_new(filter, &evaluator, &error) == BSV_OK &&
+      bsv_evaluator_run(evaluator, &codes, &id, 1, MOST_ROWS, 0, NULL, &out, &error) == BSV_OK) {
+    codes.length = rows;
+    TRACE(bsv_evaluator_run(evaluator, &codes, &id, 1, rows, 0, NULL, &out, &error));
+  }
+  bsv_evaluator_free(evaluator);
+  bsv_filter_free(filter);
+  bsv_builder_free(b);
+}
+
 int main(int count, char **arguments) {
   size_t rows = count > 3 ? strtoul(arguments[1], NULL, 10) : 0;
   if (rows == 0 || rows > MOST_ROWS) {
@@ -107,6 +140,8 @@ int main(int count, char **arguments) {
   bsv_backend(); /* Chooses the back end before the trace. */
   if (count == 5) {
     compare(rows, strcmp(arguments[2], "bitsieve") == 0, arguments[3], strcmp(arguments[4], "pair") == 0);
+  } else if (strcmp(arguments[2], "codes") == 0) {
+    look_up_codes(rows, strtoul(arguments[3], NULL, 10));
   } else {
     match(rows, strcmp(arguments[2], "ilike") == 0 ? BSV_CASE_ASCII : 0, arguments[3]);
   }
