@@ -14,6 +14,9 @@
 
   <properties>
     <scala.version>2.13.18</scala.version>
+    <!-- Spark 4's classes need Java 17's API. With no release, scalac still writes classes that Java 11 loads, so this
+         jar can warn on a Spark 3.5 that runs there. -->
+    <maven.compiler.release/>
   </properties>
 
   <dependencies>

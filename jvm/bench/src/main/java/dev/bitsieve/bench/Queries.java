@@ -1,6 +1,7 @@
 package dev.bitsieve.bench;
 
 import dev.bitsieve.Bitsieve;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,7 +36,7 @@ public final class Queries {
    * Takes the folder of TPC-H Parquet files, a regex of query names, seconds for each, and
    * optionally a web server's log.
    */
-  public static void main(String[] args) {
+  public static void main(String[] args) throws IOException {
     Path data = Path.of(args[0]).toAbsolutePath();
     Pattern wanted = Pattern.compile(args[1]);
     Path log = args.length > 3 ? Path.of(args[3]) : null;

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -25,7 +26,7 @@ class TableFormatsIT {
   @TempDir Path folder;
 
   @Test
-  void delta() {
+  void delta() throws IOException {
     try (SparkSession spark =
         Sessions.start(
             "io.delta.sql.DeltaSparkSessionExtension",
@@ -42,7 +43,7 @@ class TableFormatsIT {
   }
 
   @Test
-  void iceberg() {
+  void iceberg() throws IOException {
     try (SparkSession spark =
         Sessions.start(
             "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
