@@ -45,9 +45,15 @@ Sample sample(const TypePtr &type, const TypePtr &plain, const std::vector<std::
   for (int i = 1; i < offset + rows; i++)
     json += "," + (random_numbers() % 8 ? values[random_numbers() % values.size()] : "null");
   Array expected = unwrap(arrow::json::ArrayFromJSONString(plain, json + "]"));
-  Array ours = type->id() == arrow::Type::DICTIONARY
-                   ? unwrap(compute::Cast(call("dictionary_encode", {expected}), type)).make_array()
-                   : unwrap(arrow::json::ArrayFromJSONString(type, json + "]"));
+  Array ours;
+  if (type->id() == arrow::Type::DICTIONARY) {
+    ours = unwrap(compute::Cast(call("dictionary_encode", {expected}), type)).make_array();
+  } else if (type->id() == arrow::Type::RUN_END_ENCODED) {
+    const compute::RunEndEncodeOptions options(static_cast<arrow::RunEndEncodedType &>(*type).run_end_type());
+    ours = call("run_end_encode", {expected}, &options).make_array();
+  } else {
+    ours = unwrap(arrow::json::ArrayFromJSONString(type, json + "]"));
+  }
   return {ours->Slice(offset), expected->Slice(offset)};
 }
 
@@ -143,12 +149,15 @@ void every_type() {
     check_type(dictionary(codes, utf8()), texts, utf8());
     check_type(dictionary(codes, int64()), wide, int64());
   }
+  for (const TypePtr &ends : {int16(), int32(), int64()}) {
+    check_type(run_end_encoded(ends, utf8()), texts, utf8());
+    check_type(run_end_encoded(ends, int64()), wide, int64());
+  }
 }
 
 void unsupported_types() {
   using namespace arrow;
-  for (const TypePtr &type :
-       {float16(), decimal256(50, 2), month_interval(), list(int8()), run_end_encoded(int32(), int8())}) {
+  for (const TypePtr &type : {float16(), decimal256(50, 2), month_interval(), list(int8())}) {
     try {
       Exported(*unwrap(MakeArrayOfNull(type, 3))).column();
     } catch (const bitsieve::Error &error) {

@@ -20,16 +20,6 @@ pub(super) fn encoding(layout: u32) -> Option<&'static dyn Encoding> {
     }
 }
 
-/// The one operand of a call.
-#[inline(always)]
-pub(super) unsafe fn single<'a>(cx: &Call, name: &'static str, raw: *const bsv_column) -> Result<Column<'a>> {
-    // SAFETY: the caller promises that `raw` is NULL or sound.
-    unsafe {
-        let raw = required(cx, name, raw)?;
-        column(cx, name, raw, raw.length)
-    }
-}
-
 /// The rows of a call: those of its first operand that isn't constant, or else of its first.
 #[inline(always)]
 pub(super) fn rows<const N: usize>(cx: &Call, operands: [(&'static str, &bsv_column); N]) -> Result<usize> {

@@ -5,7 +5,6 @@ use super::boundary::enter;
 use super::options::{self, PREDICATE};
 use super::{constants::*, descriptor, direct, types::*};
 use crate::call::{Call, Result, Shared};
-use crate::column::Operand;
 use crate::kernels::{
     pattern::{self, Pattern},
     text,
@@ -109,10 +108,7 @@ pub unsafe extern "C" fn bsv_pattern_any_new(
     unsafe {
         enter(error, |cx| {
             let (syntax, out) = (options::syntax(cx, kind, escape, flags)?, Slot::new(cx, "out", out)?);
-            out.set(hand_over(
-                cx,
-                Pattern::any(cx, &Operand::Plain(descriptor::single(cx, "texts", texts)?), syntax)?,
-            )?);
+            out.set(hand_over(cx, Pattern::any(cx, &descriptor::single_operand(cx, "texts", texts)?, syntax)?)?);
             Ok(())
         })
     }

@@ -5,7 +5,6 @@ use super::boundary::enter;
 use super::options::{self, PREDICATE};
 use super::{descriptor, direct, types::*};
 use crate::call::Shared;
-use crate::column::Operand;
 use crate::kernels::membership::Set;
 use crate::predicate::{Held, Predicate};
 
@@ -25,7 +24,7 @@ pub unsafe extern "C" fn bsv_set_new(
     unsafe {
         enter(error, |cx| {
             let (order, out) = (options::order(cx, flags, 0)?, Slot::new(cx, "out", out)?);
-            let set = Set::new(cx, &Operand::Plain(descriptor::single(cx, "members", members)?), order)?;
+            let set = Set::new(cx, &descriptor::single_operand(cx, "members", members)?, order)?;
             out.set(Box::into_raw(cx.boxed(bsv_set(Shared::new(cx, set)?))?));
             Ok(())
         })
