@@ -1,17 +1,19 @@
 //! Generates the C header into `OUT_DIR` and names the shared library.
 
-use std::{env, path::Path};
+use std::{env, fs, path::Path};
 
 fn main() {
     println!("cargo:rerun-if-changed=src/ffi");
 
     let header = Path::new(&env::var("OUT_DIR").unwrap()).join("bitsieve.h");
+    let mut generated = Vec::new();
     cbindgen::Builder::new()
         .with_config(header_config())
         .with_src("src/ffi/mod.rs")
         .generate()
         .expect("src/ffi parses")
-        .write_to_file(&header);
+        .write(&mut generated);
+    fs::write(&header, with_inline_functions(&String::from_utf8(generated).unwrap())).unwrap();
     println!("cargo:rustc-env=BITSIEVE_GENERATED_HEADER={}", header.display());
 
     // The ABI only grows, so its number stays 0 whatever the version.
@@ -21,6 +23,12 @@ fn main() {
         // Cargo would pass the cdylib form of this on to every library that depends on the crate.
         _ => println!("cargo:rustc-link-arg=-Wl,-soname,libbitsieve.so.0"),
     }
+}
+
+/// They call the generated functions, so they go last, just inside the include guard.
+fn with_inline_functions(header: &str) -> String {
+    let (declarations, end_of_guard) = header.split_at(header.rfind("#endif").expect("an include guard"));
+    format!("{declarations}{}\n{end_of_guard}", include_str!("src/ffi/header/contains_byte.h"))
 }
 
 fn header_config() -> cbindgen::Config {

@@ -35,9 +35,11 @@ static void contains_byte_case(size_t size) {
   uint8_t *bytes = guarded(size), wanted = (uint8_t)random_bits();
   for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)(wanted ^ 1u << below(8));
   CHECK(!bsv_contains_byte(bytes, size, wanted));
+  CHECK(!bsv_contains_byte_inline(bytes, size, wanted));
   for (size_t i = 0; i < size; i += size - i < 70 || i < 70 ? 1 : 29) {
     bytes[i] = wanted;
     CHECKF(bsv_contains_byte(bytes, size, wanted), "missed the byte at %zu", i);
+    CHECKF(bsv_contains_byte_inline(bytes, size, wanted), "the inline form missed the byte at %zu", i);
     bytes[i] ^= 0x80;
   }
 }
