@@ -176,7 +176,8 @@ impl<'a> Column<'a> {
             Values::Constant(bytes) => Some(bytes),
             Values::Bits(bits) => Some(Values::truth(bits.get(index))),
             Values::Numbers(bytes) => Some(&bytes[index * self.ty.width()..][..self.ty.width()]),
-            Values::Strings(strings) => Some(strings.get(cx, self.name, index, row)?.bytes()),
+            // SAFETY: the row is selected, and `keep_valid` has just shown that it isn't null.
+            Values::Strings(strings) => Some(unsafe { strings.get(cx, self.name, index, row) }?.bytes()),
         })
     }
 

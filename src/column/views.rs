@@ -1,9 +1,12 @@
 //! 16-byte views: a 4-byte size, then up to 12 bytes inline, or a 4-byte prefix and where the string is.
 
-use super::{Text, read};
-use crate::simd::{Lanes, Ones, Simd, rows_where};
+use super::lane_checks::{LaneRange, end_of_span, span_limit};
+use super::text::Text;
+use super::unaligned::read;
+use crate::simd::{Lanes, Ones, Simd, prevent_vectorization, rows_where};
 use std::fmt::Arguments;
 
+/// The most bytes that a view holds itself. A row with more is *long*.
 pub const INLINE: u32 = 12;
 
 /// The data buffers of Arrow views.
@@ -15,7 +18,7 @@ pub struct Buffers<'a> {
 
 impl<'a> Buffers<'a> {
     /// # Safety
-    /// Each pointer that a live view names is null, or readable for its size throughout `'a`.
+    /// Each of the pointers is null, or readable for its size throughout `'a`, or named by no live view.
     pub unsafe fn from_raw(pointers: &'a [u8], sizes: &'a [u8]) -> Self {
         Self { pointers, sizes }
     }
@@ -24,32 +27,28 @@ impl<'a> Buffers<'a> {
         self.sizes.len() / 8
     }
 
+    /// # Safety
+    /// A live view names buffer `index`.
     #[inline(always)]
-    pub(super) fn get(&self, index: u32) -> Option<&'a [u8]> {
+    unsafe fn get(&self, index: u32) -> Option<&'a [u8]> {
         let index = Some(index as usize).filter(|&index| index < self.count())?;
         let size = isize::try_from(read::<i64>(self.sizes, index)).ok().filter(|&size| size >= 0)?;
-        // SAFETY: by the promise to `from_raw`.
+        // SAFETY: a live view names this buffer, so `from_raw` was promised that it is null or readable for `size`.
         unsafe { follow(read(self.pointers, index), size as usize) }
     }
 }
 
-/// `address` is 0, or readable for `size` bytes throughout `'a`.
+/// # Safety
+/// `address` is 0, or readable for `size` bytes of one allocation throughout `'a`.
 #[inline(always)]
 unsafe fn follow<'a>(address: usize, size: usize) -> Option<&'a [u8]> {
-    // SAFETY: passed on from the caller.
+    // SAFETY: `address` isn't 0, so the caller has promised that these bytes are readable.
     (address != 0).then(|| unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), size) })
 }
 
-/// The two as one buffer, if the second starts where the first ends, as strings do in an engine's arena.
-#[inline(always)]
-pub fn joined<'a>(first: &'a [u8], second: &'a [u8]) -> Option<&'a [u8]> {
-    if first.as_ptr_range().end != second.as_ptr() {
-        return None;
-    }
-    // SAFETY: each byte is in one of the two.
-    unsafe { follow(first.as_ptr().expose_provenance(), first.len() + second.len()) }
-}
-
+/// A column's views. A row is *live* if the call selects it and it isn't null, and an entry of a dictionary is if a
+/// live row uses it. The views of other rows may be garbage, and nothing can check a pointer, so whatever follows a
+/// view is `unsafe`.
 #[derive(Clone, Copy)]
 pub struct Views<'a> {
     pub(super) views: &'a [u8],
@@ -63,8 +62,7 @@ impl<'a> Views<'a> {
     }
 
     /// # Safety
-    /// The pointer of each live view is null, or readable for its size throughout `'a`. Nothing can check
-    /// that, so kernels must never ask for the string of a row that isn't live.
+    /// The pointer of each live view is null, or readable for its size throughout `'a`.
     pub unsafe fn pointers(views: &'a [u8]) -> Self {
         Self { views, buffers: None }
     }
@@ -81,82 +79,65 @@ impl<'a> Views<'a> {
         self.views = &self.views[16 * rows..];
     }
 
-    /// The string of a live row, or `None` if its view is bad.
+    /// The string at `index`, or `None` if its view is bad.
+    ///
+    /// # Safety
+    /// The row at `index` is live.
     #[inline(always)]
-    pub fn find(&self, index: usize) -> Option<Text<'a>> {
+    pub(super) unsafe fn find(&self, index: usize) -> Option<Text<'a>> {
         let view = &self.views[16 * index..];
         let [size, _, buffer, start] = read::<[u32; 4]>(view, 0);
         match &self.buffers {
             _ if size <= INLINE => Some(Text { padded: &view[4..], size: size as usize }),
-            Some(buffers) => Text::within(buffers.get(buffer)?, (start as i32).into(), (size as i32).into()),
-            // SAFETY: by the promise to `pointers`.
+            // SAFETY: this view is live, and names the buffer.
+            Some(buffers) => Text::within(unsafe { buffers.get(buffer) }?, (start as i32).into(), (size as i32).into()),
+            // SAFETY: this view is live and long, so `pointers` was promised that its pointer is null or readable.
             None => unsafe { follow(read(&view[8..], 0), size as usize) }.map(Text::exact),
         }
     }
 
-    /// The string of a live pointer view that isn't inline.
+    /// Sets `quarters` to the four `u32`s of each of the first `count` views, of at most 64.
     #[inline(always)]
-    pub(super) fn pointed(&self, index: usize) -> &'a [u8] {
-        let view: &[u8; 16] = &self.views.as_chunks().0[index];
-        // SAFETY: by the promise to `pointers`, which is the only way to have no buffers.
-        self.buffers
-            .is_none()
-            .then(|| unsafe { follow(read(&view[8..], 0), read::<u32>(view, 0) as usize) })
-            .flatten()
-            .unwrap_or_default()
-    }
-
-    /// The bytes of the live pointer views of `rows` as one buffer, if each string starts where the last ended, as
-    /// they do in an engine's arena.
-    #[inline(always)]
-    pub(super) fn joined(&self, rows: u64) -> Option<&'a [u8]> {
-        let start = self.pointed(Ones(rows).next()?).as_ptr().expose_provenance();
-        let (views, mut end, mut gaps) = (self.views.as_chunks::<16>().0, start, 0);
-        let mut append = |view: &[u8; 16]| {
-            let address = read::<usize>(&view[8..], 0);
-            (gaps, end) = (gaps | address ^ end, address.wrapping_add(read::<u32>(view, 0) as usize));
-        };
-        // A whole word needs no walk over its bits.
-        if rows == !0 {
-            for view in &views[..64] {
-                append(view);
+    pub(super) fn split<S: Simd>(&self, s: S, count: usize, quarters: &mut [Lanes; 4]) {
+        if count < 64 {
+            for row in 0..count {
+                let view = read::<[u32; 4]>(self.views, prevent_vectorization(row));
+                for (lanes, quarter) in quarters.iter_mut().zip(view) {
+                    lanes[row] = quarter;
+                }
             }
-        } else {
-            for row in Ones(rows) {
-                append(&views[row]);
-            }
+            return;
         }
-        // SAFETY: with no gaps, each of these bytes is in a string that `pointers` was promised.
-        (gaps == 0 && end - start < 1 << 31).then(|| unsafe { follow(start, end - start) })?
-    }
-
-    /// Sets `quarters` to `N` of the four `u32`s, from quarter `FROM` on, of each of the 64 views from `first`.
-    #[inline(always)]
-    pub(super) fn split<S: Simd, const FROM: usize, const N: usize>(
-        &self,
-        s: S,
-        first: usize,
-        mut quarters: [&mut Lanes; N],
-    ) {
-        let (views, stride) = (&self.views[16 * first..][..1024], S::stride::<u32>());
+        let views = &self.views[..16 * 64];
+        let stride = S::stride::<u32>();
         for at in (0..256 / stride).map(|index| index * stride) {
-            for (lanes, &vector) in quarters.iter_mut().zip(&s.load_quarters(views, 4 * at)[FROM..]) {
-                s.store::<u32>(vector, bytemuck::cast_mut::<_, [u8; 256]>(*lanes), at);
+            for (lanes, vector) in quarters.iter_mut().zip(s.load_quarters(views, 4 * at)) {
+                s.store::<u32>(vector, bytemuck::cast_mut::<_, [u8; 256]>(lanes), at);
             }
         }
     }
 
-    /// Pointer views have one home, whatever `buffer` is.
+    /// The buffer that the view at `index` names, which is empty if there is no such buffer.
+    ///
+    /// # Safety
+    /// The row at `index` is live and long.
     #[inline(always)]
-    pub fn home(&self, buffer: u32) -> Home<'a> {
-        Home { views: *self, buffer, bytes: self.buffers.and_then(|buffers| buffers.get(buffer)).unwrap_or_default() }
+    pub(super) unsafe fn buffer_of(&self, index: usize) -> CurrentBuffer<'a> {
+        let Some(buffers) = self.buffers else { return CurrentBuffer::POINTERS };
+        let [_, _, buffer, _] = read::<[u32; 4]>(self.views, index);
+        // SAFETY: the view is live, and as it is long this quarter is the buffer that it names.
+        CurrentBuffer::arrow(buffer, unsafe { buffers.get(buffer) }.unwrap_or_default())
     }
 
     /// Says why `find` refused a view.
-    pub(super) fn explain<R>(&self, index: usize, say: impl FnOnce(Arguments) -> R) -> R {
+    ///
+    /// # Safety
+    /// The row at `index` is live.
+    pub(super) unsafe fn explain<R>(&self, index: usize, say: impl FnOnce(Arguments) -> R) -> R {
         let [size, _, buffer, start] = read::<[i32; 4]>(self.views, index);
         let Some(buffers) = &self.buffers else { return say(format_args!("the view's pointer is NULL")) };
-        match buffers.get(buffer as u32) {
+        // SAFETY: the view is live, and `find` refuses only long ones, which name a buffer.
+        match unsafe { buffers.get(buffer as u32) } {
             _ if size < 0 => say(format_args!("the view's size is {size}")),
             Some(bytes) => say(format_args!(
                 "the view of size {size} at offset {start} is outside the {} bytes of buffer {buffer}",
@@ -170,72 +151,105 @@ impl<'a> Views<'a> {
     }
 }
 
-/// One buffer of Arrow views, or all that pointer views point to.
-pub struct Home<'a> {
-    views: Views<'a>,
-    buffer: u32,
-    pub(super) bytes: &'a [u8],
-}
-
-impl<'a> Home<'a> {
-    /// Splits the 64 views from `first` into `quarters`, the last two only if `needs_all` or some are long, and
-    /// gives the `live` ones that are long. `None` if one of those is a stranger, and then it moves to the last one's
-    /// buffer.
-    #[inline(always)]
-    pub fn admit<S: Simd>(
-        &mut self,
-        s: S,
-        first: usize,
-        live: u64,
-        needs_all: bool,
-        [sizes, heads, buffers, starts]: &mut [Lanes; 4],
-    ) -> Option<u64> {
-        self.views.split::<S, 0, 2>(s, first, [sizes, heads]);
-        let long = live & rows_where!(s, |sizes| s.lt::<u32>(s.splat(INLINE), sizes));
-        if long != 0 || needs_all {
-            self.views.split::<S, 2, 2>(s, first, [buffers, starts]);
-            if long != 0 && long & self.strangers(s, [sizes, buffers, starts]) != 0 {
-                *self = self.views.home(read::<[u32; 4]>(self.views.views, first + long.ilog2() as usize)[2]);
-                return None;
-            }
-        }
-        Some(long)
-    }
-
-    /// Those of 64 views that, if they are long, may be bad or point elsewhere.
-    #[inline(always)]
-    pub(super) fn strangers<S: Simd>(&self, s: S, [sizes, buffers, starts]: [&Lanes; 3]) -> u64 {
-        if self.views.has_pointers() {
-            // A pointer with 0 in its first half may be NULL.
-            return rows_where!(s, |halves = buffers| s.eq::<u32>(halves, s.splat(0u32)));
-        }
-        !rows_where!(s, |sizes, buffers, starts| {
-            s.but_not(s.eq::<u32>(buffers, s.splat(self.buffer)), outside(s, self.bytes, starts, sizes))
-        })
-    }
-
-    /// Those of `rows` that pass `test`, of the 64 views from `first`. They are live, long and no strangers.
-    /// `test` is given each string, and perhaps bytes after it.
-    #[inline(always)]
-    pub fn select(&self, first: usize, rows: u64, test: impl Fn(&'a [u8]) -> bool) -> u64 {
-        let (views, mut passed) = (&self.views.views[16 * first..][..1024], 0);
-        if self.views.has_pointers() {
-            for row in Ones(rows) {
-                passed |= u64::from(test(self.views.pointed(first + row))) << row;
-            }
-        } else {
-            for row in Ones(rows) {
-                passed |= u64::from(test(&self.bytes[read::<u32>(views, 4 * row + 3) as usize..])) << row;
-            }
-        }
-        passed
-    }
-}
-
-/// The spans that don't lie in the first 2 GiB of `bytes`.
+/// The views that don't hold their whole string.
 #[inline(always)]
-pub(super) fn outside<S: Simd>(s: S, bytes: &[u8], starts: S::Vector, sizes: S::Vector) -> S::Mask {
-    let (limit, top) = (s.splat(bytes.len().min(i32::MAX as usize) as u32), s.splat(1u32 << 31));
-    // A start or size with its top bit set fails by itself, and without one their sum can't wrap.
-    s.lt::<u32>(limit, s.or(s.add::<u32>(starts, sizes), s.and(s.or(starts, sizes), top)))
+pub fn is_long<S: Simd>(s: S, sizes: S::Vector) -> S::Mask {
+    s.lt::<u32>(s.splat(INLINE), sizes)
+}
+
+/// Where the last long views of a column lay. The next mostly lie there too, and then vectors can validate them.
+#[derive(Clone, Copy)]
+pub(super) struct CurrentBuffer<'a> {
+    pub bytes: &'a [u8],
+    /// What the third quarter of a view may be.
+    third_quarters: LaneRange,
+    /// What [`end_of_span`] may be.
+    limit: u32,
+}
+
+impl<'a> CurrentBuffer<'a> {
+    /// No long view lies in it.
+    pub const NONE: Self = Self { bytes: &[], third_quarters: LaneRange::new(0, 0), limit: 0 };
+    /// Whatever pointer views point to. A pointer with 0 in its first four bytes may be NULL, so it counts as outside.
+    const POINTERS: Self = Self { bytes: &[], third_quarters: LaneRange::new(1, u32::MAX), limit: u32::MAX };
+
+    #[inline(always)]
+    fn arrow(index: u32, bytes: &'a [u8]) -> Self {
+        Self { bytes, third_quarters: LaneRange::new(index, index), limit: span_limit(bytes) }
+    }
+
+    /// The views that, if they are long, are bad or lie elsewhere.
+    #[inline(always)]
+    fn is_outside<S: Simd>(&self, s: S, sizes: S::Vector, third: S::Vector, fourth: S::Vector) -> S::Mask {
+        let overruns = s.lt::<u32>(s.splat(self.limit), end_of_span(s, fourth, sizes));
+        s.either(self.third_quarters.excludes(s, third), overruns)
+    }
+
+    /// The same for 64 views.
+    #[inline(always)]
+    pub fn rows_outside<S: Simd>(&self, s: S, [sizes, _, third, fourth]: &[Lanes; 4]) -> u64 {
+        rows_where!(s, |sizes, third, fourth| self.is_outside(s, sizes, third, fourth))
+    }
+}
+
+/// Reads a column's views a word at a time, for a caller that tests them in registers.
+pub struct ViewReader<'a> {
+    views: Views<'a>,
+    buffer: CurrentBuffer<'a>,
+}
+
+impl<'a> ViewReader<'a> {
+    #[inline(always)]
+    pub fn new(views: Views<'a>) -> Self {
+        Self { views, buffer: CurrentBuffer::NONE }
+    }
+
+    /// The 64 views from `first`.
+    #[inline(always)]
+    pub fn word(&self, first: usize) -> &'a [u8; 16 * 64] {
+        self.views.views[16 * first..].first_chunk().expect("a whole word")
+    }
+
+    /// The views that, if they are long, need [`ViewReader::validate_each`].
+    #[inline(always)]
+    pub fn is_outside_buffer<S: Simd>(&self, s: S, [sizes, _, third, fourth]: [S::Vector; 4]) -> S::Mask {
+        self.buffer.is_outside(s, sizes, third, fourth)
+    }
+
+    /// Expects the next long views to lie with this one, if it is long, and says whether it is.
+    ///
+    /// # Safety
+    /// The row at `index` is live.
+    #[inline]
+    pub unsafe fn move_to_buffer_of(&mut self, index: usize) -> bool {
+        let is_long = read::<[u32; 4]>(self.views.views, index)[0] > INLINE;
+        if is_long {
+            // SAFETY: the caller has promised that it is live, and it is long.
+            self.buffer = unsafe { self.views.buffer_of(index) };
+        }
+        is_long
+    }
+
+    /// Whether the `live` rows of the 64 from `first` are all good, wherever they lie.
+    ///
+    /// # Safety
+    /// Those rows are live.
+    #[inline(never)]
+    pub unsafe fn validate_each(&mut self, first: usize, live: u64) -> bool {
+        // SAFETY: each is given only rows of `live`.
+        unsafe {
+            Ones(live.reverse_bits()).any(|from_end| self.move_to_buffer_of(first + 63 - from_end));
+            Ones(live).all(|row| self.views.find(first + row).is_some())
+        }
+    }
+
+    /// The string at `index`, which is empty if its view is bad.
+    ///
+    /// # Safety
+    /// The row at `index` is live.
+    #[inline(always)]
+    pub unsafe fn text(&self, index: usize) -> Text<'a> {
+        // SAFETY: the caller has promised that it is live.
+        unsafe { self.views.find(index) }.unwrap_or(Text::exact(&[]))
+    }
 }

@@ -3,6 +3,7 @@
 //! - `blocks` walks a `job`'s rows 4,096 at a time, and applies selection, validity and negation.
 //! - `in_place` skips that for a test that may run on every row.
 //! - `numbers` and `strings` feed a test 64 rows at a time, from any layout that has random access.
+//! - `views` answers a test of strings from their views, before they are loaded.
 //! - `chunks` cuts a block into parts whose converted numbers fit a small buffer.
 //! - `decoded` gives a kernel random access to each block of a layout that has none.
 //! - `unary` tests a constant once, and `answers` a dictionary once an entry.
@@ -12,6 +13,7 @@ pub mod decoded;
 pub mod numbers;
 pub mod strings;
 pub mod unary;
+pub mod views;
 pub mod words;
 
 mod answers;

@@ -7,7 +7,7 @@ use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Scratch};
 use crate::simd::{Ones, Simd, low_bits, vectorized};
 
-/// Below this many live rows a word, it pays to collect them from many words.
+/// Below this many live rows a word, it pays to collect them from many words. Set by the `selection` cohort.
 const SPARSE: usize = 8;
 
 /// Answers some rows of a block more quickly than they can be loaded, and clears them from its live rows. It reports
@@ -42,8 +42,10 @@ pub fn evaluate_with_shortcut<'a, S: Simd, const N: usize>(
             true => vectorized!(s, picked_rows(s, cx, block, columns, stats, &mut rows, test)),
             false => vectorized!(s, each_word(s, cx, block, columns, stats.nonzero_words, &mut rows, test)),
         };
-        let (stats, mut scratch) = (MaskStats::take(cx, block.live), Scratch::<BLOCK_WORDS>::new());
+        let stats = MaskStats::take(cx, block.live);
         let Some(shortcut) = shortcut.filter(|_| !stats.is_below(SPARSE)) else { return finish(block, stats) };
+        // The driver needs its own live rows afterwards, for the validity.
+        let mut scratch = Scratch::<BLOCK_WORDS>::new();
         let block = &mut Block { live: scratch.copy_of(block.live), hits: block.hits, ..*block };
         shortcut(block, stats);
         match MaskStats::take(cx, block.live) {
@@ -66,7 +68,9 @@ fn picked_rows<'a, S: Simd, const N: usize>(
     let mut selected = SelectedRows::new(block.live, stats);
     while let Some(picks) = selected.next() {
         for (rows, column) in rows.iter_mut().zip(columns) {
-            rows.pick(s, cx, column, block.first, picks)?;
+            // SAFETY: the picks are set bits of `block.live`, which `drive` made of the selected rows at which none of
+            // `columns` is null.
+            unsafe { rows.pick(s, cx, column, block.first, picks) }?;
         }
         let found = test(rows, low_bits(picks.len()));
         selected.report(found, block.hits);
@@ -86,24 +90,10 @@ fn each_word<'a, S: Simd, const N: usize>(
 ) -> Result {
     for index in Ones(words) {
         for (rows, column) in rows.iter_mut().zip(columns) {
-            rows.load(s, cx, column, block.first + 64 * index, block.live[index])?;
+            // SAFETY: `drive` made `block.live` of the selected rows at which none of `columns` is null.
+            unsafe { rows.load(s, cx, column, block.first + 64 * index, block.live[index]) }?;
         }
         block.hits[index] |= block.live[index] & test(rows, block.live[index]);
     }
     Ok(())
-}
-
-/// The loop of a [`Shortcut`] that goes by whole words. `answer` is given the first row of each and its live rows.
-/// It is no longer asked once it has mostly declined.
-#[inline(always)]
-pub fn answer_words(block: &mut Block, stats: MaskStats, mut answer: impl FnMut(usize, u64) -> Option<u64>) {
-    let (first, live, hits) = (block.first, &mut *block.live, &mut *block.hits);
-    let (mut answered, mut declined) = (0, 0);
-    for word in Ones(stats.nonzero_words & low_bits(block.rows / 64)) {
-        match answer(first + 64 * word, live[word]) {
-            Some(found) => (hits[word], live[word], answered) = (found, 0, answered + 1),
-            None if declined > answered + 2 => break,
-            None => declined += 1,
-        }
-    }
 }

@@ -152,6 +152,15 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn sort_key(self, bytes: __m256i, sizes: __m256i) -> __m256i {
+        proven! {
+            let reverse = _mm256_broadcastsi128_si256(_mm_setr_epi32(0x0001_0203, 0x0405_0607, 0x0809_0a0b, 0x0c0d_0e0f));
+            let kept_bits = _mm256_slli_epi32::<3>(_mm256_min_epu32(sizes, self.splat(4u32)));
+            _mm256_andnot_si256(_mm256_srlv_epi32(self.splat(!0u32), kept_bits), _mm256_shuffle_epi8(bytes, reverse))
+        }
+    }
+
+    #[inline(always)]
     fn fill_sign<T: Lane>(self, a: __m256i) -> __m256i {
         proven! { if T::BYTES == 4 { _mm256_srai_epi32::<31>(a) } else { _mm256_cmpgt_epi64(self.splat(0u8), a) } }
     }

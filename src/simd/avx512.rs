@@ -148,6 +148,15 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn sort_key(self, bytes: __m512i, sizes: __m512i) -> __m512i {
+        proven! {
+            let reverse = _mm512_setr4_epi32(0x0001_0203, 0x0405_0607, 0x0809_0a0b, 0x0c0d_0e0f);
+            let kept_bits = _mm512_slli_epi32::<3>(_mm512_min_epu32(sizes, self.splat(4u32)));
+            _mm512_andnot_si512(_mm512_srlv_epi32(self.splat(!0u32), kept_bits), _mm512_shuffle_epi8(bytes, reverse))
+        }
+    }
+
+    #[inline(always)]
     fn fill_sign<T: Lane>(self, a: __m512i) -> __m512i {
         proven! { if T::BYTES == 4 { _mm512_srai_epi32::<31>(a) } else { _mm512_srai_epi64::<63>(a) } }
     }

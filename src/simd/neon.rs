@@ -131,6 +131,14 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
+    fn sort_key(self, bytes: uint8x16_t, sizes: uint8x16_t) -> uint8x16_t {
+        proven! {
+            let kept_bits = vshlq_n_u32::<3>(vminq_u32(cast(sizes), vdupq_n_u32(4)));
+            vrev32q_u8(vbicq_u8(bytes, cast(vshlq_u32(vdupq_n_u32(!0), cast(kept_bits)))))
+        }
+    }
+
+    #[inline(always)]
     fn fill_sign<T: Lane>(self, a: uint8x16_t) -> uint8x16_t {
         proven! { if T::BYTES == 4 { cast(vcltzq_s32(cast(a))) } else { cast(vcltzq_s64(cast(a))) } }
     }

@@ -71,6 +71,11 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn sort_key(self, bytes: u64, sizes: u64) -> u64 {
+        (bytes as u32 & !(!0u32).unbounded_shl(8 * (sizes as u32).min(4))).swap_bytes().into()
+    }
+
+    #[inline(always)]
     fn fill_sign<T: Lane>(self, a: u64) -> u64 {
         (a >> (8 * T::BYTES - 1) & 1).wrapping_neg()
     }

@@ -41,6 +41,9 @@ pub trait Simd: Target {
     fn zero_if_either(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Wrapping, on the lanes' bits as integers.
     fn add<T: Lane>(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// Of the four little-endian `bytes` in each `u32` lane, the first `sizes` as a big-endian number, padded with
+    /// zeros. Strings whose keys differ order as their keys do.
+    fn sort_key(self, bytes: Self::Vector, sizes: Self::Vector) -> Self::Vector;
     /// All ones in the lanes, of 4 or 8 bytes, whose top bit is set.
     fn fill_sign<T: Lane>(self, a: Self::Vector) -> Self::Vector;
     /// The even and the odd lanes, of 4 or 8 bytes, of `a` followed by `b`.

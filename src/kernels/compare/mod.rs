@@ -6,7 +6,6 @@ mod pair;
 mod range;
 mod strings;
 mod threshold;
-mod views;
 mod wide;
 
 pub use interval::Interval;

@@ -1,112 +1,160 @@
-//! Literals at the start or end of a row. Sizes come first, then four bytes of every row in vectors, and only
-//! then single rows.
+//! Literals at the start or the end of a row, and equality, which is a prefix of the right size.
+//!
+//! The plain way compares the literal with each row. Vectors rule most rows out sooner: first by their sizes, then by
+//! four bytes of each. An inline view holds all of its bytes in vectors, so it never needs a look of its own.
 
-use super::characters::Alphabet;
-use super::heads::{Heads, MOST_LITERALS};
-use super::literal::Literal;
-use crate::call::{Call, Result};
-use crate::column::{Column, Rows, select};
-use crate::driver::Job;
-use crate::driver::strings::{self, Shortcut};
-use crate::simd::{Lanes, Simd, rows_where, vectorized, with_backend};
+use super::literal::{Literal, Masked};
+use super::optimization::Optimization;
+use crate::column::{Column, INLINE, LaneRange, Rows, Text, is_long, select};
+use crate::driver::views::{Verdicts, ViewTest, answer_views, no_lanes};
+use crate::driver::{Block, MaskStats};
+use crate::simd::{Simd, rows_where};
 
-/// The rows of `least` to `most` bytes. Past 32 bits it errs toward keeping a row.
+/// The rows that have one of these sizes.
 #[inline(always)]
-pub fn sized<S: Simd>(s: S, rows: &Rows, least: usize, most: usize) -> u64 {
-    let (least, most) = (least.min(u32::MAX as usize) as u32, most.min(u32::MAX as usize) as u32);
-    let shift = (1u32 << 31).wrapping_sub(least);
-    let (last, shift) = (s.splat(most.wrapping_add(shift)), s.splat(shift));
-    !rows_where!(s, |sizes = rows.sizes| s.lt::<i32>(last, s.add::<u32>(sizes, shift)))
+pub fn rows_of_size<S: Simd>(s: S, rows: &Rows, range: LaneRange) -> u64 {
+    let sizes = rows.sizes();
+    !rows_where!(s, |sizes| range.excludes(s, sizes))
+}
+
+/// Four bytes of each row XOR four of a literal, in the bits that matter.
+#[inline(always)]
+fn difference<S: Simd>(s: S, bytes: S::Vector, wanted: Masked<u32>) -> S::Vector {
+    s.and(s.xor(bytes, s.splat(wanted.value)), s.splat(wanted.mask))
 }
 
 #[inline(always)]
-fn equal<S: Simd>(s: S, literal: &Literal, rows: &Rows, live: u64) -> u64 {
-    let mut same_size = live & sized(s, rows, literal.len(), literal.len());
-    if literal.len() >= u32::MAX as usize {
-        same_size = select!(rows, same_size, |_, text| text.size == literal.len());
-    }
-    prefix(s, literal, rows, same_size)
+fn is_zero<S: Simd>(s: S, lanes: S::Vector) -> S::Mask {
+    s.eq::<u32>(lanes, s.splat(0u32))
 }
 
-/// The `live` rows, none shorter than `literal`, that start with it.
-#[inline(always)]
-pub fn prefix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
-    let mut settled = 0;
-    if live == 0 || literal.is_empty() {
-        return live;
-    }
-    if let Some(heads) = rows.heads(live, &mut None) {
-        live &= agreeing(s, heads, literal.quarters[0]);
-        if literal.is_settled_by(4) {
-            return live;
+/// The test that a row starts with a literal and has one of some sizes, none shorter than the literal.
+#[derive(Clone, Copy)]
+pub struct Prefix<'a> {
+    literal: Literal<'a>,
+    sizes: LaneRange,
+    /// The literal's first twelve bytes if it has no more, and else its first four.
+    quarters: [Masked<u32>; 3],
+}
+
+impl<'a> Prefix<'a> {
+    #[inline(always)]
+    pub fn new(literal: Literal<'a>, sizes: LaneRange) -> Self {
+        let mut quarters = [literal.four_bytes(0), Masked::default(), Masked::default()];
+        if literal.len() <= INLINE as usize {
+            quarters[1] = literal.four_bytes(4);
+            quarters[2] = literal.four_bytes(8);
         }
+        Self { literal, sizes, quarters }
     }
-    if let Some((inline, quarters)) = rows.views()
-        && live & inline != 0
-        && literal.is_settled_by(12)
-    {
-        for (index, quarter) in quarters.iter().enumerate().take(literal.len().div_ceil(4)).skip(1) {
-            live &= !inline | agreeing(s, quarter, literal.quarters[index]);
+
+    /// The rows whose size and first four bytes pass.
+    #[inline(always)]
+    fn test_heads<S: Simd>(&self, s: S, sizes: S::Vector, heads: S::Vector) -> S::Mask {
+        s.but_not(is_zero(s, difference(s, heads, self.quarters[0])), self.sizes.excludes(s, sizes))
+    }
+
+    /// The inline views whose other eight bytes pass.
+    #[inline(always)]
+    fn test_rest_of_inline<S: Simd>(&self, s: S, second: S::Vector, third: S::Vector) -> S::Mask {
+        is_zero(s, s.or(difference(s, second, self.quarters[1]), difference(s, third, self.quarters[2])))
+    }
+
+    /// The `live` rows that pass.
+    #[inline(always)]
+    pub fn test_rows<S: Simd>(&self, s: S, rows: &Rows, mut live: u64) -> u64 {
+        let literal = &self.literal;
+        let mut proven = 0;
+        if let Some((inline, [heads, second, third])) = rows.inline_bytes() {
+            let sizes = rows.sizes();
+            live &= rows_where!(s, |sizes, heads| self.test_heads(s, sizes, heads));
+            if literal.is_proven_by(4) {
+                return live;
+            }
+            if literal.is_proven_by(INLINE as usize) && live & inline != 0 {
+                proven = live & inline & rows_where!(s, |second, third| self.test_rest_of_inline(s, second, third));
+                live &= !inline;
+            }
+        } else {
+            // These heads must be gathered, which is wasted if sizes leave few rows.
+            live &= rows_of_size(s, rows, self.sizes);
+            if let Some(heads) = rows.heads(live, &mut None) {
+                live &= rows_where!(s, |heads| is_zero(s, difference(s, heads, self.quarters[0])));
+                if literal.is_proven_by(4) {
+                    return live;
+                }
+            }
         }
-        settled = live & inline;
+        let verifier = literal.verifier();
+        proven | select!(rows, live, |_, text| verifier.is_prefix_of(text.padded))
     }
-    let check = literal.check();
-    settled | select!(rows, live & !settled, |_, text| check.starts(text.padded))
+}
+
+/// A [`Shortcut`](crate::driver::strings::Shortcut) for the rows that pass any of `prefixes`, if `column` is views.
+pub fn answer_from_views<S: Simd>(s: S, prefixes: &[Prefix], column: &Column, block: &mut Block, stats: MaskStats) {
+    let suits = |prefix: &Prefix| prefix.literal.is_proven_by(i32::MAX as usize);
+    if column.views().is_none() || !prefixes.iter().all(suits) || !Optimization::ViewsInRegisters.applies() {
+        return;
+    }
+    match prefixes {
+        [only] if only.literal.len() <= 4 => answer_views(s, ShortPrefix(only), [column], block, stats),
+        _ => answer_views(s, AnyPrefix(prefixes), [column], block, stats),
+    }
+}
+
+/// A prefix that the first half of every view settles.
+#[derive(Clone, Copy)]
+struct ShortPrefix<'a>(&'a Prefix<'a>);
+
+impl ViewTest<1> for ShortPrefix<'_> {
+    #[inline(always)]
+    fn in_vectors<S: Simd>(self, s: S, [[sizes, heads, ..]]: [[S::Vector; 4]; 1]) -> Verdicts<S::Mask> {
+        Verdicts { found: self.0.test_heads(s, sizes, heads), tied: no_lanes(s) }
+    }
+
+    fn break_tie<S: Simd>(self, _: S, _: [Text; 1]) -> bool {
+        unreachable!("no row is tied")
+    }
+}
+
+#[derive(Clone, Copy)]
+struct AnyPrefix<'a>(&'a [Prefix<'a>]);
+
+impl ViewTest<1> for AnyPrefix<'_> {
+    #[inline(always)]
+    fn in_vectors<S: Simd>(self, s: S, [[sizes, heads, second, third]]: [[S::Vector; 4]; 1]) -> Verdicts<S::Mask> {
+        let mut by_heads = no_lanes(s);
+        let mut if_inline = no_lanes(s);
+        for prefix in self.0 {
+            let passed = prefix.test_heads(s, sizes, heads);
+            by_heads = s.either(by_heads, passed);
+            if_inline = s.either(if_inline, s.both(passed, prefix.test_rest_of_inline(s, second, third)));
+        }
+        Verdicts { found: if_inline, tied: s.both(by_heads, is_long(s, sizes)) }
+    }
+
+    #[inline(always)]
+    fn break_tie<S: Simd>(self, _: S, [text]: [Text; 1]) -> bool {
+        let mut passes = false;
+        for prefix in self.0 {
+            passes |= prefix.sizes.contains_size(text.size) && prefix.literal.verifier().is_prefix_of(text.padded);
+        }
+        passes
+    }
 }
 
 /// The `live` rows, none shorter than `literal`, that end with it.
-pub fn suffix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
-    vectorized!(s, {
-        let tested = literal.len().min(4);
-        if let Some(tails) = rows.tails(live, tested as u32, &mut None) {
-            live &= agreeing(s, tails, literal.four_bytes(literal.len() - tested));
-            if literal.is_settled_by(4) {
-                return live;
-            }
-        }
-        let (check, size) = (literal.check(), literal.len());
-        select!(rows, live, |_, text| check.starts(&text.padded[text.size - size..]))
-    })
-}
-
 #[inline(always)]
-fn agreeing<S: Simd>(s: S, words: &Lanes, (value, care): (u32, u32)) -> u64 {
-    let (value, care) = (s.splat(value), s.splat(care));
-    rows_where!(s, |words| s.eq::<u32>(s.and(words, care), value))
-}
-
-/// A few strings to test rows against.
-pub struct Equalities(Vec<Literal<'static>>);
-
-impl Equalities {
-    pub const MOST: usize = MOST_LITERALS;
-
-    pub fn new(cx: &Call, strings: &[&[u8]]) -> Result<Self> {
-        assert!(strings.len() <= Self::MOST);
-        let mut literals = Vec::new();
-        for string in strings {
-            cx.push(&mut literals, Literal::new(cx, string, Alphabet::BYTES, |_| Ok(()))?)?;
+pub fn suffix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
+    let size = literal.len();
+    let tested = size.min(4);
+    if let Some(tails) = rows.tails(live, tested as u32, &mut None) {
+        let wanted = literal.four_bytes(size - tested);
+        live &= rows_where!(s, |tails| is_zero(s, difference(s, tails, wanted)));
+        if literal.is_proven_by(4) {
+            return live;
         }
-        Ok(Self(literals))
     }
-
-    pub fn contain(&self, cx: &Call, column: &Column, job: &Job) -> Result {
-        equal_any(cx, column, &self.0, job)
-    }
-}
-
-/// `column` is no constant.
-pub fn equal_any(cx: &Call, column: &Column, literals: &[Literal], job: &Job) -> Result {
-    with_backend!(cx.backend, |s| {
-        let shortcut: Shortcut = &|block, stats| Heads { literals, is_whole: true }.answer(s, column, block, stats);
-        strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
-            vectorized!(s, {
-                let mut found = 0;
-                for literal in literals {
-                    found |= equal(s, literal, rows, live & !found);
-                }
-                found
-            })
-        })
-    })
+    let verifier = literal.verifier();
+    select!(rows, live, |_, text| verifier.is_prefix_of(&text.padded[text.size - size..]))
 }

@@ -2,7 +2,7 @@
 
 use crate::simd::{self, Backend, ByteTest, Simd, pack, vectorized, with_backend};
 
-/// For up to 16 bytes, where entering vector code would cost more than two words do.
+/// For up to 16 bytes, where entering vector code would cost more than two `u64`s do.
 #[inline(always)]
 pub fn short_contains_byte(bytes: &[u8], byte: u8) -> Option<bool> {
     (bytes.len() <= 16).then(|| simd::has_byte(bytes, byte))

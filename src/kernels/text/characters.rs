@@ -1,11 +1,12 @@
-//! Matching a character at a time, for what bytes can't settle: cases of different lengths, stray bytes in a
-//! pattern, and a case-insensitive search that has met too many near misses.
+//! Cutting text into characters. It need not be valid UTF-8.
 
-use super::Case;
-use crate::call::{Call, Result};
+use super::case::Case;
 
-/// A byte that is part of no valid character is this plus itself: one character, equal to no other.
+/// A stray, a byte that is part of no valid character, is this plus itself: one character, equal to no other.
 const STRAY: u32 = 0x11_0000;
+
+/// The most bytes in a character.
+pub const LONGEST_CHARACTER: usize = 4;
 
 /// The character that `bytes` start with, and its size. They aren't empty.
 #[inline(always)]
@@ -36,101 +37,93 @@ pub fn first_character(bytes: &[u8]) -> (u32, usize) {
 /// The character that `bytes` end with, and its size. They aren't empty.
 #[inline(always)]
 pub fn last_character(bytes: &[u8]) -> (u32, usize) {
-    let lead = bytes.iter().rev().take(4).position(|byte| byte & 0xc0 != 0x80).unwrap_or(0);
+    let lead = bytes.iter().rev().take(LONGEST_CHARACTER).position(|byte| byte & 0xc0 != 0x80).unwrap_or(0);
     let whole = first_character(&bytes[bytes.len() - 1 - lead..]);
     if whole.1 == lead + 1 { whole } else { (STRAY + u32::from(bytes[bytes.len() - 1]), 1) }
 }
 
 /// The bytes of a character, in the front of the array, and how many they are.
-pub fn encode(unit: u32) -> ([u8; 4], usize) {
-    let mut bytes = [unit as u8, 0, 0, 0];
-    let size = char::from_u32(unit).map_or(1, |character| character.encode_utf8(&mut bytes).len());
+pub fn encode(character: u32) -> ([u8; 4], usize) {
+    let mut bytes = [character as u8, 0, 0, 0];
+    let size = char::from_u32(character).map_or(1, |valid| valid.encode_utf8(&mut bytes).len());
     (bytes, size)
 }
 
-/// How text is cut into units and folded.
+/// How text is cut into characters, and how they are folded.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Alphabet {
     pub case: Case,
-    /// Otherwise each byte is a unit, and those above ASCII are strays.
+    /// Otherwise each byte is a character, and those above ASCII are strays.
     pub decodes: bool,
 }
 
 impl Alphabet {
     pub const BYTES: Self = Self { case: Case::Sensitive, decodes: false };
 
+    /// The folded character that `bytes` start with, and its size. They aren't empty.
     #[inline(always)]
     pub fn first(self, bytes: &[u8]) -> (u32, usize) {
-        let (unit, size) = first_character(if self.decodes { bytes } else { &bytes[..1] });
-        (self.case.fold(unit), size)
+        let (character, size) = first_character(if self.decodes { bytes } else { &bytes[..1] });
+        (self.case.fold(character), size)
     }
 
+    /// The folded character that `bytes` end with, and its size. They aren't empty.
     #[inline(always)]
-    fn last(self, bytes: &[u8]) -> (u32, usize) {
-        let (unit, size) = last_character(if self.decodes { bytes } else { &bytes[bytes.len() - 1..] });
-        (self.case.fold(unit), size)
+    pub fn last(self, bytes: &[u8]) -> (u32, usize) {
+        let (character, size) = last_character(if self.decodes { bytes } else { &bytes[bytes.len() - 1..] });
+        (self.case.fold(character), size)
+    }
+
+    /// The position `count` characters after `at`, if `text` has that many.
+    #[inline(always)]
+    pub fn skip(self, text: &[u8], mut at: usize, count: usize) -> Option<usize> {
+        let as_many_bytes = text.get(at..at + count)?;
+        if !self.decodes || as_many_bytes.is_ascii() {
+            return Some(at + count);
+        }
+        for _ in 0..count {
+            at += first_character(text.get(at..).filter(|rest| !rest.is_empty())?).1;
+        }
+        Some(at)
+    }
+
+    /// The position `count` characters before `end`, if `text` has that many.
+    #[inline(always)]
+    pub fn skip_back(self, text: &[u8], mut end: usize, count: usize) -> Option<usize> {
+        if !self.decodes {
+            return end.checked_sub(count);
+        }
+        for _ in 0..count {
+            end -= last_character(text.get(..end).filter(|rest| !rest.is_empty())?).1;
+        }
+        Some(end)
     }
 }
 
-/// A literal as folded units.
-pub struct Spelling {
-    pub alphabet: Alphabet,
-    /// Each unit, with the length of the longest proper prefix that also ends there (Knuth-Morris-Pratt).
-    units: Vec<(u32, u32)>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Spelling {
-    pub const NONE: Self = Self { alphabet: Alphabet::BYTES, units: Vec::new() };
-
-    pub fn new(cx: &Call, alphabet: Alphabet, mut bytes: &[u8]) -> Result<Self> {
-        let (mut spelling, mut border) = (Self { alphabet, units: Vec::new() }, 0);
-        while !bytes.is_empty() {
-            let (unit, size) = alphabet.first(bytes);
-            if !spelling.units.is_empty() {
-                border = spelling.advance(border, unit);
-            }
-            cx.push(&mut spelling.units, (unit, border as u32))?;
-            bytes = &bytes[size..];
+    /// The characters of `bytes` as the standard library finds them.
+    fn expected(bytes: &[u8]) -> Vec<(u32, usize)> {
+        let mut characters = Vec::new();
+        for chunk in bytes.utf8_chunks() {
+            characters.extend(chunk.valid().chars().map(|valid| (u32::from(valid), valid.len_utf8())));
+            characters.extend(chunk.invalid().iter().map(|&byte| (STRAY + u32::from(byte), 1)));
         }
-        Ok(spelling)
+        characters
     }
 
-    pub fn units(&self) -> impl DoubleEndedIterator<Item = u32> {
-        self.units.iter().map(|&(unit, _)| unit)
-    }
-
-    /// How many units match after `unit`, if `matched` did before it.
-    #[inline(always)]
-    fn advance(&self, mut matched: usize, unit: u32) -> usize {
-        while matched != 0 && self.units[matched].0 != unit {
-            matched = self.units[matched - 1].1 as usize;
+    #[test]
+    fn both_ends_decode_as_the_standard_library_does() {
+        let edges = [0x41, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc1, 0xc2, 0xe0, 0xe1, 0xed, 0xf0, 0xf4, 0xf5];
+        for number in 0..edges.len().pow(4) {
+            let bytes = [0, 1, 2, 3].map(|place| edges[number / edges.len().pow(place) % edges.len()]);
+            let characters = expected(&bytes);
+            assert_eq!(first_character(&bytes), characters[0], "{bytes:x?}");
+            assert_eq!(last_character(&bytes), characters[characters.len() - 1], "{bytes:x?}");
+            let (encoded, size) = encode(characters[0].0);
+            assert_eq!(encoded[..size], bytes[..characters[0].1]);
         }
-        matched + usize::from(self.units[matched].0 == unit)
-    }
-
-    /// Where it ends, if it starts at `at`.
-    pub fn follows(&self, text: &[u8], at: usize) -> Option<usize> {
-        self.units().try_fold(at, |at, wanted| {
-            let (unit, size) = (at < text.len()).then(|| self.alphabet.first(&text[at..]))?;
-            (unit == wanted).then_some(at + size)
-        })
-    }
-
-    /// Where it starts, if it ends at `end`.
-    pub fn precedes(&self, text: &[u8], end: usize) -> Option<usize> {
-        self.units().rev().try_fold(end, |end, wanted| {
-            let (unit, size) = (end != 0).then(|| self.alphabet.last(&text[..end]))?;
-            (unit == wanted).then_some(end - size)
-        })
-    }
-
-    /// The start and end of its first occurrence from `at` on, in linear time.
-    pub fn find(&self, text: &[u8], mut at: usize) -> Option<(usize, usize)> {
-        let mut matched = 0;
-        while matched < self.units.len() {
-            let (unit, size) = (at < text.len()).then(|| self.alphabet.first(&text[at..]))?;
-            (matched, at) = (self.advance(matched, unit), at + size);
-        }
-        Some((self.precedes(text, at)?, at))
     }
 }

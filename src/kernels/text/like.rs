@@ -1,21 +1,34 @@
-//! One pattern: classified once into vector filters, and a matcher for what they leave open.
+//! One compiled pattern.
+//!
+//! The [`Matcher`] alone gives every answer. But it is the slowest part, so tests that vectors can make on 64 rows at
+//! once go first: the row's size, the literals at its two ends, and a search for the rarest literals between. For most
+//! [`Strategy`]s those tests are the whole pattern, and the matcher isn't needed.
 
-use super::characters::Alphabet;
-use super::heads::Heads;
-use super::literal::Literal;
-use super::matcher::{Bytes, Characters, Matcher};
-use super::search::{SearchMemory, Searcher};
+use super::affix::{self, Prefix};
+use super::case::Case;
+use super::characters::{Alphabet, LONGEST_CHARACTER};
+use super::literal::{Literal, LiteralPool, PooledLiteral};
+use super::matcher::{ByBytes, ByCharacters, Matcher};
+use super::optimization::Optimization;
+use super::search::{Goal, PrefilterState, Search, SearchScratch, search_block, search_rows};
 use super::strategy::Strategy;
-use super::syntax::{self, Piece, Syntax};
-use super::{affix, clue, sweep};
+use super::syntax::{self, Outline, Piece, Syntax};
 use crate::call::{Call, Result};
-use crate::column::{Column, Rows};
-use crate::driver::Block;
-use crate::driver::MaskStats;
+use crate::column::{Column, LaneRange, Rows};
 use crate::driver::strings::{self, Shortcut};
-use crate::driver::{Job, nested, unary};
+use crate::driver::{Block, Job, MaskStats, unary};
 use crate::simd::{Simd, vectorized, with_backend};
 use std::cell::RefCell;
+
+/// A search for the rarest literal, and then for the next, pays only if more rows than this are left for the matcher.
+/// Set by the `like` cohort.
+const FEWEST_ROWS_TO_SEARCH_FIRST: [u32; 2] = [5, 25];
+
+// Rough cycles for a row of 50 bytes, from the `affix` and `like` cohorts.
+const AFFIX_COST: usize = 4;
+const SEARCH_COST: usize = 8;
+const MATCHER_COST: usize = 8;
+const LENGTH_CHANGING_FOLD_COST: usize = 4;
 
 /// The bytes that every match of a pattern starts with.
 pub struct LiteralPrefix<'a> {
@@ -34,226 +47,247 @@ pub enum Rest {
     Other,
 }
 
+/// What the searches for one pattern have learnt about the text. It changes their speed, never their answers.
+#[derive(Clone, Copy, Default)]
+pub struct SearchMemory {
+    rarest_literals: [PrefilterState; 2],
+    non_ascii: PrefilterState,
+    length_changing_folds: PrefilterState,
+}
+
 pub struct Like {
+    pub(super) strategy: Strategy,
     matcher: Matcher,
-    /// The sizes that a row can have, if its cases have the usual lengths.
-    least: usize,
-    most: usize,
-    /// The pieces that are the rarest two literals between `%`s.
-    floating: [Option<usize>; 2],
-    /// It has a `_`, so the matcher may try one literal many times in a row.
-    may_retry: bool,
-    /// The filters alone prove a match.
-    is_simple: bool,
-    /// It has stray bytes that must not match part of a character, so bytes can't match it at all.
-    needs_characters: bool,
-    /// How each case of another length starts. Only rows that hold one need matching by characters.
-    odd_cases: Vec<Literal<'static>>,
-    high_byte: Option<Literal<'static>>,
+    /// The sizes of the rows that can match without a length-changing fold.
+    sizes: LaneRange,
+    /// The pieces with the rarest two literals of the floating segments.
+    rarest_literals: [Option<usize>; 2],
+    /// Any byte above ASCII, and then the first two bytes of each case whose size differs from its letter's in the
+    /// pattern. Only rows that hold one need matching by characters. Empty if there is no such case.
+    length_changing_folds: Vec<PooledLiteral>,
 }
 
 impl Like {
+    /// Takes time and memory in proportion to `text`, which has less than a gigabyte.
     pub fn new(cx: &Call, name: &str, text: &[u8], syntax: Syntax) -> Result<Self> {
-        let parsed = syntax::parse(cx, name, text, syntax)?;
-        let has_skips = parsed.iter().any(|piece| matches!(piece, Piece::Skip(_)));
-        let counts_characters = syntax.case.is_unicode() || has_skips && !syntax.binary;
-        let needs_characters = counts_characters && str::from_utf8(text).is_err();
-        let alphabet = Alphabet { case: syntax.case, decodes: syntax.case.is_unicode() || needs_characters };
+        let outline = Outline::of(cx, name, text, syntax, |_| Ok(()))?;
+        let decodes = syntax.case.is_unicode() || outline.has_underscores && !syntax.binary;
+        let has_strays = decodes && str::from_utf8(text).is_err();
+        let strategy = if has_strays { Strategy::Characters } else { Strategy::for_outline(&outline) };
 
-        let (mut pieces, mut odd_cases, mut least, mut most) = (Vec::new(), Vec::<Literal>::new(), 0, 0usize);
-        let mut note_odd = |start: [u8; 2]| match odd_cases.iter().any(|known| *known.bytes == start) {
-            true => Ok(()),
-            false => cx.push(&mut odd_cases, Literal::new(cx, &start, Alphabet::BYTES, |_| Ok(()))?),
-        };
-        cx.reserve(&mut pieces, parsed.len())?;
-        for piece in parsed {
-            let (piece, shortest, longest) = match piece {
-                Piece::Literal(bytes) => {
-                    let literal = Literal::new(cx, &bytes, alphabet, &mut note_odd)?;
-                    let size = literal.len();
-                    (Piece::Literal(literal), size, size)
-                }
-                Piece::Skip(count) => (Piece::Skip(count), count, if syntax.binary { count } else { 4 * count }),
-                Piece::Any => (Piece::Any, 0, usize::MAX),
-            };
-            pieces.push(piece);
-            (least, most) = (least + shortest, most.saturating_add(longest));
+        let mut pool = LiteralPool::new(cx, Alphabet { case: syntax.case, decodes }, text)?;
+        let mut pieces = Vec::new();
+        pieces.try_reserve_exact(outline.pieces).map_err(|_| cx.out_of_memory())?;
+        // Unicode has a few dozen at most.
+        let mut fold_starts: Vec<[u8; 2]> = Vec::new();
+        syntax::parse(cx, name, text, syntax, &mut |Piece { literal, underscores, has_percent }| {
+            let literal = pool.add(cx, literal, |case| match [case[0], case[1]] {
+                known if fold_starts.contains(&known) => Ok(()),
+                start => cx.push(&mut fold_starts, start),
+            })?;
+            cx.push(&mut pieces, Piece { literal, underscores, has_percent })
+        })?;
+
+        let mut length_changing_folds = Vec::new();
+        if !fold_starts.is_empty() {
+            cx.push(&mut length_changing_folds, pool.add_bytes(cx, &[0x80], 0x7f)?)?;
         }
-
-        use Piece::{Any, Literal as Text};
-        let is_simple = matches!(
-            pieces[..],
-            [] | [Any] | [Text(_)] | [Text(_), Any] | [Any, Text(_)] | [Text(_), Any, Text(_)] | [Any, Text(_), Any]
-        );
-        let matcher = Matcher::new(pieces, syntax.binary);
-        let rarest = |except: Option<&[u8]>| {
-            let literals = matcher.floating().filter(|(_, literal)| Some(&*literal.bytes) != except);
-            literals.min_by_key(|(_, literal)| literal.commonness())
-        };
-        let first = rarest(None);
-        let floating =
-            [first, rarest(first.map(|(_, literal)| &*literal.bytes))].map(|found| found.map(|(index, _)| index));
-        let high_byte = if odd_cases.is_empty() { None } else { Some(Literal::high_byte(cx)?) };
-        Ok(Self {
-            matcher,
-            least,
-            most,
-            floating,
-            may_retry: has_skips,
-            is_simple,
-            needs_characters,
-            odd_cases,
-            high_byte,
-        })
+        for start in fold_starts {
+            cx.push(&mut length_changing_folds, pool.add_bytes(cx, &start, 0)?)?;
+        }
+        let matcher = Matcher::new(pool, pieces, syntax.binary);
+        let sizes = sizes_of_matches(&matcher, syntax.binary);
+        Ok(Self { strategy, sizes, rarest_literals: rarest_literals(&matcher), matcher, length_changing_folds })
     }
 
     pub fn strategy(&self) -> Strategy {
-        use Piece::{Any, Literal as Text};
-        match self.matcher.pieces[..] {
-            _ if self.needs_characters => Strategy::Characters,
-            [] | [Text(_)] => Strategy::Exact,
-            [Any] | [Text(_), Any] => Strategy::Prefix,
-            [Any, Text(_)] => Strategy::Suffix,
-            [Text(_), Any, Text(_)] => Strategy::PrefixAndSuffix,
-            [Any, Text(_), Any] => Strategy::Substring,
-            _ => Strategy::Segments,
-        }
+        self.strategy
     }
 
     pub fn literal_prefix(&self) -> LiteralPrefix<'_> {
-        let (bytes, rest) = match &self.matcher.pieces[..] {
-            [Piece::Literal(first), rest @ ..] if first.spelling.alphabet.case == super::Case::Sensitive => {
-                (&*first.bytes, rest)
-            }
-            all => (&[][..], all),
-        };
-        let rest = match rest {
-            [] => Rest::Nothing,
-            [Piece::Any] => Rest::Anything,
+        let bytes = self.matcher.literal(0).bytes;
+        if self.matcher.pool.alphabet.case != Case::Sensitive && !bytes.is_empty() {
+            return LiteralPrefix { bytes: &[], rest: Rest::Other };
+        }
+        let rest = match self.strategy {
+            Strategy::Exact => Rest::Nothing,
+            Strategy::Prefix => Rest::Anything,
             _ => Rest::Other,
         };
         LiteralPrefix { bytes, rest }
+    }
+
+    /// Roughly the cycles that a row takes.
+    pub fn cost(&self) -> usize {
+        let of_search = if self.rarest_literals[0].is_some() { SEARCH_COST } else { 0 };
+        let of_matcher =
+            if matches!(self.strategy, Strategy::Segments | Strategy::Characters) { MATCHER_COST } else { 0 };
+        let of_folds = LENGTH_CHANGING_FOLD_COST * self.length_changing_folds.len().saturating_sub(1);
+        AFFIX_COST + of_search + of_matcher + of_folds
     }
 
     /// Runs the pattern over a column of BYTES.
     pub fn test_column(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
         let memory = RefCell::new(memory);
         unary::evaluate(cx, column, job, |column, job| {
-            Searcher::new().remembering(&mut memory.borrow_mut(), |searcher| {
-                let searcher = RefCell::new(searcher);
-                with_backend!(cx.backend, |s| {
-                    let shortcut: Shortcut =
-                        &|block, stats| self.shortcut(s, cx, &mut searcher.borrow_mut(), column, block, stats);
-                    strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
-                        self.matches(s, &mut searcher.borrow_mut(), 0, rows, live)
-                    })
+            let scratch = &mut SearchScratch::new();
+            let memory = &mut **memory.borrow_mut();
+            let run = RefCell::new(Run::new(self, scratch, memory));
+            with_backend!(cx.backend, |s| {
+                let shortcut: Shortcut = &|block, stats| run.borrow_mut().test_block(s, cx, column, block, stats);
+                strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
+                    run.borrow_mut().test_rows(s, rows, live)
                 })
             })
         })
     }
+}
 
-    /// Sets `block.hits` to the live rows of `block` that match. `column` is the whole column.
-    pub fn test_block(&self, cx: &Call, column: &Column, block: &mut Block, memory: &mut SearchMemory) -> Result {
-        let column = block.slice(column);
-        nested(block.rows, Some(block.live), [Some(block.hits), None], |job| self.test_column(cx, &column, job, memory))
-            .map_err(|failed| cx.shift(failed, block.first))
+fn sizes_of_matches(matcher: &Matcher, binary: bool) -> LaneRange {
+    let literals: usize = (0..matcher.pieces.len()).map(|piece| matcher.literal(piece).len()).sum();
+    let underscores: usize = matcher.pieces.iter().map(|piece| piece.underscores as usize).sum();
+    let most = match matcher.floating {
+        Some(_) => usize::MAX,
+        None => literals + underscores * if binary { 1 } else { LONGEST_CHARACTER },
+    };
+    LaneRange::of_sizes(literals + underscores, most)
+}
+
+fn rarest_literals(matcher: &Matcher) -> [Option<usize>; 2] {
+    let rarest_but = |other: Option<usize>| {
+        let other = other.map(|piece| matcher.literal(piece).bytes);
+        let pieces = matcher.floating.clone()?.filter(|&piece| Some(matcher.literal(piece).bytes) != other);
+        pieces.min_by_key(|&piece| matcher.literal(piece).commonness())
+    };
+    let rarest = rarest_but(None);
+    [rarest, rarest_but(rarest)]
+}
+
+/// A pattern while it runs over one column.
+struct Run<'a> {
+    like: &'a Like,
+    /// The test of the literal that the pattern starts with, and of the sizes.
+    prefix: Option<Prefix<'a>>,
+    /// The literal that it ends with, if that is another.
+    suffix: Option<Literal<'a>>,
+    scratch: &'a mut SearchScratch,
+    memory: &'a mut SearchMemory,
+    /// Whether the last block was searched for the rarest literal as a whole, so that its words need not be.
+    is_block_searched: bool,
+}
+
+impl<'a> Run<'a> {
+    #[inline(always)]
+    fn new(like: &'a Like, scratch: &'a mut SearchScratch, memory: &'a mut SearchMemory) -> Self {
+        let matcher = &like.matcher;
+        let first = matcher.literal(0);
+        let prefix = (!first.is_empty()).then(|| Prefix::new(first, like.sizes));
+        let suffix = match &matcher.pieces[..] {
+            [_, .., Piece { literal, underscores: 0, has_percent: false }] => Some(matcher.pool.get(literal)),
+            _ => None,
+        };
+        Self { like, prefix, suffix, scratch, memory, is_block_searched: false }
+    }
+
+    /// The pattern's [`Shortcut`].
+    fn test_block<S: Simd>(&mut self, s: S, cx: &Call, column: &Column, block: &mut Block, stats: MaskStats) {
+        let like = self.like;
+        // A row that these rule out by its bytes could still match through such a fold.
+        if !like.length_changing_folds.is_empty() {
+            return;
+        }
+        let goal = match (like.strategy, &self.prefix, &self.suffix) {
+            (Strategy::Exact | Strategy::Prefix, Some(prefix), _) => {
+                return affix::answer_from_views(s, std::slice::from_ref(prefix), column, block, stats);
+            }
+            (Strategy::Substring, ..) => Goal::Answer,
+            // With a literal at either end, testing that rules rows out more cheaply than a search.
+            (Strategy::Segments, None, None) => Goal::Narrow,
+            _ => return,
+        };
+        if let Some(piece) = like.rarest_literals[0]
+            && (goal == Goal::Answer || Optimization::RarestLiteralFirst.applies())
+        {
+            let literal = &like.matcher.literal(piece);
+            let search = &mut Search { literal, state: &mut self.memory.rarest_literals[0], scratch: self.scratch };
+            self.is_block_searched = search_block(s, cx, search, goal, column, block, stats);
+        }
     }
 
     /// The `live` rows that match.
-    pub fn test_rows(
-        &self,
-        cx: &Call,
-        rows: &Rows,
-        live: u64,
-        scratch: &mut Searcher,
-        memory: &mut SearchMemory,
-    ) -> u64 {
-        scratch.remembering(memory, |searcher| with_backend!(cx.backend, |s| self.matches(s, searcher, 0, rows, live)))
-    }
-
-    /// The literal of a pattern `%literal%`.
-    pub fn needle(&self) -> Option<&[u8]> {
-        if let [Piece::Any, Piece::Literal(literal), Piece::Any] = &self.matcher.pieces[..] {
-            Some(&literal.bytes)
-        } else {
-            None
+    fn test_rows<S: Simd>(&mut self, s: S, rows: &Rows, live: u64) -> u64 {
+        let like = self.like;
+        if like.strategy == Strategy::Characters {
+            return like.matcher.matches(ByCharacters, rows, live);
         }
-    }
-
-    /// This pattern's [`Shortcut`](crate::driver::strings::Shortcut).
-    pub fn shortcut<S: Simd>(
-        &self,
-        s: S,
-        cx: &Call,
-        searcher: &mut Searcher,
-        column: &Column,
-        block: &mut Block,
-        stats: MaskStats,
-    ) {
-        let pieces = &self.matcher.pieces[..];
-        match (pieces, self.floating[0].map(|index| &pieces[index])) {
-            _ if self.needs_characters || !self.odd_cases.is_empty() => {}
-            ([Piece::Literal(literal)] | [Piece::Literal(literal), Piece::Any], _) => {
-                let heads = Heads { literals: std::slice::from_ref(literal), is_whole: pieces.len() == 1 };
-                heads.answer(s, column, block, stats);
-            }
-            // An anchored literal would rule rows out more cheaply than a search.
-            ([Piece::Any, .., Piece::Any], Some(Piece::Literal(rarest))) => {
-                clue::drop_words_without(cx, rarest, column, block, stats);
-                searcher.has_swept = sweep::sweep(s, searcher, rarest, self.is_simple, column, block);
-            }
-            _ => {}
+        let found = match like.strategy {
+            Strategy::Substring => self.search_for_rarest(s, 0, rows, live),
+            Strategy::Segments => self.match_segments(s, rows, live),
+            _ => self.test_size_and_ends(s, rows, live),
+        };
+        if like.length_changing_folds.is_empty() {
+            return found;
         }
-    }
-
-    /// Roughly the cycles that a row takes.
-    pub fn cost(&self) -> usize {
-        4 + if self.floating[0].is_some() { 8 } else { 0 }
-            + if self.is_simple { 0 } else { 8 }
-            + 4 * self.odd_cases.len()
-    }
-
-    /// The `live` rows that match. `id` tells the patterns of a call apart.
-    pub fn matches<S: Simd>(&self, s: S, searcher: &mut Searcher, id: usize, rows: &Rows, live: u64) -> u64 {
-        let (mut found, mut open) = (0, live);
-        if !self.needs_characters {
-            found = vectorized!(s, self.by_bytes(s, searcher, id, rows, live));
-            open = self.with_odd_cases(s, searcher, rows, live & !found);
+        match self.rows_with_length_changing_folds(s, rows, live & !found) {
+            0 => found,
+            doubtful => found | like.matcher.matches(ByCharacters, rows, doubtful),
         }
-        if open == 0 { found } else { found | self.matcher.matches(Characters, rows, open) }
     }
 
     #[inline(always)]
-    fn by_bytes<S: Simd>(&self, s: S, searcher: &mut Searcher, id: usize, rows: &Rows, mut live: u64) -> u64 {
-        let pieces = &self.matcher.pieces[..];
-        if self.needle().is_none() {
-            live &= affix::sized(s, rows, self.least, self.most);
-        }
-        if let [Piece::Literal(first), ..] = pieces {
-            live = affix::prefix(s, first, rows, live);
-        }
-        if let ([_, .., Piece::Literal(last)], 1..) = (pieces, live) {
-            live = affix::suffix(s, last, rows, live);
-        }
-        for (rank, index) in self.floating.iter().map_while(|&index| index).enumerate() {
-            // A filter pays only if it spares the matcher enough rows, or many tries at the pieces before it.
-            let spares_enough = live.count_ones() > [4, 24][rank] && !searcher.has_swept;
-            let is_worthwhile = self.is_simple || spares_enough || self.may_retry && index > 1;
-            if let (Piece::Literal(literal), true) = (&pieces[index], is_worthwhile) {
-                live = searcher.search(s, literal, id + 8 * rank, rows, live);
+    fn test_size_and_ends<S: Simd>(&self, s: S, rows: &Rows, live: u64) -> u64 {
+        let Self { like, prefix, suffix, .. } = self;
+        vectorized!(s, {
+            let live = match prefix {
+                Some(prefix) => prefix.test_rows(s, rows, live),
+                None => live & affix::rows_of_size(s, rows, like.sizes),
+            };
+            match suffix {
+                Some(suffix) => affix::suffix(s, suffix, rows, live),
+                None => live,
             }
-        }
-        if self.is_simple || live == 0 {
-            return live;
-        }
-        self.matcher.matches(Bytes(s), rows, live)
+        })
     }
 
-    fn with_odd_cases<S: Simd>(&self, s: S, searcher: &mut Searcher, rows: &Rows, live: u64) -> u64 {
-        let (Some(high_byte), 1..) = (&self.high_byte, live) else { return 0 };
-        match searcher.search(s, high_byte, 14, rows, live) {
-            0 => 0,
-            _ => self.odd_cases.iter().fold(0, |found, start| found | searcher.search(s, start, 15, rows, live)),
+    fn match_segments<S: Simd>(&mut self, s: S, rows: &Rows, mut live: u64) -> u64 {
+        live = self.test_size_and_ends(s, rows, live);
+        for (rank, optimization) in
+            [Optimization::RarestLiteralFirst, Optimization::SecondLiteralFirst].into_iter().enumerate()
+        {
+            let Some(piece) = self.like.rarest_literals[rank] else { break };
+            let spares_rows = !self.is_block_searched && live.count_ones() >= FEWEST_ROWS_TO_SEARCH_FIRST[rank];
+            // Behind a `_`, the matcher would look for it only after finding the literal before, however common.
+            let spares_false_starts = live != 0 && !self.like.matcher.pieces[piece - 1].has_percent;
+            if (spares_rows || spares_false_starts) && optimization.applies() {
+                live = self.search_for_rarest(s, rank, rows, live);
+            }
         }
+        if live == 0 { 0 } else { self.like.matcher.matches(ByBytes(s), rows, live) }
+    }
+
+    /// The `live` rows that hold the literal of this `rank`.
+    #[inline(always)]
+    fn search_for_rarest<S: Simd>(&mut self, s: S, rank: usize, rows: &Rows, live: u64) -> u64 {
+        let Some(piece) = self.like.rarest_literals[rank] else { return live };
+        let literal = &self.like.matcher.literal(piece);
+        search_rows(
+            s,
+            &mut Search { literal, state: &mut self.memory.rarest_literals[rank], scratch: self.scratch },
+            rows,
+            live,
+        )
+    }
+
+    /// The `live` rows that may hold a case of a letter of the pattern that differs from it in size.
+    fn rows_with_length_changing_folds<S: Simd>(&mut self, s: S, rows: &Rows, live: u64) -> u64 {
+        let ([non_ascii, starts @ ..], 1..) = (&self.like.length_changing_folds[..], live) else { return 0 };
+        let mut search = |pooled: &PooledLiteral, state: &mut PrefilterState| {
+            let literal = &self.like.matcher.pool.get(pooled);
+            search_rows(s, &mut Search { literal, state, scratch: self.scratch }, rows, live)
+        };
+        if search(non_ascii, &mut self.memory.non_ascii) == 0 {
+            return 0;
+        }
+        starts.iter().fold(0, |found, start| found | search(start, &mut self.memory.length_changing_folds))
     }
 }

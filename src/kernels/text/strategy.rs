@@ -1,5 +1,6 @@
 //! The ways in which a pattern can be run.
 
+use super::syntax::{Kind, Outline};
 use std::fmt;
 
 /// How a pattern is run. It is chosen once, from the pattern alone.
@@ -19,6 +20,24 @@ pub enum Strategy {
     Segments,
     /// The pattern has invalid UTF-8 that must not match part of a character, so every row is decoded.
     Characters,
+}
+
+impl Strategy {
+    /// The quickest for a pattern that can be matched by bytes.
+    pub(super) fn for_outline(outline: &Outline) -> Self {
+        match outline.kind() {
+            Kind::Exact => Self::Exact,
+            Kind::Prefix => Self::Prefix,
+            Kind::Suffix => Self::Suffix,
+            // `%` alone has nothing to search for.
+            Kind::Contains if outline.pieces == 1 => Self::Prefix,
+            Kind::Contains => Self::Substring,
+            Kind::Like if outline.pieces == 2 && !outline.has_underscores && !outline.ends_with_percent => {
+                Self::PrefixAndSuffix
+            }
+            Kind::Like => Self::Segments,
+        }
+    }
 }
 
 impl fmt::Display for Strategy {

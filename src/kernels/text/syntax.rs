@@ -1,6 +1,6 @@
 //! Reading the text of a pattern.
 
-use super::Case;
+use super::case::Case;
 use super::characters::first_character;
 use crate::call::{Call, Result, fail};
 
@@ -22,91 +22,197 @@ pub struct Syntax {
     pub binary: bool,
 }
 
+/// A literal and the wildcards that follow it. Their order doesn't matter, since `%_` means the same as `_%`.
+///
+/// `%a%b_c%` is the four pieces `%`, `a%`, `b_` and `c%`. Only the first piece of a pattern can have an empty literal.
 #[derive(Clone, Copy)]
-pub enum Piece<T> {
-    Literal(T),
-    /// So many `_`.
-    Skip(usize),
-    /// `%`
-    Any,
+pub struct Piece<L> {
+    pub literal: L,
+    pub underscores: u32,
+    pub has_percent: bool,
 }
 
-/// The pieces of a pattern. No two neighbours are alike, and `%_` is written `_%`, so a literal follows every
-/// `%` but a last one.
-pub fn parse(cx: &Call, name: &str, text: &[u8], syntax: Syntax) -> Result<Vec<Piece<Vec<u8>>>> {
+/// Hands `emit` each piece of a pattern, without its escapes. There is at least one.
+pub fn parse(
+    cx: &Call,
+    name: &str,
+    text: &[u8],
+    syntax: Syntax,
+    emit: &mut dyn FnMut(Piece<&[u8]>) -> Result,
+) -> Result {
     if let (true, Err(error)) = (syntax.binary && syntax.case.is_unicode(), str::from_utf8(text)) {
         let at = error.valid_up_to();
         fail!(cx, Pattern, "{name}: invalid UTF-8 at position {at}, with BSV_BINARY and a Unicode case rule");
     }
-    let mut pieces = Vec::new();
-    if syntax.kind != Kind::Like {
-        if matches!(syntax.kind, Kind::Contains | Kind::Suffix) {
-            append(cx, &mut pieces, Piece::Any)?;
+    if syntax.kind == Kind::Like {
+        return parse_like(cx, name, text, syntax, emit);
+    }
+    if matches!(syntax.kind, Kind::Contains | Kind::Suffix) {
+        emit(Piece { literal: &[], underscores: 0, has_percent: true })?;
+        if text.is_empty() {
+            return Ok(());
         }
-        append(cx, &mut pieces, Piece::Literal(text))?;
-        if matches!(syntax.kind, Kind::Contains | Kind::Prefix) {
-            append(cx, &mut pieces, Piece::Any)?;
+    }
+    emit(Piece { literal: text, underscores: 0, has_percent: matches!(syntax.kind, Kind::Contains | Kind::Prefix) })
+}
+
+fn parse_like(
+    cx: &Call,
+    name: &str,
+    text: &[u8],
+    syntax: Syntax,
+    emit: &mut dyn FnMut(Piece<&[u8]>) -> Result,
+) -> Result {
+    let mut literal = Vec::new();
+    let mut underscores = 0;
+    let mut has_percent = false;
+    let mut at = 0;
+    while at < text.len() {
+        match next_token(cx, name, text, &mut at, syntax)? {
+            Token::Percent => has_percent = true,
+            Token::Underscore => underscores += 1,
+            Token::Character(bytes) => {
+                if underscores != 0 || has_percent {
+                    emit(Piece { literal: &literal, underscores, has_percent })?;
+                    literal.clear();
+                    underscores = 0;
+                    has_percent = false;
+                }
+                cx.extend(&mut literal, bytes)?;
+            }
         }
-        return Ok(pieces);
+    }
+    emit(Piece { literal: &literal, underscores, has_percent })
+}
+
+enum Token<'a> {
+    Percent,
+    Underscore,
+    Character(&'a [u8]),
+}
+
+/// Reads the token at `at`, and moves `at` past it.
+fn next_token<'a>(cx: &Call, name: &str, text: &'a [u8], at: &mut usize, syntax: Syntax) -> Result<Token<'a>> {
+    let escape = syntax.escape.map(u32::from);
+    let start = *at;
+    let (character, size) = first_character(&text[start..]);
+    *at += size;
+    if Some(character) != escape {
+        return Ok(match text[start] {
+            b'%' => Token::Percent,
+            b'_' => Token::Underscore,
+            _ => Token::Character(&text[start..*at]),
+        });
+    }
+    let rest = &text[*at..];
+    if rest.is_empty() {
+        fail!(cx, Pattern, "{name}: the escape at position {start} ends the pattern");
+    }
+    let (escaped, size) = first_character(rest);
+    if syntax.strict_escape && !matches!(rest[0], b'%' | b'_') && Some(escaped) != escape {
+        fail!(cx, Pattern, "{name}: the escape at position {start} may precede only %, _ or itself");
+    }
+    *at += size;
+    Ok(Token::Character(&rest[..size]))
+}
+
+/// What decides how a pattern is run.
+#[derive(Default)]
+pub struct Outline {
+    pub pieces: usize,
+    pub has_underscores: bool,
+    pub starts_with_wildcard: bool,
+    pub ends_with_percent: bool,
+}
+
+impl Outline {
+    /// Checks a pattern, and hands each of its literals to `on_literal`.
+    pub fn of(
+        cx: &Call,
+        name: &str,
+        text: &[u8],
+        syntax: Syntax,
+        mut on_literal: impl FnMut(&[u8]) -> Result,
+    ) -> Result<Self> {
+        let mut outline = Self::default();
+        parse(cx, name, text, syntax, &mut |piece| {
+            outline.pieces += 1;
+            outline.has_underscores |= piece.underscores != 0;
+            outline.starts_with_wildcard |= piece.literal.is_empty() && (piece.has_percent || piece.underscores != 0);
+            outline.ends_with_percent = piece.has_percent;
+            on_literal(piece.literal)
+        })?;
+        Ok(outline)
     }
 
-    let (escape, mut at) = (syntax.escape.map(u32::from), 0);
-    let is_wildcard = |character| character == u32::from('%') || character == u32::from('_');
-    while at < text.len() {
-        let (mut character, mut size) = first_character(&text[at..]);
-        let is_escaped = Some(character) == escape;
-        if is_escaped {
-            if at + size == text.len() {
-                fail!(cx, Pattern, "{name}: the escape at position {at} ends the pattern");
-            }
-            let escape_at = at;
-            at += size;
-            (character, size) = first_character(&text[at..]);
-            if syntax.strict_escape && !is_wildcard(character) && Some(character) != escape {
-                fail!(cx, Pattern, "{name}: the escape at position {escape_at} may precede only %, _ or itself");
-            }
+    /// The simplest kind that can express the pattern.
+    pub fn kind(&self) -> Kind {
+        let literals = self.pieces - usize::from(self.starts_with_wildcard);
+        match (self.starts_with_wildcard, self.ends_with_percent) {
+            _ if self.has_underscores || literals > 1 => Kind::Like,
+            (false, false) => Kind::Exact,
+            (false, true) => Kind::Prefix,
+            (true, false) => Kind::Suffix,
+            (true, true) => Kind::Contains,
         }
-        let piece = match text[at] {
-            b'%' if !is_escaped => Piece::Any,
-            b'_' if !is_escaped => Piece::Skip(1),
-            _ => Piece::Literal(&text[at..at + size]),
-        };
-        append(cx, &mut pieces, piece)?;
-        at += size;
     }
-    Ok(pieces)
 }
 
 /// Checks a pattern and says what kind it really is. Unless that is [`Kind::Like`], its one literal is appended to
 /// `literal`, without escapes and not folded.
 pub fn shape(cx: &Call, name: &str, text: &[u8], syntax: Syntax, literal: &mut Vec<u8>) -> Result<Kind> {
-    use Piece::{Any, Literal};
-    let pieces = parse(cx, name, text, syntax)?;
-    let (kind, bytes) = match &pieces[..] {
-        [] => (Kind::Exact, &[][..]),
-        [Any] => (Kind::Contains, &[][..]),
-        [Literal(bytes)] => (Kind::Exact, &bytes[..]),
-        [Literal(bytes), Any] => (Kind::Prefix, &bytes[..]),
-        [Any, Literal(bytes)] => (Kind::Suffix, &bytes[..]),
-        [Any, Literal(bytes), Any] => (Kind::Contains, &bytes[..]),
-        _ => return Ok(Kind::Like),
-    };
-    cx.extend(literal, bytes)?;
+    let size_before = literal.len();
+    let kind = Outline::of(cx, name, text, syntax, |bytes| cx.extend(literal, bytes))?.kind();
+    if kind == Kind::Like {
+        literal.truncate(size_before);
+    }
     Ok(kind)
 }
 
-fn append(cx: &Call, pieces: &mut Vec<Piece<Vec<u8>>>, piece: Piece<&[u8]>) -> Result {
-    match (pieces.as_mut_slice(), piece) {
-        (_, Piece::Literal([])) | ([.., Piece::Any], Piece::Any) => {}
-        ([.., Piece::Literal(bytes)], Piece::Literal(more)) => cx.extend(bytes, more)?,
-        ([.., Piece::Skip(count)] | [.., Piece::Skip(count), Piece::Any], Piece::Skip(more)) => *count += more,
-        ([.., last @ Piece::Any], Piece::Skip(count)) => {
-            *last = Piece::Skip(count);
-            cx.push(pieces, Piece::Any)?;
-        }
-        (_, Piece::Literal(bytes)) => cx.push(pieces, Piece::Literal(cx.copied(bytes)?))?,
-        (_, Piece::Skip(count)) => cx.push(pieces, Piece::Skip(count))?,
-        (_, Piece::Any) => cx.push(pieces, Piece::Any)?,
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Backend;
+
+    const LIKE: Syntax =
+        Syntax { kind: Kind::Like, case: Case::Sensitive, escape: Some('\\'), strict_escape: false, binary: false };
+
+    fn pieces(text: &str) -> Vec<String> {
+        let mut all = Vec::new();
+        let parsed = parse(&Call::new(Backend::portable()), "text", text.as_bytes(), LIKE, &mut |piece| {
+            let literal = String::from_utf8_lossy(piece.literal);
+            let percent = if piece.has_percent { "%" } else { "" };
+            all.push(format!("<{literal}>{}{percent}", "_".repeat(piece.underscores as usize)));
+            Ok(())
+        });
+        assert!(parsed.is_ok());
+        all
     }
-    Ok(())
+
+    #[test]
+    fn wildcards_join_the_literal_before_them() {
+        assert_eq!(pieces("%a%b_c%"), ["<>%", "<a>%", "<b>_", "<c>%"]);
+        assert_eq!(pieces("a%_%%_b"), ["<a>__%", "<b>"]);
+        assert_eq!(pieces("a\\%\\_b"), ["<a%_b>"]);
+        assert_eq!(pieces(""), ["<>"]);
+    }
+
+    #[test]
+    fn a_pattern_gets_the_simplest_kind() {
+        let cx = &Call::new(Backend::portable());
+        for (text, kind, expected) in [
+            ("", Kind::Exact, ""),
+            ("%%", Kind::Contains, ""),
+            ("a\\%", Kind::Exact, "a%"),
+            ("ab%", Kind::Prefix, "ab"),
+            ("%ab", Kind::Suffix, "ab"),
+            ("%ab%%", Kind::Contains, "ab"),
+            ("a%b", Kind::Like, ""),
+            ("%a_", Kind::Like, ""),
+        ] {
+            let mut literal = Vec::new();
+            assert_eq!(shape(cx, "text", text.as_bytes(), LIKE, &mut literal).ok(), Some(kind), "{text}");
+            assert_eq!(literal, expected.as_bytes(), "{text}");
+        }
+    }
 }

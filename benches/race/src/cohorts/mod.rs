@@ -34,6 +34,7 @@ const KERNELS: &[(&str, Fill)] = &[
     ("in", sets::membership),
     ("compact", compact::compact),
     ("scaling", patterns::scaling),
+    ("underscores", patterns::underscores),
     ("needles", search::many_needles),
     ("byte", search::one_string),
     ("searchers", search::searchers),

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, BooleanArray};
+use fastrand::Rng;
+use regex::bytes::Regex;
 
 use crate::case::{Case, Cohort};
-use crate::contenders::{against_libraries, bitsieve};
+use crate::contenders::{against_libraries, bitsieve, rowwise};
 use crate::data::text::{Layout, Text};
 use crate::data::{BATCH_ROWS, Batch, random_bits};
 use crate::expr::{Expr, Op, Operand};
@@ -150,6 +152,30 @@ pub fn scaling(cohort: &mut Cohort) {
                 // No tenth matches either, so the first stands for all.
                 tenths.answers.truncate(1);
                 Case::new(&long, bitsieve::contender(&expr, bitsieve::describe(&long)), vec![tenths])
+            });
+        }
+    }
+}
+
+/// `%a_a_…b%` on a megabyte that is nearly all `a`, where every position is a false start, against a DFA. Each `b` has
+/// a `c` in the way of its match.
+pub fn underscores(cohort: &mut Cohort) {
+    for (label, letter) in [("ascii", "a"), ("cyrillic", "я")] {
+        for (repeats, rows) in [(4, 1), (100, 1), (100, 1000)] {
+            cohort.add(format!("{label}/{repeats} underscores/{rows} rows"), || {
+                let mut rng = Rng::with_seed(4);
+                let row = |_| {
+                    let mut row = String::new();
+                    while row.len() < 1_000_000 / rows {
+                        row += &format!("{}c{letter}b", letter.repeat(rng.usize(..1000)));
+                    }
+                    row
+                };
+                let batches = [vec![Layout::Offsets32.array(&(0..rows).map(row).collect::<Vec<_>>())]];
+                let expr = Expr::Like(0, format!("%{}b%", format!("{letter}_").repeat(repeats)));
+                let regex = Regex::new(&format!("(?s)(?:{letter}.){{{repeats}}}b")).unwrap();
+                let peer = rowwise::each_row("regex", &batches, move |row| regex.is_match(row));
+                Case::new(&batches, bitsieve::contender(&expr, bitsieve::describe(&batches)), vec![peer])
             });
         }
     }

@@ -1,0 +1,96 @@
+//! Substring search: which rows contain a literal.
+//!
+//! The plain algorithm compares the literal at every position of every row:
+//!
+//! ```text
+//! for each row
+//!     for each position in the row
+//!         if the literal starts there, the row is TRUE
+//! ```
+//!
+//! Everything here gives the same answers sooner. Each step builds on the ones before it.
+//!
+//! 1. Nearly every position fails, so `prefilter` tests only a few rare bytes of the literal, its *probes*, at 64
+//!    positions at once. Those 64 positions are a *line*. A position that passes is a *candidate*, and only candidates
+//!    are compared in full. `find` does that to one text, and falls back on a linear-time search if the text has so
+//!    many false candidates that comparing them all would be quadratic.
+//! 2. In short rows, a loop for each row mostly mispredicts its own end. So `row_search` takes 64 rows, a *word*,
+//!    through each stage together: the first line of every row, then every candidate, and only then the leftovers.
+//!    This works for any layout, and is what the steps below fall back on.
+//! 3. A short row fills only part of a line. Where rows lie side by side, `candidate_scan` runs the prefilter over
+//!    their bytes as one text, a *window*, into a `candidate_bitmap`. Then it works out which rows the bits belong to.
+//! 4. One word of short rows makes a short window, whose setup costs as much as its scan. So `block_scan` puts several
+//!    words in one window, and reads their offsets in place.
+//! 5. If the literal is rare, even working out where the rows lie is wasted. `skip_chunks` searches the column's bytes
+//!    with no regard to rows, and rules out each word that it passes.
+//!
+//! [`search_block`] tries 5 and then 4 on a block of rows. [`search_rows`] tries 3 and then 2 on a word that they left.
+//! A [`PrefilterState`] learns from the text how many probes pay, and which way of finding the rows does.
+
+mod block_scan;
+mod candidate_bitmap;
+mod candidate_scan;
+mod find;
+mod prefilter;
+mod prefilter_state;
+mod row_search;
+mod skip_chunks;
+
+pub use block_scan::Goal;
+pub use candidate_scan::SearchScratch;
+pub use prefilter_state::PrefilterState;
+pub use row_search::{Cursors, find_in_each_row};
+
+use super::literal::Literal;
+use super::optimization::Optimization;
+use crate::call::Call;
+use crate::column::{Column, Rows};
+use crate::driver::{Block, MaskStats};
+use crate::simd::{Simd, vectorized};
+use candidate_scan::{ScanWindow, extent_worth_scanning};
+
+/// A literal that isn't empty, with the memory that a search for it needs.
+pub struct Search<'a> {
+    pub literal: &'a Literal<'a>,
+    pub state: &'a mut PrefilterState,
+    pub scratch: &'a mut SearchScratch,
+}
+
+/// Clears from `block.live` rows that lack the literal, and answers some that hold it if that is the `goal`. Says
+/// whether it searched most of the block.
+pub fn search_block<S: Simd>(
+    s: S,
+    cx: &Call,
+    search: &mut Search,
+    goal: Goal,
+    column: &Column,
+    block: &mut Block,
+    stats: MaskStats,
+) -> bool {
+    skip_chunks::skip_chunks(cx, search.literal, column, block, stats);
+    block_scan::block_scan(s, search.literal, search.state, search.scratch, goal, column, block)
+}
+
+/// The `live` rows that contain the literal.
+pub fn search_rows<S: Simd>(s: S, Search { literal, state, scratch }: &mut Search, rows: &Rows, live: u64) -> u64 {
+    vectorized!(s, {
+        let mut found = 0;
+        let mut undecided = live;
+        if candidate_scan::suits(literal, state) {
+            for spans in [rows.shared(live), rows.inline(live)] {
+                if let Some(extent) = extent_worth_scanning(s, spans, rows.sizes())
+                    && Optimization::CandidateScan.applies()
+                {
+                    let scanner = scratch.scanner();
+                    let mut window = ScanWindow::EMPTY;
+                    let span = |row: usize| (spans.starts[row], rows.sizes()[row]);
+                    scanner.add_word(literal, &mut window, spans.bytes, extent, spans.rows, span);
+                    scanner.scan(s, literal, state, &mut window);
+                    found |= window.found[0];
+                    undecided = undecided & !spans.rows | window.undecided[0];
+                }
+            }
+        }
+        if undecided == 0 { found } else { found | row_search::search_each_row(s, literal, state, rows, undecided) }
+    })
+}
