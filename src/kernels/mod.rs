@@ -10,3 +10,6 @@ pub mod pattern;
 pub mod regex;
 pub mod selection;
 pub mod text;
+
+#[cfg(test)]
+mod example;

@@ -14,6 +14,8 @@
 
 mod cursor;
 mod encoding;
+#[cfg(test)]
+mod example;
 mod hybrid;
 mod hybrid_look_up;
 mod parquet_plain;
