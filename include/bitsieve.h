@@ -561,8 +561,8 @@ bsv_status bsv_pattern_any_new(uint32_t kind,
                                struct bsv_pattern **out,
                                struct bsv_error *error);
 
-// Whether each string matches. The time is linear in the text, except that a run between two `%` that
-// holds a `_` may take the length of the row times its own.
+// Whether each string matches. The time is linear in the text. A run between two `%` that holds a `_`
+// may take one pass over the row for each 128 of its characters.
 bsv_status bsv_match(const struct bsv_column *strings,
                      const struct bsv_pattern *pattern,
                      uint32_t flags,

@@ -131,9 +131,11 @@ impl Compacted<'_> {
         enter(|cx| {
             let operand = column.operand(cx, "the column", self.rows())?;
             let plain = operand.plain().expect("compacted rows aren't encoded");
+            // SAFETY: compaction keeps only selected rows.
+            let bytes = unsafe { plain.get(cx, row) }?;
             // SAFETY: only the lifetime changes. The bytes lie in `self`'s buffers or in what `self` borrows. All that
             // the local `column` holds beside references is a table of views' buffers, in which no string lies.
-            let bytes: Option<&[u8]> = plain.get(cx, row)?.map(|bytes| unsafe { &*std::ptr::from_ref(bytes) });
+            let bytes: Option<&[u8]> = bytes.map(|bytes| unsafe { &*std::ptr::from_ref(bytes) });
             Ok(bytes.map(|bytes| Value::new(plain.ty, bytes)))
         })
     }
@@ -182,7 +184,8 @@ fn copy_rows(cx: &Call, column: &crate::column::Column) -> call::Result<Buffers>
     let mut validity = cx.filled(0u8, rows.div_ceil(8))?;
     let mut data = Vec::new();
     for row in 0..rows {
-        let value = column.get(cx, row)?;
+        // SAFETY: the column is compacted, and compaction keeps only selected rows.
+        let value = unsafe { column.get(cx, row) }?;
         validity[row / 8] |= u8::from(value.is_some()) << (row % 8);
         match (column.ty, value) {
             (Type::Bytes, string) => {

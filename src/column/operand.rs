@@ -181,22 +181,24 @@ impl<'a> Operand<'a> {
     }
 
     /// Calls `visit` with each row that can differ, in order, as [`Column::get`] gives it: once for a constant,
-    /// however long. The bytes of a decoded number last only for the call.
+    /// however long. The operand isn't BYTES. The bytes of a decoded number last only for the call.
     pub fn for_each_row(&self, cx: &Call, visit: &mut dyn FnMut(usize, Option<&[u8]>) -> Result) -> Result {
         if let Self::Plain(column) = self {
-            return (0..column.varying_rows()).try_for_each(|row| visit(row, column.get(cx, row)?));
+            return (0..column.varying_rows()).try_for_each(|row| visit(row, column.get_without_views(cx, row)?));
         }
         self.for_each_word(cx, &mut |first, word| {
-            (0..word.rows)
-                .try_for_each(|row| visit(first + row, word.get(cx, row).map_err(|failed| cx.shift(failed, first))?))
+            (0..word.rows).try_for_each(|row| {
+                visit(first + row, word.get_without_views(cx, row).map_err(|failed| cx.shift(failed, first))?)
+            })
         })
     }
 
-    /// The same for an operand of BYTES or NULL, whose strings all lie in the caller's memory.
+    /// The same for the list of a set or pattern, of BYTES or NULL, whose strings all lie in the caller's memory.
     pub fn for_each_string(&self, cx: &Call, visit: &mut dyn FnMut(usize, Option<&'a [u8]>) -> Result) -> Result {
         let page = match self {
             Self::Plain(column) => {
-                return (0..column.varying_rows()).try_for_each(|row| visit(row, column.get(cx, row)?));
+                // SAFETY: a list comes with no selection, so all of its rows are selected.
+                return (0..column.varying_rows()).try_for_each(|row| visit(row, unsafe { column.get(cx, row) }?));
             }
             Self::Encoded(encoded) => match encoded.in_place() {
                 Some(column) => return Self::Plain(column).for_each_string(cx, visit),
@@ -210,7 +212,9 @@ impl<'a> Operand<'a> {
                 let string = match (&entries, word.values) {
                     _ if word.validity.is_some_and(|valid| !valid.get(row)) => None,
                     (Some(entries), _) => {
-                        entries.get(cx, word.index(cx, row)?).map_err(|failed| cx.blame(failed, first + row))?
+                        let entry = word.index(cx, row)?;
+                        // SAFETY: a row of the list uses this entry, and a list comes with no selection.
+                        unsafe { entries.get(cx, entry) }.map_err(|failed| cx.blame(failed, first + row))?
                     }
                     (None, Values::Strings(Strings::Spans { starts, sizes, .. })) => {
                         Some(&page[read::<i32>(starts, row) as usize..][..read::<i32>(sizes, row) as usize])

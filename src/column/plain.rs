@@ -164,7 +164,10 @@ impl<'a> Column<'a> {
     }
 
     /// One row of any layout, as [`Values::Constant`] would hold it, or `None` for a null.
-    pub fn get(&self, cx: &Call, row: usize) -> Result<Option<&'a [u8]>> {
+    ///
+    /// # Safety
+    /// The call selects the row, since the view of any other may point anywhere.
+    pub unsafe fn get(&self, cx: &Call, row: usize) -> Result<Option<&'a [u8]>> {
         let mut live = [1];
         self.keep_valid(cx, row, 1, &mut live)?;
         if live == [0] {
@@ -176,9 +179,16 @@ impl<'a> Column<'a> {
             Values::Constant(bytes) => Some(bytes),
             Values::Bits(bits) => Some(Values::truth(bits.get(index))),
             Values::Numbers(bytes) => Some(&bytes[index * self.ty.width()..][..self.ty.width()]),
-            // SAFETY: the row is selected, and `keep_valid` has just shown that it isn't null.
+            // SAFETY: the caller has promised that the row is selected, and `keep_valid` found that it isn't null.
             Values::Strings(strings) => Some(unsafe { strings.get(cx, self.name, index, row) }?.bytes()),
         })
+    }
+
+    /// [`Column::get`] for any row, selected or not. It panics if the column has views.
+    pub fn get_without_views(&self, cx: &Call, row: usize) -> Result<Option<&'a [u8]>> {
+        assert!(!matches!(self.values, Values::Strings(Strings::Views(_))));
+        // SAFETY: only views hold pointers, and every other layout is checked against its buffers.
+        unsafe { self.get(cx, row) }
     }
 
     /// The rows that can differ: at most one for a constant, however long.

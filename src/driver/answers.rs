@@ -330,7 +330,7 @@ mod tests {
             let mut test = |column: &Column, job: &Job| {
                 drive(cx, job, &[], &mut |block| {
                     for row in words::rows_of(block.live) {
-                        let entry = read::<u32>(column.get(cx, block.first + row)?.unwrap(), 0);
+                        let entry = read::<u32>(column.get_without_views(cx, block.first + row)?.unwrap(), 0);
                         if Some(entry) == bad_entry {
                             fail!(cx, Data, "a bad entry");
                         }

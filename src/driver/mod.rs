@@ -20,10 +20,12 @@ mod answers;
 mod blocks;
 mod in_place;
 mod job;
+mod live_block;
 mod selected_rows;
 
 pub use answers::{AnswerTable, CodedBlock, TableState};
 pub use blocks::{BLOCK_WORDS, Block, check_codes, drive, drive_once, fill, null_unless_true};
 pub use in_place::InPlace;
 pub use job::{Job, nested};
+pub use live_block::LiveBlock;
 pub use selected_rows::{MaskStats, SelectedRows};

@@ -2,6 +2,7 @@
 
 use super::blocks::{BLOCK_WORDS, Block, drive};
 use super::job::Job;
+use super::live_block::LiveBlock;
 use super::selected_rows::{MaskStats, SelectedRows};
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Scratch};
@@ -10,9 +11,9 @@ use crate::simd::{Ones, Simd, low_bits, vectorized};
 /// Below this many live rows a word, it pays to collect them from many words. Set by the `selection` cohort.
 const SPARSE: usize = 8;
 
-/// Answers some rows of a block more quickly than they can be loaded, and clears them from its live rows. It reports
-/// no fault, and so must leave any row that has one.
-pub type Shortcut<'a> = &'a dyn Fn(&mut Block, MaskStats);
+/// Decides some rows of a block more quickly than they can be loaded. It reports no fault, and so must leave any row
+/// that has one.
+pub type Shortcut<'a, const N: usize> = &'a dyn Fn(&mut LiveBlock<N>);
 
 /// It is given the rows of each column and those of them that are live, and says which are TRUE.
 pub type Test<'t, 'a, const N: usize> = &'t mut dyn FnMut(&[Rows<'a>; N], u64) -> u64;
@@ -33,7 +34,7 @@ pub fn evaluate_with_shortcut<'a, S: Simd, const N: usize>(
     cx: &Call,
     job: &Job,
     columns: [&Column<'a>; N],
-    shortcut: Option<Shortcut>,
+    shortcut: Option<Shortcut<N>>,
     test: Test<'_, 'a, N>,
 ) -> Result {
     let mut rows = [const { Rows::new() }; N];
@@ -47,7 +48,9 @@ pub fn evaluate_with_shortcut<'a, S: Simd, const N: usize>(
         // The driver needs its own live rows afterwards, for the validity.
         let mut scratch = Scratch::<BLOCK_WORDS>::new();
         let block = &mut Block { live: scratch.copy_of(block.live), hits: block.hits, ..*block };
-        shortcut(block, stats);
+        let lent = Block { live: block.live, hits: block.hits, ..*block };
+        // SAFETY: `drive` made the live rows of the selected ones at which none of `columns` is null.
+        shortcut(&mut unsafe { LiveBlock::new(columns, lent, stats) });
         match MaskStats::take(cx, block.live) {
             MaskStats { count: 0, .. } => Ok(()),
             stats => finish(block, stats),

@@ -3,8 +3,7 @@
 //! Loading [`Rows`](crate::column::Rows) stores every part of every view, which takes longer than such a test. Here
 //! each vector of views is validated and tested while it is in registers, and only rows that it leaves tied are read.
 
-use super::blocks::Block;
-use super::selected_rows::MaskStats;
+use super::live_block::LiveBlock;
 use crate::column::{Column, Text, ViewReader, is_long};
 use crate::simd::{Ones, Simd, low_bits, pack, vectorized};
 use std::cell::Cell;
@@ -32,20 +31,14 @@ pub trait ViewTest<const N: usize>: Copy {
 }
 
 /// A [`Shortcut`](super::strings::Shortcut) that answers the whole words of the block, if all the columns are views.
-pub fn answer_views<S: Simd, const N: usize>(
-    s: S,
-    test: impl ViewTest<N>,
-    columns: [&Column; N],
-    block: &mut Block,
-    stats: MaskStats,
-) {
-    let all_views = columns.map(Column::views);
+pub fn answer_views<S: Simd, const N: usize>(s: S, test: impl ViewTest<N>, block: &mut LiveBlock<N>) {
+    let all_views = block.columns().map(Column::views);
     // The tests take the bytes of a `u32` to be little-endian.
     if cfg!(target_endian = "big") || all_views.iter().any(Option::is_none) {
         return;
     }
     let mut readers = all_views.map(|views| ViewReader::new(views.expect("none is missing")));
-    let mut words = stats.nonzero_words & low_bits(block.rows / 64);
+    let mut words = block.stats().nonzero_words & low_bits(block.rows() / 64);
     let readers = &mut readers;
     words = vectorized!(s, answer_words::<S, N, false>(s, test, readers, block, words));
     vectorized!(s, answer_words::<S, N, true>(s, test, readers, block, words));
@@ -58,23 +51,26 @@ fn answer_words<S: Simd, const N: usize, const VALIDATES: bool>(
     s: S,
     test: impl ViewTest<N>,
     readers: &mut [ViewReader; N],
-    block: &mut Block,
+    block: &mut LiveBlock<N>,
     words: u64,
 ) -> u64 {
     let mut answered = 0;
     let mut declined = 0;
     for word in Ones(words) {
-        let first = block.first + 64 * word;
-        let live = block.live[word];
+        let first = block.first() + 64 * word;
+        let live = block.live()[word];
+        if live == 0 {
+            continue;
+        }
         let (Verdicts { found, tied }, has_doubts) = test_word::<S, N, VALIDATES>(s, test, readers, first);
         if has_doubts && !VALIDATES {
             for reader in &mut *readers {
-                // SAFETY: `live` is from `block.live`, which holds only selected rows at which no column is null.
+                // SAFETY: `live` comes from the `LiveBlock` whose columns the readers read.
                 unsafe { reader.move_to_buffer_of(first + live.trailing_zeros() as usize) };
             }
             return words & !low_bits(word);
         }
-        // SAFETY: `live` is from `block.live`, which holds only selected rows at which no column is null.
+        // SAFETY: `live` comes from the `LiveBlock` whose columns the readers read.
         let is_valid = !has_doubts || readers.iter_mut().all(|reader| unsafe { reader.validate_each(first, live) });
         let tied = tied & live;
         if !is_valid || tied.count_ones() > MOST_TIES {
@@ -93,8 +89,7 @@ fn answer_words<S: Simd, const N: usize, const VALIDATES: bool>(
             }
             hits |= u64::from(test.break_tie(s, texts)) << row;
         }
-        block.hits[word] = hits;
-        block.live[word] = 0;
+        block.decide(word, !0, hits);
         answered += 1;
     }
     0

@@ -102,7 +102,7 @@ pub unsafe extern "C" fn bsv_node_literal(builder: *mut bsv_builder, constant: *
                 fail!(cx, Argument, "constant.layout is not BSV_LAYOUT_CONSTANT");
             }
             let constant = descriptor::column(cx, "constant", &raw, 1)?;
-            tree.literal(cx, constant.data_type(), constant.get(cx, 0)?)
+            tree.literal(cx, constant.data_type(), constant.get_without_views(cx, 0)?)
         })
     }
 }

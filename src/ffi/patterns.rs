@@ -114,8 +114,8 @@ pub unsafe extern "C" fn bsv_pattern_any_new(
     }
 }
 
-/// Whether each string matches. The time is linear in the text, except that a run between two `%` that
-/// holds a `_` may take the length of the row times its own.
+/// Whether each string matches. The time is linear in the text. A run between two `%` that holds a `_`
+/// may take one pass over the row for each 128 of its characters.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_match(
     strings: *const bsv_column,

@@ -126,13 +126,20 @@ fn operations_on_lanes() {
 }
 
 #[test]
-fn loads_of_quarters_and_of_few_bytes() {
+fn quarters_sort_keys_and_few_bytes() {
     fn check<S: Simd>(s: S, rng: &mut Rng) {
         let views: [[u32; 4]; 64] = cast(rng.bytes::<1024>());
         for quarter in 0..4 {
             let loaded = stored::<S, u32>(s, |at| s.load_quarters(cast_slice(&views), 4 * at)[quarter]);
             assert_eq!(loaded, views.map(|view| u64::from(view[quarter])));
         }
+        let heads: [u32; 64] = cast(rng.bytes::<256>());
+        let sizes: [u32; 64] = rng.lanes::<u32>().map(|size| if size % 3 == 0 { size } else { size % 6 });
+        let load = |lanes: &[u32], at| s.load::<u32>(cast_slice(lanes), at);
+        let key = |row: usize| heads[row].swap_bytes() & !u32::MAX.unbounded_shr(8 * sizes[row].min(4));
+        let keys = stored::<S, u32>(s, |at| s.sort_key(load(&heads, at), load(&sizes, at)));
+        assert_eq!(keys, each::<u32>(|row| key(row).into()), "sort_key");
+
         let bytes = rng.bytes::<64>().map(|byte| byte & 0xa1);
         for size in 0..=64 {
             let test = ByteTest { value: bytes[size % 64], ignore: [0, 0x20][size % 2] };

@@ -95,7 +95,8 @@ impl<'a> Pruner<'_, 'a> {
             for column in self.filter.columns() {
                 let zones = self.read(column.slot, word, *selected, &mut scratch)?;
                 for bit in Ones(*selected) {
-                    let facts = zones.get(self.cx, bit).map_err(|failed| self.cx.shift(failed, 64 * word))?;
+                    // SAFETY: `bit` is one of the selected zones.
+                    let facts = unsafe { zones.get(self.cx, bit) }.map_err(|failed| self.cx.shift(failed, 64 * word))?;
                     rows[bit] = rows[bit].or(facts.rows);
                     if !facts.is_consistent(column.ty) || facts.rows.is_some() && facts.rows != rows[bit] {
                         *selected &= !(1 << bit);
@@ -129,7 +130,8 @@ impl<'a> Pruner<'_, 'a> {
             let mut operands = Few::<_, 3>::new();
             for ((zones, &data_type), &node) in columns.iter().zip(types.items()).zip(&leaf.test.operands) {
                 operands.push_if_room(match zones {
-                    Some(zones) => zones.get(cx, bit)?.zone(data_type),
+                    // SAFETY: `bit` is one of the selected zones.
+                    Some(zones) => unsafe { zones.get(cx, bit) }?.zone(data_type),
                     None => Zone::of_literal(data_type, tree.value(node)),
                 });
             }

@@ -76,8 +76,11 @@ impl<'a> Zones<'a> {
         DataType { unit: unit.unwrap_or(declared.unit), ..declared }
     }
 
-    pub fn get(&self, cx: &Call, zone: usize) -> Result<Facts<'a>> {
-        let get = |index: usize| self.0[index].as_ref().map_or(Ok(None), |column| column.get(cx, zone));
+    /// # Safety
+    /// The call selects `zone`.
+    pub unsafe fn get(&self, cx: &Call, zone: usize) -> Result<Facts<'a>> {
+        // SAFETY: each column has a row for each zone, and the caller has promised that this one is selected.
+        let get = |index: usize| self.0[index].as_ref().map_or(Ok(None), |column| unsafe { column.get(cx, zone) });
         let count = |index| Ok(get(index)?.map(|bytes| read::<i64>(bytes, 0)));
         Ok(Facts { bounds: [get(0)?, get(1)?], rows: count(2)?, nulls: count(3)?, nans: count(4)? })
     }

@@ -9,7 +9,7 @@ use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Text, read, select};
 use crate::driver::strings::{self, Shortcut};
 use crate::driver::views::{Verdicts, ViewTest, answer_views, no_lanes};
-use crate::driver::{Block, Job, MaskStats};
+use crate::driver::{Job, LiveBlock};
 use crate::kernels::text::{self, Optimization};
 use crate::simd::{Lanes, Simd, low_bits, pack, rows_where, vectorized, with_backend};
 use std::cmp::Ordering;
@@ -35,7 +35,7 @@ pub fn with_constant(cx: &Call, column: &Column, op: Comparison, constant: &[u8]
     let constant = Constant { sizes: [text.size.try_into().unwrap_or(u32::MAX); 64], quarters };
     let test = AgainstConstant { text, size: constant.sizes[0], head: constant.quarters[0][0], wanted };
     with_backend!(cx.backend, |s| {
-        let shortcut: Shortcut = &|block, stats| answer_from_views(s, test, [column], block, stats);
+        let shortcut: Shortcut<1> = &|block| answer_from_views(s, test, block);
         strings::evaluate_with_shortcut(s, cx, &job.negated(negate), [column], Some(shortcut), &mut |[rows], live| {
             vectorized!(s, {
                 let Verdicts { found, tied } = compare_in_vectors(s, rows, &constant, wanted, live);
@@ -47,9 +47,9 @@ pub fn with_constant(cx: &Call, column: &Column, op: Comparison, constant: &[u8]
 
 pub fn columns(cx: &Call, columns: [&Column; 2], relation: Relation, job: &Job) -> Result {
     with_backend!(cx.backend, |s| {
-        let shortcut: Shortcut = &|block, stats| match relation {
-            Relation::Equal => answer_from_views(s, EqualPair, columns, block, stats),
-            _ => answer_from_views(s, LesserPair, columns, block, stats),
+        let shortcut: Shortcut<2> = &|block| match relation {
+            Relation::Equal => answer_from_views(s, EqualPair, block),
+            _ => answer_from_views(s, LesserPair, block),
         };
         strings::evaluate_with_shortcut(
             s,
@@ -65,15 +65,9 @@ pub fn columns(cx: &Call, columns: [&Column; 2], relation: Relation, job: &Job) 
     })
 }
 
-fn answer_from_views<S: Simd, const N: usize>(
-    s: S,
-    test: impl ViewTest<N>,
-    columns: [&Column; N],
-    block: &mut Block,
-    stats: MaskStats,
-) {
+fn answer_from_views<S: Simd, const N: usize>(s: S, test: impl ViewTest<N>, block: &mut LiveBlock<N>) {
     if Optimization::ViewsInRegisters.applies() {
-        answer_views(s, test, columns, block, stats);
+        answer_views(s, test, block);
     }
 }
 

@@ -125,7 +125,7 @@ impl DatePart {
     #[cold]
     fn row_by_row(self, cx: &Call, chunk: &Column, resolution: Resolution, live: &[u64], out: &mut [u8]) -> Result {
         for row in chunks::set_rows(live) {
-            let time = chunk.get(cx, row)?.map(|time| Integer::read(chunk.ty, time));
+            let time = chunk.get_without_views(cx, row)?.map(|time| Integer::read(chunk.ty, time));
             let Some(part) = time.and_then(Integer::to_i128).and_then(|time| self.of_time(time, resolution)) else {
                 fail!(cx, Overflow at row, "{} overflows I32", self.name())
             };

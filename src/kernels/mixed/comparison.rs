@@ -106,8 +106,8 @@ fn convert<'a>(
 
 fn compare_integer_row(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, row: usize) -> Result<bool> {
     let ordering = lhs
-        .get(cx, row)?
-        .zip(rhs.get(cx, row)?)
+        .get_without_views(cx, row)?
+        .zip(rhs.get_without_views(cx, row)?)
         .and_then(|(left, right)| order_values((lhs.data_type(), left), (rhs.data_type(), right), FloatOrder::Total));
     Ok(ordering.is_some_and(|ordering| op.accepts(ordering)))
 }

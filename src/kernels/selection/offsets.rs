@@ -200,7 +200,7 @@ struct Sink<'a> {
 /// A row's own offsets are bad, or else it overlaps another because those of a dropped row are.
 #[cold]
 fn refuse(cx: &Call, column: &Column, row: usize) -> Failed {
-    column.get(cx, row).err().unwrap_or_else(|| {
+    column.get_without_views(cx, row).err().unwrap_or_else(|| {
         cx.fail(Status::Data, Some(row), format_args!("{}: the offsets fall before this row", column.name))
     })
 }

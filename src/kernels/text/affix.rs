@@ -5,9 +5,9 @@
 
 use super::literal::{Literal, Masked};
 use super::optimization::Optimization;
-use crate::column::{Column, INLINE, LaneRange, Rows, Text, is_long, select};
+use crate::column::{INLINE, LaneRange, Rows, Text, is_long, select};
+use crate::driver::LiveBlock;
 use crate::driver::views::{Verdicts, ViewTest, answer_views, no_lanes};
-use crate::driver::{Block, MaskStats};
 use crate::simd::{Simd, rows_where};
 
 /// The rows that have one of these sizes.
@@ -90,15 +90,16 @@ impl<'a> Prefix<'a> {
     }
 }
 
-/// A [`Shortcut`](crate::driver::strings::Shortcut) for the rows that pass any of `prefixes`, if `column` is views.
-pub fn answer_from_views<S: Simd>(s: S, prefixes: &[Prefix], column: &Column, block: &mut Block, stats: MaskStats) {
+/// A [`Shortcut`](crate::driver::strings::Shortcut) for the rows that pass any of `prefixes`, if the column is views.
+pub fn answer_from_views<S: Simd>(s: S, prefixes: &[Prefix], block: &mut LiveBlock<1>) {
     let suits = |prefix: &Prefix| prefix.literal.is_proven_by(i32::MAX as usize);
-    if column.views().is_none() || !prefixes.iter().all(suits) || !Optimization::ViewsInRegisters.applies() {
+    if block.columns()[0].views().is_none() || !prefixes.iter().all(suits) || !Optimization::ViewsInRegisters.applies()
+    {
         return;
     }
     match prefixes {
-        [only] if only.literal.len() <= 4 => answer_views(s, ShortPrefix(only), [column], block, stats),
-        _ => answer_views(s, AnyPrefix(prefixes), [column], block, stats),
+        [only] if only.literal.len() <= 4 => answer_views(s, ShortPrefix(only), block),
+        _ => answer_views(s, AnyPrefix(prefixes), block),
     }
 }
 

@@ -44,7 +44,7 @@ fn equals_any(cx: &Call, column: &Column, strings: &[&[u8]], job: &Job) -> Resul
     }
     let tests = tests.items();
     with_backend!(cx.backend, |s| {
-        let shortcut: Shortcut = &|block, stats| answer_from_views(s, tests, column, block, stats);
+        let shortcut: Shortcut<1> = &|block| answer_from_views(s, tests, block);
         strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
             vectorized!(s, {
                 let mut found = 0;

@@ -16,7 +16,7 @@ use super::syntax::{self, Outline, Piece, Syntax};
 use crate::call::{Call, Result};
 use crate::column::{Column, LaneRange, Rows};
 use crate::driver::strings::{self, Shortcut};
-use crate::driver::{Block, Job, MaskStats, unary};
+use crate::driver::{Job, LiveBlock, unary};
 use crate::simd::{Simd, vectorized, with_backend};
 use std::cell::RefCell;
 
@@ -134,7 +134,7 @@ impl Like {
             let memory = &mut **memory.borrow_mut();
             let run = RefCell::new(Run::new(self, scratch, memory));
             with_backend!(cx.backend, |s| {
-                let shortcut: Shortcut = &|block, stats| run.borrow_mut().test_block(s, cx, column, block, stats);
+                let shortcut: Shortcut<1> = &|block| run.borrow_mut().test_block(s, cx, block);
                 strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
                     run.borrow_mut().test_rows(s, rows, live)
                 })
@@ -190,7 +190,7 @@ impl<'a> Run<'a> {
     }
 
     /// The pattern's [`Shortcut`].
-    fn test_block<S: Simd>(&mut self, s: S, cx: &Call, column: &Column, block: &mut Block, stats: MaskStats) {
+    fn test_block<S: Simd>(&mut self, s: S, cx: &Call, block: &mut LiveBlock<1>) {
         let like = self.like;
         // A row that these rule out by its bytes could still match through such a fold.
         if !like.length_changing_folds.is_empty() {
@@ -198,7 +198,7 @@ impl<'a> Run<'a> {
         }
         let goal = match (like.strategy, &self.prefix, &self.suffix) {
             (Strategy::Exact | Strategy::Prefix, Some(prefix), _) => {
-                return affix::answer_from_views(s, std::slice::from_ref(prefix), column, block, stats);
+                return affix::answer_from_views(s, std::slice::from_ref(prefix), block);
             }
             (Strategy::Substring, ..) => Goal::Answer,
             // With a literal at either end, testing that rules rows out more cheaply than a search.
@@ -210,7 +210,7 @@ impl<'a> Run<'a> {
         {
             let literal = &like.matcher.literal(piece);
             let search = &mut Search { literal, state: &mut self.memory.rarest_literals[0], scratch: self.scratch };
-            self.is_block_searched = search_block(s, cx, search, goal, column, block, stats);
+            self.is_block_searched = search_block(s, cx, search, goal, block);
         }
     }
 

@@ -70,8 +70,8 @@ pub fn contains(cx: &Call, column: &Column, needle: &[u8], job: &Job) -> Result 
             if needle.is_empty() {
                 return strings::evaluate(s, cx, job, [column], &mut |_, live| live);
             }
-            let shortcut: Shortcut = &|block, stats| {
-                search_block(s, cx, &mut search.borrow_mut(), Goal::Answer, column, block, stats);
+            let shortcut: Shortcut<1> = &|block| {
+                search_block(s, cx, &mut search.borrow_mut(), Goal::Answer, block);
             };
             strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
                 search_rows(s, &mut search.borrow_mut(), rows, live)

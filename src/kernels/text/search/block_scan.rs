@@ -2,8 +2,8 @@
 
 use super::candidate_scan::{self, MOST_WINDOW_BYTES, ScanWindow, Scanner, SearchScratch, extent_worth_scanning};
 use super::prefilter_state::{MOST_WINDOW_WORDS, PrefilterState};
-use crate::column::{Column, Rows, Strings, Values, ascending, read};
-use crate::driver::Block;
+use crate::column::{Rows, Strings, Values, ascending, read};
+use crate::driver::LiveBlock;
 use crate::kernels::text::literal::Literal;
 use crate::kernels::text::optimization::Optimization;
 use crate::simd::{Simd, vectorized};
@@ -31,12 +31,12 @@ pub fn block_scan<S: Simd>(
     state: &mut PrefilterState,
     scratch: &mut SearchScratch,
     goal: Goal,
-    column: &Column,
-    block: &mut Block,
+    block: &mut LiveBlock<1>,
 ) -> bool {
+    let [column] = block.columns();
     let (Values::Strings(strings), None) = (&column.values, &column.codes) else { return false };
-    let words = block.live.len();
-    let Some(first_live) = block.live.iter().position(|&live| live != 0) else { return true };
+    let words = block.live().len();
+    let Some(first_live) = block.live().iter().position(|&live| live != 0) else { return true };
     if words < FEWEST_WORDS || !candidate_scan::suits(literal, state) || !Optimization::BlockScan.applies() {
         return false;
     }
@@ -51,7 +51,7 @@ pub fn block_scan<S: Simd>(
             while window.words < state.window_words() && goes_on(next, declined) {
                 match filler.offer(s, &mut window, block, next) {
                     Offer::Added(rows) => added[(window.words - 1) % MOST_WINDOW_WORDS] = (next, rows),
-                    Offer::Declined => declined += usize::from(block.live[next] != 0),
+                    Offer::Declined => declined += usize::from(block.live()[next] != 0),
                     Offer::NeedsNewWindow => break,
                 }
                 next += 1;
@@ -59,9 +59,8 @@ pub fn block_scan<S: Simd>(
             filler.scanner.scan(s, literal, state, &mut window);
             for (index, &(word, scanned)) in added[..window.words].iter().enumerate() {
                 let found = window.found[index];
-                let answered = if goal == Goal::Answer { found } else { 0 };
-                block.live[word] &= !scanned | window.undecided[index] | found & !answered;
-                block.hits[word] |= answered;
+                let stays_live = window.undecided[index] | if goal == Goal::Narrow { found } else { 0 };
+                block.decide(word, scanned & !stays_live, found);
             }
         }
         2 * (next - declined) > words
@@ -86,10 +85,10 @@ struct WindowFiller<'s, 'a> {
 impl<'a> WindowFiller<'_, 'a> {
     /// Offers `window` the live rows of a word that lie together.
     #[inline(always)]
-    fn offer<S: Simd>(&mut self, s: S, window: &mut ScanWindow<'a>, block: &Block, word: usize) -> Offer {
-        let first = block.first + 64 * word;
-        let count = (block.rows - 64 * word).min(64);
-        let live = block.live[word];
+    fn offer<S: Simd>(&mut self, s: S, window: &mut ScanWindow<'a>, block: &LiveBlock<1>, word: usize) -> Offer {
+        let first = block.first() + 64 * word;
+        let count = (block.rows() - 64 * word).min(64);
+        let live = block.live()[word];
         if count == 64 && live.count_ones() >= FEWEST_LIVE_ROWS_IN_PLACE {
             let in_place = match *self.strings {
                 Strings::Offsets32 { offsets, bytes } => self.offer_offsets::<i32>(window, offsets, bytes, first, live),
@@ -103,7 +102,7 @@ impl<'a> WindowFiller<'_, 'a> {
         if live == 0 {
             return Offer::Declined;
         }
-        // SAFETY: `live` is from `block.live`, which holds only selected rows at which the column isn't null.
+        // SAFETY: `live` comes from the `LiveBlock` whose column has these strings.
         unsafe { self.rows.place(s, self.strings, first, count, live) };
         let long = self.rows.shared(live);
         let inline = self.rows.inline(live);

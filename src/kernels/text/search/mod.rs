@@ -44,8 +44,8 @@ pub use row_search::{Cursors, find_in_each_row};
 use super::literal::Literal;
 use super::optimization::Optimization;
 use crate::call::Call;
-use crate::column::{Column, Rows};
-use crate::driver::{Block, MaskStats};
+use crate::column::Rows;
+use crate::driver::LiveBlock;
 use crate::simd::{Simd, vectorized};
 use candidate_scan::{ScanWindow, extent_worth_scanning};
 
@@ -56,19 +56,11 @@ pub struct Search<'a> {
     pub scratch: &'a mut SearchScratch,
 }
 
-/// Clears from `block.live` rows that lack the literal, and answers some that hold it if that is the `goal`. Says
+/// Rules out rows that lack the literal, and answers some that hold it if that is the `goal`. Says
 /// whether it searched most of the block.
-pub fn search_block<S: Simd>(
-    s: S,
-    cx: &Call,
-    search: &mut Search,
-    goal: Goal,
-    column: &Column,
-    block: &mut Block,
-    stats: MaskStats,
-) -> bool {
-    skip_chunks::skip_chunks(cx, search.literal, column, block, stats);
-    block_scan::block_scan(s, search.literal, search.state, search.scratch, goal, column, block)
+pub fn search_block<S: Simd>(s: S, cx: &Call, search: &mut Search, goal: Goal, block: &mut LiveBlock<1>) -> bool {
+    skip_chunks::skip_chunks(cx, search.literal, block);
+    block_scan::block_scan(s, search.literal, search.state, search.scratch, goal, block)
 }
 
 /// The `live` rows that contain the literal.

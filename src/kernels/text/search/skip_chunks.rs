@@ -2,16 +2,17 @@
 
 use super::find::find;
 use crate::call::Call;
-use crate::column::{Column, Strings, Text, Values, ascending, read};
-use crate::driver::{Block, MaskStats};
+use crate::column::{Strings, Text, Values, ascending, read};
+use crate::driver::LiveBlock;
 use crate::kernels::text::literal::Literal;
 use crate::kernels::text::optimization::Optimization;
 use crate::simd::{Simd, vectorized, with_backend};
 
 /// Clears words of the block in which no row holds `literal`.
-pub fn skip_chunks(cx: &Call, literal: &Literal, column: &Column, block: &mut Block, stats: MaskStats) {
+pub fn skip_chunks(cx: &Call, literal: &Literal, block: &mut LiveBlock<1>) {
+    let [column] = block.columns();
     // It reads the bytes of the rows that aren't live too.
-    let is_mostly_live = 2 * stats.count > block.rows;
+    let is_mostly_live = 2 * block.stats().count > block.rows();
     if column.codes.is_some() || !is_mostly_live {
         return;
     }
@@ -29,14 +30,14 @@ pub fn skip_chunks(cx: &Call, literal: &Literal, column: &Column, block: &mut Bl
 }
 
 #[inline(always)]
-fn skip_words<S: Simd, T>(s: S, literal: &Literal, block: &mut Block, offsets: &[u8], bytes: &[u8])
+fn skip_words<S: Simd, T>(s: S, literal: &Literal, block: &mut LiveBlock<1>, offsets: &[u8], bytes: &[u8])
 where
     T: bytemuck::Pod + Into<i64> + Ord,
 {
     let width = size_of::<T>();
-    let rows = block.rows;
-    let words = block.live.len();
-    let offsets = &offsets[block.first * width..][..(rows + 1) * width];
+    let rows = block.rows();
+    let words = block.live().len();
+    let offsets = &offsets[block.first() * width..][..(rows + 1) * width];
     let first_row = |word: usize| rows.min(64 * word);
     let start_of = |word: usize| usize::try_from(read::<T>(offsets, first_row(word)).into()).unwrap_or(usize::MAX);
     let text = Text { padded: bytes, size: start_of(words) };
@@ -54,7 +55,7 @@ where
         if ascending::<T>(&offsets[first_row(next) * width..(first_row(end) + 1) * width], bytes).is_none() {
             return;
         }
-        block.live[next..end].fill(0);
+        block.rule_out(next..end);
         cleared += end - next;
         next = end + 1;
     }
