@@ -71,10 +71,10 @@ impl ByteStrings {
         Self::collect(cx, order.iter().map(|&index| self.get(index)))
     }
 
-    /// In a list that ascends, the first string that isn't below `bound`.
-    pub fn first_from(&self, bound: &[u8]) -> Option<&[u8]> {
-        let index = partition_point(self.len(), |index| self.get(index) < bound);
-        (index < self.len()).then(|| self.get(index))
+    /// A binary search, in a list that ascends.
+    pub fn has(&self, string: &[u8]) -> bool {
+        let index = partition_point(self.len(), |index| self.get(index) < string);
+        index < self.len() && self.get(index) == string
     }
 }
 

@@ -155,6 +155,7 @@ mod tests {
             Colliding(index)
         });
         assert!(matches!(table, Ok(None)));
-        assert!(keys_asked_for.get() <= 3 * ATTEMPTS);
+        // The first key waits, the next two fill both slots, and the fourth ends the attempt.
+        assert_eq!(keys_asked_for.get(), 4 * ATTEMPTS);
     }
 }

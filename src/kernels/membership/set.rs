@@ -133,18 +133,6 @@ impl Set {
         self.members.len() == 0 && !self.has_null
     }
 
-    /// Whether a member lies from `low` to `high`, both included. A zero bound stands for both zeros, and a NaN is no
-    /// bound. A member that is a NaN lies outside any bounds that are numbers.
-    pub fn has_member_between(&self, low: Option<&[u8]>, high: Option<&[u8]>) -> bool {
-        match &self.members {
-            Members::Bools(sorted) | Members::Numbers(sorted, _) => sorted.any_between(low, high),
-            Members::Strings(set) => {
-                let first = set.members().first_from(low.unwrap_or_default());
-                first.is_some_and(|first| high.is_none_or(|high| first <= high))
-            }
-        }
-    }
-
     pub fn check_order(&self, cx: &Call, order: Option<FloatOrder>) -> Result {
         if self.data_type.ty.is_float() && order.is_some_and(|order| order != self.order) {
             fail!(cx, Argument, "flags: the float order is not the one that the set was made with");

@@ -1,6 +1,5 @@
 //! The distinct members of a set of numbers or BOOLs, in ascending order.
 
-use super::byte_strings::partition_point;
 use crate::call::{Call, Result};
 use crate::column::{Type, raw_bits};
 use crate::kernels::compare::FloatOrder;
@@ -42,12 +41,11 @@ impl NumberCollector {
         for bits in self.members {
             cx.extend(&mut bytes, &bits.to_ne_bytes()[low_bytes.clone()])?;
         }
-        Ok(SortedNumbers { ty, width, bytes })
+        Ok(SortedNumbers { width, bytes })
     }
 }
 
 pub struct SortedNumbers {
-    ty: Type,
     width: usize,
     bytes: Vec<u8>,
 }
@@ -59,21 +57,6 @@ impl SortedNumbers {
 
     pub fn get(&self, index: usize) -> &[u8] {
         &self.bytes[index * self.width..][..self.width]
-    }
-
-    /// Whether a member lies from `low` to `high`. A zero bound stands for both zeros, and a NaN is no bound.
-    pub fn any_between(&self, low: Option<&[u8]>, high: Option<&[u8]>) -> bool {
-        let ty = self.ty;
-        let bound_rank = |bound: Option<&[u8]>, outer_zero: fn(Type) -> u128| match raw_bits(bound?) {
-            bits if ty.is_float() && magnitude(ty, bits) > ty.infinity() => None,
-            bits if ty.is_float() && magnitude(ty, bits) == 0 => Some(rank(ty, outer_zero(ty))),
-            bits => Some(rank(ty, bits)),
-        };
-        let low = bound_rank(low, Type::sign_bit).unwrap_or(0);
-        let high = bound_rank(high, |_| 0).unwrap_or(u128::MAX);
-        let member_rank = |index| rank(ty, raw_bits(self.get(index)));
-        let first = partition_point(self.len(), |index| member_rank(index) < low);
-        first < self.len() && member_rank(first) <= high
     }
 }
 
@@ -106,12 +89,9 @@ mod tests {
     }
 
     #[test]
-    fn signed_numbers_ascend_and_bounds_are_inclusive() {
+    fn signed_numbers_ascend() {
         let numbers = sorted(Type::I16, FloatOrder::Total, &[7, -300, 7, i16::MIN, 256].map(i16::to_ne_bytes));
         assert_eq!(numbers.bytes, [i16::MIN, -300, 7, 256].map(i16::to_ne_bytes).as_flattened());
-        let between = |low: i16, high: i16| numbers.any_between(Some(&low.to_ne_bytes()), Some(&high.to_ne_bytes()));
-        assert!(between(-300, -300) && between(-1, 7) && between(256, i16::MAX));
-        assert!(!between(-299, 6) && !between(257, i16::MAX) && !between(i16::MIN + 1, -301));
     }
 
     #[test]
@@ -121,8 +101,5 @@ mod tests {
         let numbers = sorted(Type::F32, FloatOrder::Sql, &members);
         assert_eq!(numbers.bytes[..12], *[-2.0, -1.0, 0.0].map(f32::to_ne_bytes).as_flattened());
         assert_eq!(numbers.len(), 4);
-        let between = |low: f32, high: f32| numbers.any_between(Some(&low.to_ne_bytes()), Some(&high.to_ne_bytes()));
-        assert!(between(-0.5, -0.0) && between(f32::NAN, -2.0));
-        assert!(!between(-1.9, -1.1) && !between(0.1, f32::INFINITY));
     }
 }

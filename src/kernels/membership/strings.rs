@@ -114,7 +114,7 @@ impl StringSet {
 
     #[inline(never)]
     fn search(&self, text: &[u8]) -> bool {
-        self.members.first_from(text) == Some(text)
+        self.members.has(text)
     }
 
     #[inline(always)]
