@@ -3,10 +3,12 @@
 use bitsieve::*;
 
 use crate::cases::{random, scaled};
+use crate::support::allocator::{Limit, metered};
 use crate::support::cost::{Compilation, NEEDLE_TABLE, PATTERN_CONSTANT, SET_CONSTANT};
 use crate::support::rng::Rng;
 use crate::support::scenario::lists;
 use crate::support::structured::{Family, Letters};
+use crate::support::tree::Builder;
 use crate::support::value::Type;
 
 #[test]
@@ -33,6 +35,26 @@ fn ten_times_the_members_allocate_about_ten_times_as_much() {
             assert!(many.allocated <= 30 * few.allocated, "{what}: {few:?}, then {many:?}");
             assert!(many.allocations <= 15 * few.allocations, "{what}: {few:?}, then {many:?}");
         }
+    }
+}
+
+#[test]
+fn ten_times_the_terms_allocate_about_ten_times_as_much() {
+    let count = scaled(1000).max(100) as i64;
+    for (op, columns) in [(BSV_EQ, 1), (BSV_NE, 1), (BSV_GT, 1), (BSV_EQ, 50), (BSV_LT, i64::MAX)] {
+        let [few, many] = [count, 10 * count].map(|count| {
+            let builder = Builder::default();
+            let term = |index: i64| {
+                builder.compare(
+                    builder.column((index % columns) as usize, Type::I64),
+                    op,
+                    builder.int(Type::I64, 7 * index),
+                )
+            };
+            let root = (0..count).map(term).reduce(|chain, term| builder.or(&[chain, term])).expect("a term");
+            metered(Limit::None, || drop(builder.compile(root).expect("a filter"))).1
+        });
+        assert!(many.allocated <= 20 * few.allocated, "{op:#x} on {columns} columns: {few:?}, then {many:?}");
     }
 }
 

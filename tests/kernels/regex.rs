@@ -152,7 +152,7 @@ fn each_limit_is_named() {
         (list(RE2, ["(a{100}){11}"]), "1000"),
         (list(JAVA, ["((a{1000}){1000}){4000000000}"]), "32768"),
         (list(JAVA, [r"\pL".repeat(2000)]), "1048576"),
-        (list(JAVA, vec!["a.{30000}"; 40]), "1048576"),
+        (list(JAVA, (0..40).map(|number| format!("{number}.{{30000}}"))), "1048576"),
     ];
     for (pattern, limit) in sample(cases) {
         refused_naming(compile(pattern), BSV_ERROR_LIMIT, &["limit", limit]);

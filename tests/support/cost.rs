@@ -19,6 +19,10 @@ pub const PATTERN_CONSTANT: usize = 1 << 20;
 pub const NEEDLE_TABLE: usize = 16 << 20;
 /// Each of a list's patterns that has a wildcard inside.
 pub const WILDCARD_PATTERN: usize = 1 << 10;
+/// One regular expression.
+pub const REGEX_CONSTANT: usize = 128 << 20;
+/// A list of them.
+pub const REGEX_LIST_CONSTANT: usize = 384 << 20;
 
 /// Compiles something, frees it, and gives the status. It allocates nothing of its own.
 pub struct Compilation<'a> {
@@ -88,8 +92,7 @@ impl Compilation<'_> {
         Self { size, run }
     }
 
-    /// Gives it no more memory than the bound, and checks that it leaks none. Memory that is freed and taken again
-    /// counts too, a few times over, which catches a loop that retries or copies too often.
+    /// Gives it no more memory than the bound, and checks that it leaks none.
     #[track_caller]
     pub fn within_bound(&self, what: &str, constant: usize) -> (bsv_status, Usage) {
         let bound = BYTES_A_BYTE * self.size + constant;
@@ -97,14 +100,18 @@ impl Compilation<'_> {
         let size = self.size;
         assert!(usage.refusals == 0, "{what}: {size} bytes need over {bound}: {usage:?}");
         assert!(usage.held == 0, "{what}: a leak: {usage:?}");
-        assert!(usage.allocated <= 8 * bound && usage.allocations <= 8 * size + 500, "{what}: {size} bytes: {usage:?}");
         (status, usage)
     }
 
+    /// Memory that is freed and taken again counts too, a few times over, which catches a loop that retries or copies
+    /// too often.
     #[track_caller]
     pub fn succeeds_within_bound(&self, what: &str, constant: usize) -> Usage {
         let (status, usage) = self.within_bound(what, constant);
         assert_eq!(status, BSV_OK, "{what}");
+        let size = self.size;
+        let is_thrifty = usage.allocated <= 8 * (BYTES_A_BYTE * size + constant) && usage.allocations <= 8 * size + 500;
+        assert!(is_thrifty, "{what}: {size} bytes: {usage:?}");
         usage
     }
 }

@@ -7,6 +7,7 @@ use bitsieve::*;
 
 use super::call::Call;
 use super::column::{Column, Shape};
+use super::cost::{Compilation, REGEX_CONSTANT};
 use super::oracle::pattern::fold;
 use super::predicate::{Pattern, Predicate};
 use super::rng::Rng;
@@ -244,14 +245,15 @@ pub fn scenario(rng: &mut Rng) {
     Predicate::Match(pattern).check_against(rng, &[&column], &call, &truths.collect::<Vec<_>>());
 }
 
-/// Any `text` at all is refused for a stated reason, or else matches the same rows with its shortcuts as without.
+/// Any `text` at all stays within the bound on memory. It is refused for a stated reason, or else matches the same rows
+/// with its shortcuts as without.
 pub fn arbitrary(rng: &mut Rng, text: &[u8], rows: &[&[u8]]) {
     let kind = rng.pick(&DIALECTS);
-    let pattern = Pattern::new(kind, text, 0);
-    if let Err(failure) = pattern.compile(rng) {
-        assert!([BSV_ERROR_PATTERN, BSV_ERROR_UNSUPPORTED, BSV_ERROR_LIMIT].contains(&failure.status), "{failure:?}");
-        return;
+    let (status, _) = Compilation::pattern(kind, text, 0).within_bound("an expression", REGEX_CONSTANT);
+    if status != BSV_OK {
+        return assert!([BSV_ERROR_PATTERN, BSV_ERROR_UNSUPPORTED, BSV_ERROR_LIMIT].contains(&status), "{status}");
     }
+    let pattern = Pattern::new(kind, text, 0);
     // This branch never matches, and has no literal, so every row goes through an automaton from its start.
     let plain = Pattern::new(kind, [br"\b\b.\A|", text].concat(), 0);
     let Ok(plain) = plain.compile(rng) else { return };

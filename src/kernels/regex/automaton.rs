@@ -10,7 +10,7 @@ use super::literals::Prefilter;
 use super::nfa::Nfa;
 use super::skip::Skip;
 use super::word_marks::WordMarks;
-use crate::call::{Call, Result};
+use crate::call::{Call, Result, Shared};
 use crate::column::Rows;
 use crate::simd::Ones;
 use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, ClassUnicode, Look};
@@ -35,7 +35,7 @@ pub struct Automaton {
     skip: Skip,
     encoding: Encoding,
     /// For Java's word boundaries. A row with one of these needs the NFA.
-    marks: Option<WordMarks>,
+    marks: Option<Shared<WordMarks>>,
     /// A class holds U+FFFD, which in Java an invalid sequence matches.
     matches_invalid: bool,
     /// RE2 tries every byte as a start, so `\B` alone matches in the middle of a character.
@@ -72,22 +72,28 @@ impl Strategy {
 }
 
 impl Automaton {
+    /// The automata of a list share `marks`, which the first that needs them makes.
     pub(super) fn new(
         cx: &Call,
         node: &Node,
         prefilter: Option<&Prefilter>,
         encoding: Encoding,
         budget: &mut Budget,
+        marks: &mut Option<Shared<WordMarks>>,
     ) -> Result<Self> {
         let is_java = encoding == Encoding::LossyUtf8;
         let has_boundary = node.any(&mut |node| matches!(node, Node::Look(Look::WordAscii | Look::WordAsciiNegate)));
         let has_replacement = node.any(&mut |node| matches!(node, Node::Class(class) if holds(class.ranges(), 0xFFFD)));
+        let needs_marks = is_java && has_boundary;
+        if needs_marks && marks.is_none() {
+            *marks = Some(Shared::new(cx, WordMarks::new())?);
+        }
         Ok(Self {
             nfa: Nfa::new(cx, node)?,
             strategy: Strategy::choose(cx, node, encoding, budget)?,
             skip: Skip::new(node, prefilter),
             encoding,
-            marks: (is_java && has_boundary).then(WordMarks::new),
+            marks: marks.clone().filter(|_| needs_marks),
             matches_invalid: is_java && has_replacement,
             matches_within_characters: encoding == Encoding::Utf8
                 && node.matches_empty(|look| look == Look::WordAsciiNegate),
@@ -138,7 +144,7 @@ impl Automaton {
             Strategy::Symbols(dfa, alphabet) if !self.has_marks(text) => {
                 dfa.matches(self.characters(text).map(|(code, _)| alphabet.symbol(code)))
             }
-            _ => self.nfa.matches(text, self.encoding, self.marks.as_ref()),
+            _ => self.nfa.matches(text, self.encoding, self.marks.as_deref()),
         }
     }
 

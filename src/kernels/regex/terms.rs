@@ -6,7 +6,8 @@ use super::expression::Node;
 use super::limits::{Budget, check_workspace};
 use super::literals::{Likes, equivalent_likes, prefilter};
 use super::parse::parse;
-use crate::call::{Call, Result};
+use super::word_marks::WordMarks;
+use crate::call::{Call, Result, Shared};
 use crate::kernels::text::{Case, Kind, Syntax};
 
 /// Expressions share an automaton, and so a pass over the rows, while they have at most this many NFA states in all.
@@ -32,6 +33,7 @@ struct Compiler<'a> {
     cx: &'a Call,
     options: Options,
     budget: Budget,
+    marks: Option<Shared<WordMarks>>,
     /// The expressions that need no automaton, in a term for each case rule.
     plain: Vec<Term>,
     automata: Vec<Term>,
@@ -42,9 +44,15 @@ struct Compiler<'a> {
 /// The terms come cheapest first. If there are several texts, a failure has the index of its own as its row.
 pub fn compile(cx: &Call, name: &str, texts: &[&[u8]], options: Options) -> Result<Vec<Term>> {
     options.check(cx)?;
-    let budget = Budget::default();
-    let mut compiler =
-        Compiler { cx, options, budget, plain: Vec::new(), automata: Vec::new(), groups: Default::default() };
+    let mut compiler = Compiler {
+        cx,
+        options,
+        budget: Budget::default(),
+        marks: None,
+        plain: Vec::new(),
+        automata: Vec::new(),
+        groups: Default::default(),
+    };
     for (index, text) in texts.iter().enumerate() {
         compiler.add(text).map_err(|failed| {
             let failed = cx.within(failed, format_args!("{name}"));
@@ -101,10 +109,11 @@ impl Compiler<'_> {
     fn term(&mut self, node: &Node) -> Result<Term> {
         check_workspace(self.cx, 0)?;
         let encoding = self.options.encoding();
-        let prefilter = prefilter(node, encoding);
-        let automaton = Some(Automaton::new(self.cx, node, prefilter.as_ref(), encoding, &mut self.budget)?);
+        let prefilter =
+            prefilter(node, encoding).filter(|found| self.budget.spend_literals(found.likes.patterns.len()));
+        let automaton = Automaton::new(self.cx, node, prefilter.as_ref(), encoding, &mut self.budget, &mut self.marks)?;
         let likes = prefilter.map_or(Likes { patterns: Vec::new(), case: Case::Sensitive }, |found| found.likes);
-        Ok(Term { likes: likes.patterns, syntax: self.syntax(likes.case), automaton })
+        Ok(Term { likes: likes.patterns, syntax: self.syntax(likes.case), automaton: Some(automaton) })
     }
 
     fn syntax(&self, case: Case) -> Syntax {

@@ -5,7 +5,9 @@ use bitsieve::*;
 use super::isolated;
 use crate::support::abi::{Handle, blank_column};
 use crate::support::allocator::{Limit, metered};
-use crate::support::cost::{Compilation, NEEDLE_TABLE, PATTERN_CONSTANT, SET_CONSTANT, WILDCARD_PATTERN};
+use crate::support::cost::{
+    Compilation, NEEDLE_TABLE, PATTERN_CONSTANT, REGEX_LIST_CONSTANT, SET_CONSTANT, WILDCARD_PATTERN,
+};
 use crate::support::rng::Rng;
 use crate::support::value::Type;
 
@@ -124,6 +126,19 @@ fn the_largest_patterns() {
         ] {
             let text = piece.repeat(size / piece.len());
             Compilation::pattern(BSV_PATTERN_LIKE, text, flags).succeeds_within_bound(piece, PATTERN_CONSTANT);
+        }
+    });
+}
+
+/// A few large expressions spend the list's DFAs, so that each of the rest gets an NFA and a prefilter of its own.
+#[test]
+fn the_longest_list_of_regular_expressions() {
+    capped("the_longest_list_of_regular_expressions", || {
+        let large = (0..8).map(|number| format!("[ab]*a[ab]{{300}}{number}"));
+        let texts = large.chain((8..16_384).map(|number| format!(r"\b(ab|cd|ef)x(gh|ij)\d{number}")));
+        for (more, expected) in [(None, BSV_OK), (Some(r"\d".to_owned()), BSV_ERROR_LIMIT)] {
+            let list = Compilation::list(BSV_PATTERN_REGEX_JAVA, texts.clone().chain(more), 0);
+            assert_eq!(list.within_bound("expressions", REGEX_LIST_CONSTANT).0, expected);
         }
     });
 }
