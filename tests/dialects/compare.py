@@ -4,17 +4,21 @@ Runs COUNT random expressions in each dialect. One that bitsieve takes must be v
 same rows there.
 """
 
+import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
 import generate
-from engines import Bitsieve, Java, RefusedError, constant, re2
+from engines import Bitsieve, Java, RefusedError, constant, java_programs, re2
 
 LEAST_TAKEN = 0.3
 """Refusing everything would agree with any engine."""
 SHOWN_FAULTS = 12
+ASCII_WORDS_SINCE = 19
+"""In an older JDK, letters of every script make words."""
 
 
 class Dialect(NamedTuple):
@@ -46,8 +50,8 @@ def compare(ours: Bitsieve, dialect: Dialect, count: int, rng: Random) -> bool:
         if expected is None:
             faults.append(f"{text!r} is invalid, but was taken")
         elif found != expected:
-            row, answer = next((row, one) for row, one, other in zip(rows, found, expected, strict=True) if one != other)
-            faults.append(f"{text!r} on {row!r} gave {answer}")
+            row = next(row for row in range(len(rows)) if found[row] != expected[row])
+            faults.append(f"{text!r} on {rows[row]!r} gave {found[row]}")
     print(f"{dialect.name}: {count} expressions, {valid} valid, {taken} taken, {len(faults)} wrong")
     for fault in sorted(faults, key=len)[:SHOWN_FAULTS]:
         print("   ", fault)
@@ -55,18 +59,26 @@ def compare(ours: Bitsieve, dialect: Dialect, count: int, rng: Random) -> bool:
 
 
 def main(library: str, count: str = "4000", seed: str = "1") -> int:
-    java = Java()
-    has_ascii_words = java.version >= 19
-    if not has_ascii_words:
-        print(f"skipped: \\b on non-ASCII rows, which needs JDK 19 or later, not {java.version}")
-    re2_kind, java_kind = constant("PATTERN_REGEX_RE2"), constant("PATTERN_REGEX_JAVA")
+    re2_kind = constant("PATTERN_REGEX_RE2")
+    java_kind = constant("PATTERN_REGEX_JAVA")
     dialects = [
-        Dialect("RE2", re2_kind, 0, generate.INVALID, lambda text, rows: re2(text, rows, False)),
-        Dialect("RE2, binary", re2_kind, constant("BINARY"), generate.INVALID, lambda text, rows: re2(text, rows, True)),
-        Dialect(f"Java {java.version}", java_kind, 0, generate.INVALID_FOR_JAVA, java.match, has_ascii_words),
+        Dialect("RE2", re2_kind, 0, generate.INVALID, partial(re2, binary=False)),
+        Dialect("RE2, binary", re2_kind, constant("BINARY"), generate.INVALID, partial(re2, binary=True)),
     ]
+    javas = [Java(program) for program in java_programs()]
+    if not javas:
+        sys.exit("found no java: install a JDK, or set JAVA_HOME")
+    for java in javas:
+        has_ascii_words = java.version >= ASCII_WORDS_SINCE
+        dialects.append(
+            Dialect(f"Java {java.version}", java_kind, 0, generate.INVALID_FOR_JAVA, java.match, has_ascii_words)
+        )
     results = [compare(Bitsieve(library), dialect, int(count), Random(int(seed))) for dialect in dialects]
-    java.close()
+    for java in javas:
+        java.close()
+    if all(java.version < ASCII_WORDS_SINCE for java in javas):
+        print(f"skipped: \\b on non-ASCII rows. Set SECOND_JAVA to the java of JDK {ASCII_WORDS_SINCE} or later.")
+        results.append(os.environ.get("CI") != "true")
     return 0 if all(results) else 1
 
 

@@ -4,11 +4,12 @@ import ctypes
 import itertools
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
-import pyarrow  # type: ignore
-import pyarrow.compute  # type: ignore
+import pyarrow
+import pyarrow.compute
 
 HERE = Path(__file__).parent
 HEADER = (HERE / "../../include/bitsieve.h").read_text()
@@ -51,10 +52,23 @@ def re2(expression: bytes, rows: list[bytes], binary: bool) -> list[bool] | None
     return list(found.to_pylist())
 
 
+def java_programs() -> list[str]:
+    """The default java, and SECOND_JAVA or else the newest in /usr/lib/jvm."""
+
+    def version(release: Path) -> int:
+        found = re.search(r'^JAVA_VERSION="(\d+)', release.read_text(), re.MULTILINE)
+        return int(found[1]) if found else 0
+
+    home = os.environ.get("JAVA_HOME")
+    newest = max(Path("/usr/lib/jvm").glob("*/release"), key=version, default=None)
+    second = os.environ.get("SECOND_JAVA") or (newest and newest.parent / "bin/java")
+    programs = [f"{home}/bin/java" if home else shutil.which("java"), second]
+    return sorted({os.path.realpath(program) for program in programs if program})
+
+
 class Java:
-    def __init__(self) -> None:
-        home = os.environ.get("JAVA_HOME")
-        command = [f"{home}/bin/java" if home else "java", "-XX:TieredStopAtLevel=1", str(HERE / "Reference.java")]
+    def __init__(self, program: str) -> None:
+        command = [program, "-XX:TieredStopAtLevel=1", str(HERE / "Reference.java")]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.version = int(self.reply())
 

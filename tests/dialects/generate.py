@@ -2,18 +2,24 @@
 
 from random import Random
 
-CHARACTERS = [*"aabbABkKsSz019_ -&~[]{}^,:<.\\%\t\n\n\r\x0b\x0c\x1b\x85\u2028éÉſλЖ\u212a\u0301\u0663東😀\U0001d167\U00010400"]
+CHARACTERS = [
+    *"aabbABkKsSz019_ -&~[]{}^,:<.\\%\t\n\n\r\x0b\x0c\x1b",
+    *"\x85\u2028éÉſλЖ\u212a\u0301\u0663東😀\U0001d167\U00010400",
+]
 INVALID = [b"\xff", b"\x80", b"\xc3", b"\xe2\x84"]
 INVALID_FOR_JAVA = [*INVALID, b"\xed\xa0\x80", b"\xed\xa0", b"\xe0\x80\x80", b"\xf4\x90\x80\x80", b"\xf0\x9f\x98"]
 
-ESCAPES = r"""\d \D \w \W \s \S \n \r \t \f \v \a \e \h \x41 \xe9 \x{212A} \u00e9 \0 \101 \. \- \] \[ \\ \< \> \_ \& \^
-    \pL \PL \p{Lu} \P{Ll} \p{^Lu} \p{Nd} \p{Mn} \p{Greek} \p{IsGreek} \p{IsL} \p{Alpha} \p{Lower} \P{Punct} \p{Space}
-    \p{Any} \p{Cc} \p{Print} \Qa.\E \Q]\E""".split()
+ESCAPES = [
+    *(f"\\{letter}" for letter in "dDwWsSnrtfvaeh0.-][\\<>_&^"),
+    *(r"\x41", r"\xe9", r"\x{212A}", r"\u00e9", r"\101", r"\Qa.\E", r"\Q]\E", r"\pL", r"\PL", r"\P{Ll}", r"\P{Punct}"),
+    *(rf"\p{{{name}}}" for name in ("Lu", "^Lu", "Nd", "Mn", "Cc", "Greek", "IsGreek", "IsL", "Any")),
+    *(rf"\p{{{name}}}" for name in ("Alpha", "Lower", "Space", "Print")),
+]
 MEMBERS = [*"abkK1_-^&~[]:.é ", "a-k", "A-Z", "+--", "&&", "&&[^b]", "[b]", "[^a]", "[:alpha:]", "[:^upper:]", "!-&"]
-ASSERTIONS = r"^ $ ^ $ \b \b \B \A \z \Z".split()
-FLAGS = "(?i) (?i) (?s) (?m) (?m) (?-i) (?U) (?im) (?i-s)".split()
-GROUPS = "( ( (?: (?: (?i: (?-i: (?s: (?m: (?P<n> (?<n>".split()
-REPEATS = "* + ? * + ? *? +? ?? {2} {0} {1,2} {2,} {0,3}? {,2} {02} {7,12}".split()
+ASSERTIONS = [*"^$^$", r"\b", r"\b", r"\B", r"\A", r"\z", r"\Z"]
+FLAGS = ["(?i)", "(?i)", "(?s)", "(?m)", "(?m)", "(?-i)", "(?U)", "(?im)", "(?i-s)"]
+GROUPS = ["(", "(", "(?:", "(?:", "(?i:", "(?-i:", "(?s:", "(?m:", "(?P<n>", "(?<n>"]
+REPEATS = [*"*+?*+?", "*?", "+?", "??", "{2}", "{0}", "{1,2}", "{2,}", "{0,3}?", "{,2}", "{02}", "{7,12}"]
 PUNCTUATION = [*"()[]{}|\\*+?", "[^", "(?", "\\Q", "\\E", "{1", "{ 1}", "(?=", "(?#", "\\1"]
 
 
