@@ -5,8 +5,11 @@ pub mod support;
 
 use support::rng::Rng;
 
-/// Rng that read `tape`. Columns are mostly short, for more executions, and now and then fill a scan
-/// or pass a block.
+/// The bytes of choices that come before an input's own data.
+const CHOICES: usize = 16;
+
+/// Takes its choices from `tape`. Columns are mostly short, for more executions, and now and then fill a scan or pass a
+/// block.
 pub fn rng(tape: &[u8]) -> Rng<'_> {
     let mut rng = Rng::new(tape, 0);
     rng.max_rows = match rng.below(128) {
@@ -15,4 +18,16 @@ pub fn rng(tape: &[u8]) -> Rng<'_> {
         _ => 140,
     };
     rng
+}
+
+/// A few choices, and the rest of `input` as data that the fuzzer writes itself.
+pub fn choices_and_data(input: &[u8]) -> (Rng<'_>, &[u8]) {
+    let (tape, data) = input.split_at(CHOICES.min(input.len()));
+    (rng(tape), data)
+}
+
+/// The first text of `data`, and the others. ASCII record separators stand between them.
+pub fn texts(data: &[u8]) -> (&[u8], Vec<&[u8]>) {
+    let mut texts = data.split(|&byte| byte == 0x1E);
+    (texts.next().unwrap_or_default(), texts.collect())
 }
