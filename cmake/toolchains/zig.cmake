@@ -8,7 +8,6 @@ if(ZIG_TARGET MATCHES "macos")
   find_program(CMAKE_INSTALL_NAME_TOOL NAMES llvm-install-name-tool llvm-install-name-tool-14)
 else()
   set(CMAKE_SYSTEM_NAME Linux)
-  set(CMAKE_CROSSCOMPILING_EMULATOR env) # Debian's musl package lets this machine run the programs.
   set(CMAKE_C_STANDARD_LIBRARIES -lunwind) # GCC would add its unwinder unasked.
   find_program(CMAKE_LINKER ld REQUIRED)
 endif()
