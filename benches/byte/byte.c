@@ -35,13 +35,13 @@ static inline bool word_loop(const void *bytes, size_t size, uint8_t byte) {
 
 typedef size_t (*Counter)(size_t rows, uint8_t byte);
 
-#define DEFINE_COUNTER(name, contains)                                             \
-  static size_t name(size_t rows, uint8_t byte) {                                  \
-    size_t hits = 0;                                                               \
-    for (size_t row = 0; row < rows; row++) {                                      \
+#define DEFINE_COUNTER(name, contains)                                              \
+  static size_t name(size_t rows, uint8_t byte) {                                   \
+    size_t hits = 0;                                                                \
+    for (size_t row = 0; row < rows; row++) {                                       \
       hits += contains(text + offsets[row], offsets[row + 1] - offsets[row], byte); \
-    }                                                                              \
-    return hits;                                                                   \
+    }                                                                               \
+    return hits;                                                                    \
   }
 
 DEFINE_COUNTER(count_inline, bsv_contains_byte_inline)
@@ -90,8 +90,9 @@ static double race(size_t size, bool with_hits) {
 
 int main(void) {
   double worst = 1e18;
-  puts("| bytes | absent: inline, ns | word loop, ns | speed-up "
-       "| in half: inline, ns | word loop, ns | speed-up |");
+  puts(
+      "| bytes | absent: inline, ns | word loop, ns | speed-up "
+      "| in half: inline, ns | word loop, ns | speed-up |");
   puts("| --- | --- | --- | --- | --- | --- | --- |");
   for (size_t size = 1; size <= 4096; size = size < 80 ? size + 1 : size == 80 ? 128 : 2 * size) {
     printf("| %zu |", size);
