@@ -22,17 +22,17 @@ public final class Reference {
   }
 
   private static String answer(String[] fields) {
-    Pattern pattern;
     try {
-      pattern = Pattern.compile(decode(fields[0]));
-    } catch (PatternSyntaxException e) {
+      Pattern pattern = Pattern.compile(decode(fields[0]));
+      StringBuilder found = new StringBuilder();
+      for (int row = 1; row < fields.length; row++) {
+        found.append(pattern.matcher(decode(fields[row])).find() ? '1' : '0');
+      }
+      return found.toString();
+    } catch (PatternSyntaxException | NullPointerException e) {
+      // JDK 17 compiles some classes with && in odd places, and then fails when it matches them.
       return "invalid";
     }
-    StringBuilder found = new StringBuilder();
-    for (int row = 1; row < fields.length; row++) {
-      found.append(pattern.matcher(decode(fields[row])).find() ? '1' : '0');
-    }
-    return found.toString();
   }
 
   private static String decode(String hex) {
