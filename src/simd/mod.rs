@@ -30,7 +30,9 @@ pub use lane::{Lane, Lanes};
 pub use scalar::{Ones, gather, low_bits, prevent_vectorization, runs};
 pub use swar::{ByteTest, has_byte};
 pub(crate) use target::vectorized;
-pub use target::{Instructions, Target};
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
+pub use target::Instructions;
+pub use target::Target;
 pub use unpack::{Unpack, WINDOW_BYTES, Window};
 pub use vector::{Simd, bits_at, nonzero_words};
 pub(crate) use vector::{pack, rows_where};
