@@ -41,16 +41,15 @@ def replace_sections(sections: dict[str, str]) -> None:
 
 def write(results: Path) -> None:
     run = Run.load(results / "native.jsonl")
-    variants = {f"`{run.backend}`, stock peers": Run.load(results / "stock.jsonl")}
-    if (results / "avx2.jsonl").exists():
-        variants["`avx2`, native peers"] = Run.load(results / "avx2.jsonl")
+    on_avx2 = results / "avx2.jsonl"
     replace_sections(
         {
             "conditions": conditions(run),
-            "cohorts": tables.cohorts(run),
+            "cohorts": tables.cohorts(run, with_rivals=True),
             "call cost": tables.call_cost(run),
             "reading": tables.reading(run),
-            "variants": tables.variants(variants),
+            "avx2": tables.on_avx2(Run.load(on_avx2)) if on_avx2.exists() else "",
+            "itself": tables.cohorts(run, with_rivals=False),
             "one string": tables.one_string(run),
             "losses": tables.losses(run),
             "engines": (results / "engines.md").read_text(encoding="utf-8"),

@@ -18,24 +18,19 @@ def nanoseconds(time: float) -> str:
     return f"{time:,.1f}" if time < 100 else f"{time:,.0f}"
 
 
-def cohorts(run: Run) -> str:
+def cohorts(run: Run, with_rivals: bool) -> str:
     header = ["cohort", "what", "against", "cases", "speed-up (95% interval)", "worst case"]
     rows = []
     for name, cohort in COHORTS.items():
-        if cases := run.cohorts.get(name):
+        if cohort.has_rivals == with_rivals and (cases := run.cohorts.get(name)):
             figures = [str(len(cases)), str(speedup(cases)), f"{min(case.speedup for case in cases):.2f}"]
             rows.append([f"`{name}`", cohort.title, cohort.peers, *figures])
     return table(header, rows)
 
 
-def variants(runs: dict[str, Run]) -> str:
-    """The same cohorts in several runs, which the keys describe."""
-
-    def cell(cases: list[Case]) -> str:
-        return f"{speedup(cases)}, worst {min(case.speedup for case in cases):.2f}"
-
-    names = [name for name in COHORTS if all(name in run.cohorts for run in runs.values())]
-    return table(["cohort", *runs], ([f"`{name}`", *(cell(r.cohorts[name]) for r in runs.values())] for name in names))
+def on_avx2(run: Run) -> str:
+    introduction = "These cohorts ran again on the `avx2` back end. The peers still used AVX-512."
+    return f"{introduction}\n\n{cohorts(run, with_rivals=True)}"
 
 
 def reading(run: Run) -> str:

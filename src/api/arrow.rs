@@ -22,7 +22,7 @@ use arrow_schema::{DataType, Field, Schema, TimeUnit};
 
 impl<'a> Column<'a> {
     /// Borrows an array of any type that isn't nested, dictionaries and run ends included. Dates, times and decimals
-    /// get their unit. `Float16`, `Decimal256` and intervals are [unsupported](crate::ErrorKind::Unsupported).
+    /// get their unit. `Float16`, `Decimal256` and intervals are [unsupported](super::ErrorKind::Unsupported).
     ///
     /// An array doesn't know its extension type. Where there may be one, use [`Column::from_arrow_field`].
     pub fn from_arrow(array: &'a dyn Array) -> Result<Self, Error> {

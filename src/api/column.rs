@@ -166,7 +166,7 @@ impl<'a> Column<'a> {
         Self { entries: Some(entries.own), is_nested, unit: entries.unit.or(self.unit), ..self }
     }
 
-    /// With a promise to an [`Evaluator`](crate::Evaluator): whenever this column of its batches has this id, its
+    /// With a promise to an [`Evaluator`](super::Evaluator): whenever this column of its batches has this id, its
     /// dictionary has the same entries, wherever they lie. The evaluator then tests each entry once. An id of 0
     /// promises nothing. A broken promise gives wrong rows or an error, but is not unsafe.
     #[must_use]

@@ -10,7 +10,7 @@ use crate::kernels::logic::{Connective, Property};
 use std::fmt;
 use std::sync::Arc;
 
-/// An expression with SQL's three-valued logic, for [`Filter::new`](crate::Filter::new), which checks its types.
+/// An expression with SQL's three-valued logic, for [`Filter::new`](super::Filter::new), which checks its types.
 ///
 /// `&`, `|` and `!` are `AND`, `OR` and `NOT`, and `+ - * / %` are checked arithmetic. Numbers, booleans and strings
 /// convert to literals. Comparisons go by exact value across integer types, decimal scales and resolutions of time.
@@ -168,7 +168,7 @@ impl Expr {
         self.unary(Op::In(set.clone()))
     }
 
-    /// `self LIKE pattern`, as [`Syntax::LIKE`](crate::Syntax::LIKE) reads it.
+    /// `self LIKE pattern`, as [`Syntax::LIKE`](super::Syntax::LIKE) reads it.
     pub fn like(&self, pattern: &str) -> Self {
         self.unary(Op::Like(pattern.into()))
     }
@@ -224,7 +224,7 @@ impl Expr {
 }
 
 impl fmt::Debug for Expr {
-    /// [`Filter::explain`](crate::Filter::explain) shows the whole.
+    /// [`Filter::explain`](super::Filter::explain) shows the whole.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Expr").finish_non_exhaustive()
     }

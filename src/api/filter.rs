@@ -13,7 +13,7 @@ use std::fmt;
 
 /// A compiled `WHERE` clause, to be run on any number of batches. Clones share it, and so may threads.
 ///
-/// It forgets everything between batches. For a scan, give each thread an [`Evaluator`](crate::Evaluator).
+/// It forgets everything between batches. For a scan, give each thread an [`Evaluator`](super::Evaluator).
 #[derive(Clone)]
 pub struct Filter {
     pub(super) compiled: Shared<filter::Filter>,

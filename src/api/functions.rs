@@ -33,7 +33,7 @@ impl Expr {
     }
 
     /// Casts to a wider integer, to a finer scale or resolution, or between a date and a timestamp with no zone.
-    /// Compiling refuses any other cast as [unsupported](crate::ErrorKind::Unsupported).
+    /// Compiling refuses any other cast as [unsupported](super::ErrorKind::Unsupported).
     pub fn unit_cast(&self, ty: Type, unit: Unit) -> Self {
         self.unary(Op::Cast(data_type(ty.core(), Some(unit))))
     }

@@ -16,7 +16,7 @@ pub struct Piece<'a> {
     pub first_row: usize,
 }
 
-/// Lends one column to [`Evaluator::scan`](crate::Evaluator::scan), a piece at a time.
+/// Lends one column to [`Evaluator::scan`](super::Evaluator::scan), a piece at a time.
 pub trait Source {
     /// What reading a piece may fail with. The scan's own errors become this too.
     type Error: From<Error>;

@@ -23,7 +23,7 @@ pub enum Type {
     F64,
     /// Text or binary strings.
     Bytes,
-    /// For [`Expr::column`](crate::Expr::column): a column of any type, of which only the nulls are tested.
+    /// For [`Expr::column`](super::Expr::column): a column of any type, of which only the nulls are tested.
     Any,
 }
 

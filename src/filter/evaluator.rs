@@ -39,10 +39,6 @@ impl Evaluator {
         })
     }
 
-    pub fn filter(&self) -> &Filter {
-        &self.filter
-    }
-
     /// `dictionary_id` gives the id for a column's index in the batch, or 0.
     pub fn run(&mut self, cx: &Call, batch: &Batch, dictionary_id: &dyn Fn(usize) -> u64, job: &Job) -> Result {
         let Self { filter, tables, order, searches, arena, .. } = self;

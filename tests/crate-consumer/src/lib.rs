@@ -1,4 +1,5 @@
-//! A crate outside the checkout. Its tests are the examples of `docs/rust.md`, which `run` copies beside this file.
+//! A crate outside the checkout. Its tests are the examples of two pages, which `run` copies beside this file.
+#![doc = include_str!("README.md")]
 #![doc = include_str!("rust.md")]
 
 #[test]
