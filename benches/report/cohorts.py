@@ -36,6 +36,8 @@ COHORTS = {
     "page-codes": Cohort("Packed codes to a mask", "parquet"),
     "page-decode": Cohort("Decoding 1% of a page, against all", f"{ITSELF}, parquet"),
     "pages": Cohort("Other pages, against decoding first", "parquet, then bitsieve"),
+    "clauses": Cohort("Casts and functions", "arrow-rs"),
+    "mixed": Cohort("A literal of another type, against the column's own", ITSELF),
     "regex": Cohort("Regular expressions", "regex, RE2"),
     "hyperscan": Cohort("Regular expressions", "Hyperscan"),
     "lists": Cohort("Lists of up to 10,000 patterns", "hash set, aho-corasick, the ASCII rule"),

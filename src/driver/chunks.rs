@@ -101,19 +101,19 @@ pub fn map<A: Pod, B: Pod>(from: &[u8], to: &mut [u8], function: impl Fn(A) -> B
     }
 }
 
-/// The same for a function that gives a doubt beside each result, which is right if that is 0. Says whether all are.
+/// The same for a function that gives error bits beside each result, which is right if they are 0. Says whether all are.
 #[inline(always)]
-pub fn try_map<A: Pod, B: Pod, Doubt>(from: &[u8], to: &mut [u8], function: impl Fn(A) -> (B, Doubt)) -> bool
+pub fn try_map<A: Pod, B: Pod, ErrorBits>(from: &[u8], to: &mut [u8], function: impl Fn(A) -> (B, ErrorBits)) -> bool
 where
-    Doubt: Default + PartialEq + BitOrAssign,
+    ErrorBits: Default + PartialEq + BitOrAssign,
 {
-    let mut doubts = Doubt::default();
+    let mut any_errors = ErrorBits::default();
     for (from, to) in from.chunks_exact(size_of::<A>()).zip(to.chunks_exact_mut(size_of::<B>())) {
-        let (result, doubt) = function(read(from, 0));
+        let (result, error_bits) = function(read(from, 0));
         write(to, 0, result);
-        doubts |= doubt;
+        any_errors |= error_bits;
     }
-    doubts == Doubt::default()
+    any_errors == ErrorBits::default()
 }
 
 /// [`map`] in place.

@@ -9,6 +9,14 @@ use crate::column::{Column, Flat, Scratch};
 use crate::simd::{Backend, dispatch, low_bits, prevent_vectorization, runs, vectorized, with_backend};
 use std::ops::Range;
 
+/// A longer column comes from the second cache, as in the 65,536 rows of the race's `compare` cohort.
+const FIRST_CACHE_BYTES: usize = 32 << 10;
+/// Gathering and testing one row costs about as much as this many bytes in a vector loop, in the `selection` cohort.
+const BYTES_PER_SINGLE_ROW: usize = 320;
+/// This many words of a block tell how dense its selection is, and it is dense if three quarters have rows.
+const SAMPLED_WORDS: usize = 8;
+const FEWEST_DENSE_WORDS: usize = 6;
+
 /// The bytes of each operand. A test of one operand is given it twice.
 pub type Operands<'a> = [&'a [u8]; 2];
 
@@ -27,7 +35,9 @@ impl NumberTest for &dyn NumberTest {
 /// The loop of a [`NumberTest`]: `each_word!(width, operands, flip, hits, |a, b| word)`.
 macro_rules! each_word {
     ($width:expr, $operands:expr, $flip:expr, $hits:expr, |$a:pat_param, $b:pat_param| $word:expr) => {{
-        let (size, [a, b], flip): (usize, $crate::driver::numbers::Operands, u64) = (64 * $width, $operands, $flip);
+        let size: usize = 64 * $width;
+        let [a, b]: $crate::driver::numbers::Operands = $operands;
+        let flip: u64 = $flip;
         for ((hit, $a), $b) in $hits.iter_mut().zip(a.chunks_exact(size)).zip(b.chunks_exact(size)) {
             let word: u64 = $word;
             // Flipping it in a mask register would take a vector unit from the compares.
@@ -89,7 +99,7 @@ pub fn run(
 #[inline(always)]
 fn rows_before_a_line(bytes: &[u8], width: usize, rows: usize) -> usize {
     let gap = bytes.as_ptr().addr().wrapping_neg() % 64;
-    if rows * width < 32 << 10 || width < 4 || gap & (width - 1) != 0 { 0 } else { gap >> width.ilog2() }
+    if rows * width < FIRST_CACHE_BYTES || width < 4 || gap & (width - 1) != 0 { 0 } else { gap >> width.ilog2() }
 }
 
 /// For rows that don't start on a cache line, or don't fill their last word.
@@ -139,45 +149,47 @@ fn run_ragged(
     test.test(backend, [a, b], flip, tail);
 }
 
-/// A single row costs about as much as 320 bytes in a vector loop.
 #[inline(always)]
 fn are_single_rows_cheaper(rows: usize, words: usize, width: usize) -> bool {
-    320 * rows < 64 * words * width
+    BYTES_PER_SINGLE_ROW * rows < 64 * words * width
 }
 
 /// Whether a block's selection leaves so little to skip that a test of flat numbers is quicker without it.
-/// Eight words tell well enough.
 #[inline(always)]
 pub fn is_too_dense_to_skip(selected: &[u64], width: usize) -> bool {
-    let (mut busy, mut count) = (0, 0);
-    for eighth in 0..8 {
-        let word = selected
-            .get(eighth * selected.len() / 8)
+    let mut nonzero = 0;
+    let mut count = 0;
+    for sample in 0..SAMPLED_WORDS {
+        let rows = selected
+            .get(sample * selected.len() / SAMPLED_WORDS)
             .map_or(0, |&word| prevent_vectorization(word.count_ones() as usize));
-        (busy, count) = (busy + usize::from(word != 0), count + word);
+        nonzero += usize::from(rows != 0);
+        count += rows;
     }
-    busy >= 6 && !are_single_rows_cheaper(count, 8, width)
+    nonzero >= FEWEST_DENSE_WORDS && !are_single_rows_cheaper(count, SAMPLED_WORDS, width)
 }
 
 fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -> Result {
-    let (width, flat) = (columns[0].ty.width(), columns[0].numbers().zip(columns[columns.len() - 1].numbers()));
+    let width = columns[0].ty.width();
+    let flat = columns[0].numbers().zip(columns[columns.len() - 1].numbers());
     drive(cx, job, columns, &mut |block| {
         let Some((a, b)) = flat else { return gathered(cx, block, columns, test) };
-        let mut busy = low_bits(block.live.len());
+        let mut to_test = low_bits(block.live.len());
         if block.is_selective {
             let stats = MaskStats::take(cx, block.live);
             // Short gaps aren't worth leaving the loop for.
-            busy &= stats.nonzero_words
-                | (stats.nonzero_words << 1 | stats.nonzero_words << 2)
-                    & (stats.nonzero_words >> 1 | stats.nonzero_words >> 2);
+            let nonzero = stats.nonzero_words;
+            let short_gaps = (nonzero << 1 | nonzero << 2) & (nonzero >> 1 | nonzero >> 2);
+            to_test &= nonzero | short_gaps;
             // Starting a loop costs about as much as a single row.
-            let starts = (busy & !(busy << 1)).count_ones() as usize;
-            if are_single_rows_cheaper(stats.count.saturating_sub(starts), busy.count_ones() as usize, width) {
+            let starts = (to_test & !(to_test << 1)).count_ones() as usize;
+            if are_single_rows_cheaper(stats.count.saturating_sub(starts), to_test.count_ones() as usize, width) {
                 return gathered(cx, block, columns, test);
             }
         }
-        for Range { start, end } in runs(busy) {
-            let (at, rows) = ((block.first + 64 * start) * width, block.rows.min(64 * end) - 64 * start);
+        for Range { start, end } in runs(to_test) {
+            let at = (block.first + 64 * start) * width;
+            let rows = block.rows.min(64 * end) - 64 * start;
             run(cx.backend, test, [&a[at..], &b[at..]], width, rows, 0, &mut block.hits[start..end]);
         }
         Ok(())
@@ -186,7 +198,8 @@ fn by_blocks(cx: &Call, job: &Job, columns: &[&Column], test: &dyn NumberTest) -
 
 /// Copies the live rows together, 64 at a time, and tests the copies.
 fn gathered(cx: &Call, block: &mut Block, columns: &[&Column], test: &dyn NumberTest) -> Result {
-    let (size, mut scratch) = (64 * columns[0].ty.width(), Scratch::<256>::new());
+    let size = 64 * columns[0].ty.width();
+    let mut scratch = Scratch::<256>::new();
     let copies = scratch.bytes(size * columns.len());
     dispatch!(cx.backend, |s| {
         let mut selected = SelectedRows::new(block.live, MaskStats::of(s, block.live));

@@ -24,13 +24,13 @@ pub struct MaskStats {
 impl MaskStats {
     #[inline(always)]
     pub fn of<S: Simd>(s: S, words: &[u64]) -> Self {
-        let busy = match words.first_chunk() {
+        let nonzero = match words.first_chunk() {
             Some(words) => nonzero_words(s, words),
-            None => words.iter().enumerate().fold(0, |busy, (index, &word)| busy | u64::from(word != 0) << index),
+            None => words.iter().enumerate().fold(0, |nonzero, (index, &word)| nonzero | u64::from(word != 0) << index),
         };
         Self {
-            nonzero_words: busy,
-            count: if busy == 0 { 0 } else { words.iter().map(|word| word.count_ones() as usize).sum() },
+            nonzero_words: nonzero,
+            count: if nonzero == 0 { 0 } else { words.iter().map(|word| word.count_ones() as usize).sum() },
         }
     }
 
@@ -59,11 +59,13 @@ impl<'a> SelectedRows<'a> {
         if self.handed != 0 {
             self.picks.copy_within(64..128, 0);
         }
-        let (mut filled, mut pending) = (self.filled - self.handed, Ones(self.pending));
+        let mut filled = self.filled - self.handed;
+        let mut pending = Ones(self.pending);
         while filled < 64
             && let Some(index) = pending.next()
         {
-            let (mut word, mut slot) = (self.words[index], filled);
+            let mut word = self.words[index];
+            let mut slot = filled;
             filled += word.count_ones() as usize;
             // Four writes a round, needed or not, since a branch on each bit would be mispredicted.
             while slot < filled {
@@ -74,7 +76,9 @@ impl<'a> SelectedRows<'a> {
                 slot += 4;
             }
         }
-        (self.filled, self.pending, self.handed) = (filled, pending.0, filled.min(64));
+        self.filled = filled;
+        self.pending = pending.0;
+        self.handed = filled.min(64);
         (filled != 0).then(|| &self.picks[..self.handed])
     }
 

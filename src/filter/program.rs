@@ -56,7 +56,9 @@ pub enum Step {
         source: Source,
         register: usize,
     },
+    /// Ends the choice of `node`.
     Close {
+        node: NodeId,
         register: usize,
     },
 }
@@ -81,6 +83,7 @@ enum Task {
         register: usize,
     },
     Close {
+        node: NodeId,
         register: usize,
         open: usize,
     },
@@ -130,9 +133,9 @@ impl Compiler<'_> {
                     let source = self.consume(&mut values);
                     cx.push(&mut self.program.steps, Step::Take { node, source, register })?;
                 }
-                Task::Close { register, open } => {
+                Task::Close { node, register, open } => {
                     self.program.steps[open] = Step::Open { register, length: self.program.steps.len() - open };
-                    cx.push(&mut self.program.steps, Step::Close { register })?;
+                    cx.push(&mut self.program.steps, Step::Close { node, register })?;
                     cx.push(&mut values, Source::Register(register))?;
                 }
             }
@@ -159,7 +162,7 @@ impl Compiler<'_> {
                 let register = self.take_register(cx, node)?;
                 let open = self.program.steps.len();
                 cx.push(&mut self.program.steps, Step::Open { register, length: 0 })?;
-                cx.extend(tasks, &[Task::Close { register, open }, Task::Otherwise { node, register }])
+                cx.extend(tasks, &[Task::Close { node, register, open }, Task::Otherwise { node, register }])
             }
             Shape::Test { .. } | Shape::Group(..) | Shape::Not(_) | Shape::Replaced(_) => {
                 let register = self.take_register(cx, node)?;

@@ -53,8 +53,16 @@ impl<'t, 'a> Types<'t, 'a> {
                 Step::Test { register, .. } => self.registers[register] = DataType::raw(Type::Bool),
                 Step::Open { register, .. } => self.registers[register] = DataType::raw(Type::Null),
                 Step::Take { node, source, register } => {
-                    let common = functions::common_type(cx, self.registers[register], self.of(source)?);
+                    // An argument that has no type in this batch still counts with the unit that it was given.
+                    let declared = self.inputs.tree.data_type(node);
+                    let found = self.of(source)?;
+                    let is_declared = found.ty == Type::Null && declared.unit != DataType::UNIT_FROM_BATCH;
+                    let argument = if is_declared { declared } else { found };
+                    let common = functions::common_type(cx, self.registers[register], argument);
                     self.registers[register] = common.map_err(|failed| blame(failed, node))?;
+                }
+                Step::Close { node, register } if self.registers[register].ty != Type::Null => {
+                    self.registers[register].ty = self.inputs.tree.data_type(node).ty;
                 }
                 Step::Require(_) | Step::Branch { .. } | Step::Close { .. } => {}
             }
@@ -174,7 +182,7 @@ impl<'r, 'a> Registers<'r, 'a> {
                 Step::Open { register, length } => {
                     // Each argument is converted to the type of them all as it is taken.
                     let mut ahead = self.types;
-                    ahead.follow(cx, &steps[index..index + length])?;
+                    ahead.follow(cx, &steps[index..=index + length])?;
                     self.types.registers[register] = ahead.registers[register];
                     let own = self.split(register).0;
                     own.left.copy_from_slice(live);
@@ -208,7 +216,7 @@ impl<'r, 'a> Registers<'r, 'a> {
                     words::combine(own.left, live, |left, taken| left & !taken);
                 }
                 Step::Take { .. } => {}
-                Step::Close { register } => live.copy_from_slice(self.split(register).0.done),
+                Step::Close { register, .. } => live.copy_from_slice(self.split(register).0.done),
             }
         }
         Ok(())

@@ -199,9 +199,9 @@ fn floats_need_an_order() {
 }
 
 #[test]
-fn different_units_are_not_compared_added_or_subtracted() {
+fn unrelated_units_are_not_compared_added_or_subtracted() {
     for shape in Shape::all(Type::I64) {
-        let [plain, cents, mills] = [0, BSV_UNIT_DECIMAL | 2, BSV_UNIT_DECIMAL | 3].map(|unit| {
+        let [plain, cents, custom] = [0, BSV_UNIT_DECIMAL | 2, 0x7_0000].map(|unit| {
             let mut column = column(Type::I64, shape);
             column.set_unit(unit);
             column
@@ -221,9 +221,9 @@ fn different_units_are_not_compared_added_or_subtracted() {
             ]
         };
         outcomes(&plain).into_iter().chain(outcomes(&cents)).for_each(Result::unwrap);
-        outcomes(&mills).into_iter().for_each(|outcome| refused_naming(outcome, BSV_ERROR_TYPE, &["unit"]));
+        outcomes(&custom).into_iter().for_each(|outcome| refused_naming(outcome, BSV_ERROR_TYPE, &["unit"]));
         for op in [BSV_MULTIPLY, BSV_DIVIDE] {
-            calculate(&cents.raw, op, &mills.raw, 0, true).unwrap();
+            calculate(&cents.raw, op, &custom.raw, 0, true).unwrap();
         }
     }
 }

@@ -27,6 +27,7 @@ mod evaluator;
 mod faults;
 mod filter;
 mod filter_limits;
+mod function_rewrites;
 mod functions;
 mod header;
 mod huge;

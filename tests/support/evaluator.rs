@@ -97,13 +97,14 @@ impl<'t> Pieces<'t> {
                 1 => Shape { layout: Layout::general(&mut self.rng, source.ty), codes: Some(Type::I32) },
                 _ => source.shape,
             };
-            let own = Column::new(
+            let mut own = Column::new(
                 &mut self.rng,
                 source.ty,
                 shape,
                 source.values[rows.clone()].to_vec(),
                 &self.live[rows.clone()],
             );
+            own.set_unit(source.unit());
             *piece = bsv_piece { column: own.raw, first_row: rows.start, dictionary_id: 0 };
             self.held[column] = Some(own);
             self.requests.push((column, rows, row));

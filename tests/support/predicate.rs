@@ -11,6 +11,7 @@ use super::call::Call;
 use super::column::{Column, Layout, Shape, descriptors};
 use super::memory::Buffer;
 use super::oracle::pattern::Matcher;
+use super::oracle::units::{self, DataType, Typed};
 use super::oracle::{self, Members};
 use super::rng::Rng;
 use super::value::{Truth, Type, Value};
@@ -70,6 +71,7 @@ fn list(rng: &mut Rng, ty: Type, values: &[Value]) -> Column {
 
 pub struct Set {
     ty: Type,
+    unit: u32,
     members: Vec<Value>,
     flags: u32,
     oracle: Members,
@@ -77,11 +79,21 @@ pub struct Set {
 
 impl Set {
     pub fn new(ty: Type, members: Vec<Value>, flags: u32) -> Self {
-        Self { ty, oracle: Members::new(ty, &members, flags), members, flags }
+        Self { ty, unit: 0, oracle: Members::new(ty, &members, flags), members, flags }
+    }
+
+    pub fn with_unit(self, unit: u32) -> Self {
+        Self { unit, ..self }
+    }
+
+    /// The oracle's answer for a value of any type and unit.
+    pub fn contains_typed(&self, value: Typed) -> Truth {
+        units::is_in(value, DataType { ty: self.ty, unit: self.unit }, &self.members, self.flags)
     }
 
     pub fn compile(&self, rng: &mut Rng) -> Handle<bsv_set> {
-        let members = list(rng, self.ty, &self.members);
+        let mut members = list(rng, self.ty, &self.members);
+        members.set_unit(self.unit);
         // SAFETY: the column is alive.
         let set = Handle::new(bsv_set_free, |out, error| unsafe { bsv_set_new(&members.raw, self.flags, out, error) });
         set.unwrap_or_else(|failure| panic!("{self:?} from {members:?}: {failure:?}"))
@@ -91,6 +103,7 @@ impl Set {
 impl fmt::Debug for Set {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let count = self.members.len();
+        write!(f, "{:?}, unit {:#x}, ", self.ty, self.unit)?;
         write!(f, "flags {:#x}, {count} members, from {:?}", self.flags, &self.members[..count.min(20)])
     }
 }

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use bitsieve::*;
 
 use super::abi::{Handle, Outcome};
+use super::clause::{Clause, Overflow};
 use super::column::{Column, Layout};
 use super::generate::edges;
 use super::memory::Buffer;
 use super::oracle::arithmetic::calculate;
+use super::oracle::units::DataType;
 use super::oracle::{and, not, or};
 use super::predicate::{Judge, Predicate};
 use super::rng::Rng;
@@ -48,6 +50,7 @@ pub enum Tree {
         operands: Vec<Operand>,
         negate: bool,
     },
+    Clause(Clause),
     /// A BOOL column or literal.
     Flag(Operand),
     And(Vec<Rc<Tree>>),
@@ -105,6 +108,13 @@ impl Tree {
             Self::And(terms) => chain(terms, and, false),
             Self::Or(terms) => chain(terms, or, true),
             Self::Not(term) => term.verdicts(table, rows).into_iter().map(Verdict::negated).collect(),
+            Self::Clause(clause) => {
+                let verdict = |row| match clause.truth(table, row) {
+                    Ok(truth) => Verdict::new(Vec::new(), [truth]),
+                    Err(Overflow) => Verdict::new(vec![BSV_ERROR_OVERFLOW], TRUTHS),
+                };
+                (0..rows).map(verdict).collect()
+            }
             Self::Flag(operand) => {
                 let truth = |row| operand.value(Type::Bool, table, row, &Value::Null, &mut Vec::new()).truth();
                 (0..rows).map(|row| Verdict::new(Vec::new(), [truth(row)])).collect()
@@ -134,6 +144,7 @@ impl Tree {
             Self::And(terms) => builder.and(&nodes(terms)),
             Self::Or(terms) => builder.or(&nodes(terms)),
             Self::Not(term) => builder.not(term.node(rng, builder, built)),
+            Self::Clause(clause) => clause.build(rng, builder),
             Self::Flag(operand) => builder.operand(rng, Type::Bool, operand),
             Self::Test { ty, predicate, operands, negate } => {
                 let operands: Vec<_> = operands.iter().map(|operand| builder.operand(rng, *ty, operand)).collect();
@@ -178,6 +189,11 @@ impl Builder {
         unsafe { bsv_node_column(self.raw, index, ty.code()) }
     }
 
+    pub fn unit_column(&self, index: usize, data_type: DataType) -> bsv_node {
+        // SAFETY: the builder is alive.
+        unsafe { bsv_node_unit_column(self.raw, index, data_type.ty.code(), data_type.unit) }
+    }
+
     pub fn int(&self, ty: Type, number: i64) -> bsv_node {
         // SAFETY: the builder is alive.
         unsafe { bsv_node_int(self.raw, ty.code(), number) }
@@ -196,6 +212,16 @@ impl Builder {
     pub fn arithmetic(&self, lhs: bsv_node, op: u32, rhs: bsv_node, flags: u32) -> bsv_node {
         // SAFETY: the builder is alive.
         unsafe { bsv_node_arithmetic(self.raw, lhs, op, rhs, flags) }
+    }
+
+    pub fn cast(&self, value: bsv_node, to: DataType, flags: u32) -> bsv_node {
+        // SAFETY: the builder is alive.
+        unsafe { bsv_node_cast(self.raw, value, to.ty.code(), to.unit, flags) }
+    }
+
+    pub fn call(&self, function: u32, arguments: &[bsv_node], flags: u32) -> bsv_node {
+        // SAFETY: the builder and the arguments are alive.
+        unsafe { bsv_node_call(self.raw, function, arguments.as_ptr(), arguments.len(), flags) }
     }
 
     pub fn compare(&self, lhs: bsv_node, op: u32, rhs: bsv_node) -> bsv_node {

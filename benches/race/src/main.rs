@@ -8,6 +8,7 @@ mod cohorts;
 mod contenders;
 mod data;
 mod expr;
+mod function;
 mod timing;
 
 use std::process::ExitCode;

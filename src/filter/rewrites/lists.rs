@@ -136,7 +136,7 @@ fn merged(alike: &[Term], predicate: Predicate<'static>, operand: NodeId, is_or:
 }
 
 /// Terms whose list would be past a limit still run one by one.
-fn unless_refused<T>(cx: &Call, result: Result<T>) -> Result<Option<T>> {
+pub fn unless_refused<T>(cx: &Call, result: Result<T>) -> Result<Option<T>> {
     match result.map_err(|failed| cx.report(failed)) {
         Ok(list) => Ok(Some(list)),
         Err(report) if report.status == Status::Limit => Ok(None),

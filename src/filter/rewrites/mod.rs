@@ -16,7 +16,7 @@ use super::ranking::{self, Ranked};
 use super::tree::Tree;
 use crate::call::{Call, Result};
 use crate::kernels::logic::Connective;
-pub use lists::Budget;
+pub use lists::{Budget, unless_refused};
 
 pub fn optimize(cx: &Call, tree: &Tree, draft: &mut Draft, budget: &mut Budget) -> Result {
     for index in (0..draft.groups.len()).rev() {

@@ -14,6 +14,9 @@ use crate::driver::{Block, Job, chunks, drive};
 use crate::simd::{Ones, low_bits};
 use operations::{Faults, Loops, Source};
 
+/// Fewer selected rows than this, of 64, are quicker to compute one by one.
+const FEWEST_VECTOR_ROWS: u32 = 4;
+
 #[inline(always)]
 pub fn result_type(cx: &Call, lhs: DataType, rhs: DataType) -> Result<Type> {
     let ty = if lhs.ty == Type::Null { rhs.ty } else { lhs.ty };
@@ -40,7 +43,8 @@ pub fn compute(cx: &Call, lhs: &Column, rules: Rules, rhs: &Column, job: &Job, o
         return drive(cx, job, &[lhs], &mut |_| Ok(()));
     }
 
-    let (size, mut scratch) = (64 * ty.width(), Scratch::<256>::new());
+    let size = 64 * ty.width();
+    let mut scratch = Scratch::<256>::new();
     let columns = [lhs, rhs];
     let is_flat = columns.iter().all(|column| column.numbers().is_some());
     let copies = scratch.bytes(if is_flat { 0 } else { 2 * size });
@@ -79,18 +83,19 @@ impl Work<'_> {
         if self.columns.iter().any(|column| column.codes.is_some()) {
             vectors = 0;
         } else if block.is_selective {
-            let least = if self.keep { 64 } else { 4 };
+            let least = if self.keep { 64 } else { FEWEST_VECTOR_ROWS };
             let words = block.live.iter().enumerate();
             vectors &= words.fold(0, |dense, (index, word)| dense | u64::from(word.count_ones() >= least) << index);
         }
         let ty = self.columns[0].ty;
         // Floats wait for the cache or the divider.
-        let (backend, checked) =
-            (if ty.is_float() { self.cx.without_downclocking() } else { self.cx.backend }, self.rules.has_faults(ty));
-        let doubtful = (self.loops.quick)(backend, self.sources(block.first), vectors, checked, out);
+        let backend = if ty.is_float() { self.cx.without_downclocking() } else { self.cx.backend };
+        let checked = self.rules.has_faults(ty);
+        let unsure = (self.loops.quick)(backend, self.sources(block.first), vectors, checked, out);
 
-        for index in Ones(low_bits(block.live.len()) & !vectors | doubtful) {
-            let (first, live) = (block.first + 64 * index, block.live[index]);
+        for index in Ones(low_bits(block.live.len()) & !vectors | unsure) {
+            let first = block.first + 64 * index;
+            let live = block.live[index];
             for (column, copy) in self.columns.iter().zip(self.copies.chunks_exact_mut(self.size)) {
                 if column.codes.is_some() {
                     column.gather(self.cx, Ones(live).map(|row| (row, first + row)), copy)?;
@@ -114,7 +119,8 @@ impl Work<'_> {
 
     /// The rows that become null, or the error of the first at fault.
     fn judge(&self, faults: Faults, first: usize) -> Result<u64> {
-        let (rules, ty) = (self.rules, self.columns[0].ty);
+        let rules = self.rules;
+        let ty = self.columns[0].ty;
         let overflows = if rules.wrap { 0 } else { faults.overflows };
         let zeros = if ty.is_float() && !rules.check_divisor { 0 } else { faults.zero_divisors };
         match Ones(overflows | zeros).next() {

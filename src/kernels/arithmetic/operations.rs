@@ -21,7 +21,7 @@ pub struct Faults {
 
 pub struct Loops {
     /// Computes the given words of a block, and says which of them must be done again exactly. Without
-    /// `checked`, a doubt is about an overflow that wraps or a divisor that may be zero, and is dropped.
+    /// `checked`, error bits are about an overflow that wraps or a divisor that may be zero, and are dropped.
     pub quick: fn(Backend, [Source; 2], words: u64, checked: bool, &mut [u8]) -> u64,
     /// Computes the given rows of a word, and writes no others.
     pub exact: fn([&[u8]; 2], u64, &mut [u8]) -> Faults,
@@ -31,10 +31,10 @@ trait Operation<T> {
     /// False where no vector instruction would help.
     const HAS_QUICK: bool = true;
     /// As wide as `T`, so that the loop needs no narrowing.
-    type Doubt: Copy + Default + PartialEq + BitOr<Output = Self::Doubt>;
+    type ErrorBits: Copy + Default + PartialEq + BitOr<Output = Self::ErrorBits>;
 
-    /// The result, unless the doubt is not 0.
-    fn quick(a: T, b: T) -> (T, Self::Doubt);
+    /// The result, which is right if the error bits beside it are 0.
+    fn quick(a: T, b: T) -> (T, Self::ErrorBits);
     /// The wrapped result, whether it overflowed, and whether the divisor was zero.
     fn exact(a: T, b: T) -> (T, bool, bool);
 }
@@ -47,13 +47,13 @@ struct Divide;
 struct Remainder;
 
 macro_rules! operation {
-    ($name:ident $t:ty, $doubt:ty, $has_quick:expr, |$a:ident, $b:ident| $quick:expr, $exact:expr) => {
+    ($name:ident $t:ty, $error_bits:ty, $has_quick:expr, |$a:ident, $b:ident| $quick:expr, $exact:expr) => {
         impl Operation<$t> for $name {
             const HAS_QUICK: bool = $has_quick;
-            type Doubt = $doubt;
+            type ErrorBits = $error_bits;
 
             #[inline(always)]
-            fn quick($a: $t, $b: $t) -> ($t, $doubt) {
+            fn quick($a: $t, $b: $t) -> ($t, $error_bits) {
                 $quick
             }
 
@@ -98,8 +98,8 @@ macro_rules! integers {
         }, if b == 0 { (0, false, true) } else { without_divisor(a.overflowing_div(b)) });
 
         operation!(Remainder $t, $unsigned, <$t>::BITS <= 64, |a, b| {
-            let (quotient, doubt) = <Divide as Operation<$t>>::quick(a, b);
-            (a.wrapping_sub(quotient.wrapping_mul(b)), doubt)
+            let (quotient, error_bits) = <Divide as Operation<$t>>::quick(a, b);
+            (a.wrapping_sub(quotient.wrapping_mul(b)), error_bits)
         }, if b == 0 { (0, false, true) } else { (a.wrapping_rem(b), false, false) });
     )+};
 }
@@ -198,42 +198,46 @@ fn quick<T: Pod, O: Operation<T>, const CONSTANT: bool>(
         return words;
     }
     dispatch!(backend, |_s| {
-        let (size, mut doubtful) = (64 * size_of::<T>(), 0u64);
+        let size = 64 * size_of::<T>();
+        let mut unsure = 0u64;
         let constant = if CONSTANT { read(b.bytes, 0) } else { T::zeroed() };
         for index in Ones(words) {
-            let (a, b) = (&a.bytes[index * a.step..][..size], &b.bytes[index * b.step..][..size]);
+            let a = &a.bytes[index * a.step..][..size];
+            let b = &b.bytes[index * b.step..][..size];
             if quick_word::<T, O>(
                 a,
                 |row| if CONSTANT { constant } else { read(b, row) },
                 &mut out[index * size..][..size],
             ) && checked
             {
-                doubtful |= 1 << index;
-                // Where doubt is the rule, as with large factors, trying is wasted.
-                if doubtful.count_ones() > 3 && doubtful.count_ones() as usize * 2 > index {
-                    return doubtful | words & !0 << index;
+                unsure |= 1 << index;
+                // Where most words are unsure, as with large factors, trying is wasted.
+                if unsure.count_ones() > 3 && unsure.count_ones() as usize * 2 > index {
+                    return unsure | words & !0 << index;
                 }
             }
         }
-        doubtful
+        unsure
     })
 }
 
 #[inline(always)]
 fn quick_word<T: Pod, O: Operation<T>>(a: &[u8], b: impl Fn(usize) -> T, out: &mut [u8]) -> bool {
-    let mut doubts = O::Doubt::default();
+    let mut any_errors = O::ErrorBits::default();
     for row in 0..64 {
-        let (value, doubt) = O::quick(read(a, row), b(row));
+        let (value, error_bits) = O::quick(read(a, row), b(row));
         write(out, row, value);
-        doubts = doubts | doubt;
+        any_errors = any_errors | error_bits;
     }
-    doubts != O::Doubt::default()
+    any_errors != O::ErrorBits::default()
 }
 
 fn exact<T: Pod, O: Operation<T>>([a, b]: [&[u8]; 2], rows: u64, out: &mut [u8]) -> Faults {
     if rows == !0 {
         let size = 64 * size_of::<T>();
-        let (a, b, out) = (&a[..size], &b[..size], &mut out[..size]);
+        let a = &a[..size];
+        let b = &b[..size];
+        let out = &mut out[..size];
         let is_clean = (0..64).all(|row| {
             let (value, overflowed, by_zero) = O::exact(read(a, row), read(b, row));
             write(out, row, value);

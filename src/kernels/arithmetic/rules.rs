@@ -38,9 +38,4 @@ impl Rules {
     pub fn has_faults(self, ty: Type) -> bool {
         if ty.is_float() { self.divides() && self.check_divisor } else { self.divides() || !self.wrap }
     }
-
-    /// Sums keep their operands' unit; the rest is on raw integers.
-    pub fn result_unit(self, a: u32, b: u32) -> u32 {
-        if matches!(self.operator, Operator::Add | Operator::Subtract) { a | b } else { 0 }
-    }
 }

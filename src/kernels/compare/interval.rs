@@ -48,7 +48,8 @@ impl Interval {
     }
 
     fn of_floats(ty: Type, order: FloatOrder, [low, high]: [Bound<u64>; 2]) -> Option<Self> {
-        let (sign, infinity) = (ty.sign_bit() as u64, ty.infinity() as u64);
+        let sign = ty.sign_bit() as u64;
+        let infinity = ty.infinity() as u64;
         let max = sign | (sign - 1);
         let origin = if order == FloatOrder::Total { 0 } else { !(infinity | sign) & max };
         let rank = |bits: u64| (if bits & sign == 0 { bits | sign } else { !bits }).wrapping_sub(origin) & max;
@@ -81,7 +82,8 @@ impl Interval {
             _ => (false, low, high),
         };
         let bits = |key: u64| if key & sign == 0 { !key & max } else { key ^ sign };
-        let (low, high) = (bits(low + origin), bits(high + origin));
+        let low = bits(low + origin);
+        let high = bits(high + origin);
         let range = match (low & sign != 0, high & sign != 0) {
             (false, _) => Range::of_bits(ty, low.into(), high.into()),
             (_, true) => Range::of_bits(ty, high.into(), low.into()),

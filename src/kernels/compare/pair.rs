@@ -18,10 +18,12 @@ pub struct Pair {
 /// `each_pair!(s, T, operands, flip, hits, |a, b| mask)`
 macro_rules! each_pair {
     ($s:ident, $lane:ty, $operands:ident, $flip:expr, $hits:ident, |$a:ident, $b:ident| $mask:expr) => {{
-        let ([a, b], flip) = ($operands, $flip);
+        let [a, b] = $operands;
+        let flip = $flip;
         vectorized!($s, with(a, b, flip, $hits), {
             each_word!(<$lane>::BYTES, [a, b], flip, $hits, |a, b| pack!($s, $lane, |at| {
-                let ($a, $b) = ($s.load::<$lane>(a, at), $s.load::<$lane>(b, at));
+                let $a = $s.load::<$lane>(a, at);
+                let $b = $s.load::<$lane>(b, at);
                 $mask
             }))
         })
@@ -64,7 +66,8 @@ impl Pair {
                             pack!(s, T, |at| s.eq::<T>(s.load::<T>($a, at), s.load::<T>($b, at)))
                         };
                     }
-                    let (same, nans) = (equal!(a, b), !equal!(a, a));
+                    let same = equal!(a, b);
+                    let nans = !equal!(a, a);
                     if nans == 0 { same } else { same | nans & !equal!(b, b) }
                 });
             }),

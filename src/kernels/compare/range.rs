@@ -46,9 +46,12 @@ impl Range {
     /// One addition and one signed compare: the addition moves `low` to the least signed integer.
     fn bits<S: Simd, T: Lane, const MAGNITUDE: bool>(&self, s: S, values: &[u8], flip: u64, hits: &mut [u64]) {
         vectorized!(s, {
-            let (least, low, high) = (1u64 << (8 * T::BYTES - 1), self.low as u64, self.high as u64);
+            let least = 1u64 << (8 * T::BYTES - 1);
+            let low = self.low as u64;
+            let high = self.high as u64;
             let shift = least.wrapping_sub(low);
-            let (last, shift) = (s.splat(T::from_raw(high.wrapping_add(shift))), s.splat(T::from_raw(shift)));
+            let last = s.splat(T::from_raw(high.wrapping_add(shift)));
+            let shift = s.splat(T::from_raw(shift));
             let kept = s.splat(T::from_raw(least - 1));
             each_word!(T::BYTES, [values; 2], !flip, hits, |values, _| pack!(s, T, |at| {
                 let value = s.load::<T>(values, at);
@@ -59,7 +62,8 @@ impl Range {
 
     fn floats<S: Simd, T: Lane>(&self, s: S, values: &[u8], flip: u64, hits: &mut [u64]) {
         vectorized!(s, {
-            let (low, high) = (s.splat(T::from_raw(self.low as u64)), s.splat(T::from_raw(self.high as u64)));
+            let low = s.splat(T::from_raw(self.low as u64));
+            let high = s.splat(T::from_raw(self.high as u64));
             each_word!(T::BYTES, [values; 2], flip, hits, |values, _| pack!(s, T, |at| {
                 let value = s.load::<T>(values, at);
                 s.both(s.le::<T>(low, value), s.le::<T>(value, high))

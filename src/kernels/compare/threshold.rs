@@ -20,7 +20,8 @@ impl Threshold {
     /// `column op constant`. `None` for 128 bits and for SQL's NaN, which need an [`Interval`](super::Interval).
     #[inline(always)]
     pub fn new(ty: Type, op: Comparison, order: FloatOrder, constant: &[u8]) -> Option<Self> {
-        let (constant, (relation, swaps, negate)) = (raw_bits(constant) as u64, op.reduced(order));
+        let constant = raw_bits(constant) as u64;
+        let (relation, swaps, negate) = op.reduced(order);
         let plain = Self { ty, constant, relation, swaps, negate };
         let (is_negative, is_nan, signed, unsigned) = match ty {
             Type::I128 | Type::U128 => return None,

@@ -59,9 +59,11 @@ pub fn pair<S: Simd>(s: S, ty: Type, relation: Relation, operands: Operands, fli
 }
 
 pub fn range<S: Simd>(s: S, ty: Type, [low, high]: [u128; 2], values: &[u8], flip: u64, hits: &mut [u64]) {
-    let (bias, least) = (bias(ty), if ty.is_signed() { 1 << 127 } else { 0 });
+    let bias = bias(ty);
+    let least = if ty.is_signed() { 1 << 127 } else { 0 };
     vectorized!(s, {
-        let (from, to) = (Halves::splat(s, low, bias), Halves::splat(s, high, bias));
+        let from = Halves::splat(s, low, bias);
+        let to = Halves::splat(s, high, bias);
         macro_rules! outside {
             (|$value:ident| $mask:expr) => {
                 each_word!(16, [values; 2], !flip, hits, |values, _| pack!(s, u64, |at| {
@@ -73,7 +75,8 @@ pub fn range<S: Simd>(s: S, ty: Type, [low, high]: [u128; 2], values: &[u8], fli
         if low >> 64 == high >> 64 {
             // As with most decimals: the high half is fixed, and the low half takes the usual range test.
             let shift = (1u64 << 63).wrapping_sub(low as u64);
-            let (last, shift) = (s.splat((high as u64).wrapping_add(shift)), s.splat(shift));
+            let last = s.splat((high as u64).wrapping_add(shift));
+            let shift = s.splat(shift);
             each_word!(16, [values; 2], flip, hits, |values, _| pack!(s, u64, |at| {
                 let value = Halves::load(s, values, at, bias);
                 s.but_not(s.eq::<u64>(value.high, from.high), s.lt::<i64>(last, s.add::<u64>(value.low, shift)))

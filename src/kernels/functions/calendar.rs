@@ -60,6 +60,13 @@ pub fn day_of_week(days: i32) -> i32 {
     (since_origin(days).wrapping_add(ORIGIN_DAYS_AFTER_MONDAY) % 7 + 1) as i32
 }
 
+/// The days from 1970 to 1 January of any year.
+pub fn new_years_day(year: i128) -> i128 {
+    let leap_years_before =
+        |year: i128| (year - 1).div_euclid(4) - (year - 1).div_euclid(100) + (year - 1).div_euclid(400);
+    365 * (year - 1970) + leap_years_before(year) - leap_years_before(1970)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -71,6 +78,13 @@ mod tests {
             (true, _) => Date { year, month, day: day + 1 },
             (false, true) => Date { year, month: month + 1, day: 1 },
             (false, false) => Date { year: year + 1, month: 1, day: 1 },
+        }
+    }
+
+    #[test]
+    fn each_year_starts_on_its_new_years_day() {
+        for year in -801..2801 {
+            assert_eq!(date(new_years_day(year.into()) as i32), Date { year, month: 1, day: 1 });
         }
     }
 

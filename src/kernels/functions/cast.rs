@@ -10,7 +10,7 @@ use crate::kernels::mixed::{Conversion, Integer, as_i64};
 use crate::simd::dispatch;
 
 #[derive(Clone, Copy)]
-enum Method {
+pub(super) enum Method {
     /// To a type that is no narrower, times this.
     Multiply(Factor),
     /// From this scale.
@@ -35,7 +35,7 @@ impl Cast {
         }
     }
 
-    fn method(from: DataType, to: DataType) -> std::result::Result<Method, &'static str> {
+    pub(super) fn method(from: DataType, to: DataType) -> std::result::Result<Method, &'static str> {
         use TimeKind::{Date, Timestamp};
         let unchanged = Ok(Method::Multiply(Factor::ONE));
         let units = (from.meaning(), to.meaning());

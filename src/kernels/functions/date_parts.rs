@@ -90,12 +90,12 @@ impl DatePart {
         dispatch!(backend, |_s| {
             match minutes {
                 Some(minutes) => try_map(times, counts, move |time: i64| {
-                    let (day, doubt) = days.quick(time);
-                    (minutes.quick(time.wrapping_sub(day.wrapping_mul(days.divisor))).0 as i32, doubt)
+                    let (day, error_bits) = days.quick(time);
+                    (minutes.quick(time.wrapping_sub(day.wrapping_mul(days.divisor))).0 as i32, error_bits)
                 }),
                 None => try_map(times, counts, move |time: i64| {
-                    let (day, doubt) = days.quick(time);
-                    (day as i32, doubt | excess(day, DAY_BITS))
+                    let (day, error_bits) = days.quick(time);
+                    (day as i32, error_bits | excess(day, DAY_BITS))
                 }),
             }
         })

@@ -40,7 +40,7 @@ impl FloorDivision {
         Self { divisor, shift, half: odd / 2, reciprocal: 1.0 / odd as f64 }
     }
 
-    /// The quotient, and a doubt. It is right if that is 0.
+    /// The quotient, and error bits. It is right if they are 0.
     #[inline(always)]
     pub fn quick(self, value: i64) -> (i64, u64) {
         let reduced = (value >> self.shift).wrapping_sub(self.half);
@@ -54,17 +54,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_quick_quotient_is_right_around_every_step_unless_it_is_doubted() {
+    fn the_quick_quotient_is_right_around_every_step_unless_it_has_error_bits() {
         for divisor in [1, 60, 1000, 86_400, 86_400_000, 86_400_000_000, 86_400_000_000_000] {
             let division = FloorDivision::new(divisor);
             let mut trusted = 0;
             for magnitude in (0..63).flat_map(|bits| [1i64 << bits, i64::MAX >> bits]) {
                 let step = magnitude / divisor * divisor;
                 for value in [step - 1, step, step.saturating_add(1), -step - 1, -step, 1 - step, magnitude] {
-                    let (quotient, doubt) = division.quick(value);
-                    assert!(doubt != 0 || quotient == value.div_euclid(divisor), "{value} / {divisor}");
-                    assert!(doubt == 0 || value.unsigned_abs() > 1 << 49, "{value} / {divisor}");
-                    trusted += usize::from(doubt == 0);
+                    let (quotient, error_bits) = division.quick(value);
+                    assert!(error_bits != 0 || quotient == value.div_euclid(divisor), "{value} / {divisor}");
+                    assert!(error_bits == 0 || value.unsigned_abs() > 1 << 49, "{value} / {divisor}");
+                    trusted += usize::from(error_bits == 0);
                 }
             }
             assert!(trusted > 600);

@@ -2,6 +2,7 @@
 //!
 //! `function` lists them. A result is numbers side by side, bits, or for text a pointer view into the input. `choice`
 //! has the part of `COALESCE` and `IF` that moves values; the filter decides which rows take which argument.
+//! `monotone` runs some functions backwards, so that a filter can test their argument instead.
 
 mod calendar;
 mod cast;
@@ -11,6 +12,8 @@ mod date_parts;
 mod fault;
 mod floor_division;
 mod function;
+mod integers;
+mod monotone;
 mod numeric;
 mod text;
 mod to_float;
@@ -19,4 +22,7 @@ pub use choice::{common_type, copy_rows};
 pub use date_parts::DatePart;
 pub use fault::OnFault;
 pub use function::{Function, result_column};
+pub use integers::Integers;
+pub use monotone::{Monotone, float_scale};
 pub use text::{Ends, TextUnit};
+pub use to_float::nearest_float;

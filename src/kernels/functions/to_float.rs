@@ -38,21 +38,21 @@ pub fn run(cx: &Call, column: &Column, scale: i16, live: &mut [u64], out: &mut [
         let width = column.ty.width();
         for row in chunks::set_rows(chunk.live) {
             let integer = Integer::read(column.ty, &integers[row * width..][..width]);
-            let magnitude = nearest(integer.magnitude, scale);
-            write(out, row, if integer.is_negative { -magnitude } else { magnitude });
+            write(out, row, nearest_float(integer, scale));
         }
         Ok(())
     })
 }
 
-/// `magnitude / 10^scale`
-fn nearest(magnitude: u128, scale: i16) -> f64 {
-    match scale {
+/// `integer / 10^scale`
+pub fn nearest_float(Integer { is_negative, magnitude }: Integer, scale: i16) -> f64 {
+    let nearest = match scale {
         _ if magnitude == 0 => 0.0,
         0 => magnitude as f64,
         1..=MOST_DIVIDED_DIGITS => by_division(magnitude, scale as u32),
         _ => by_parsing(magnitude, scale),
-    }
+    };
+    if is_negative { -nearest } else { nearest }
 }
 
 /// 10^scale is 5^scale times a power of two, which only moves the exponent.

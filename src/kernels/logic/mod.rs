@@ -80,7 +80,9 @@ pub fn connect(cx: &Call, lhs: &Column, op: Connective, rhs: &Column, job: &Job)
 /// loop serves them all.
 fn tabulated(cx: &Call, a: &Column, b: &Column, job: &Job, function: impl Fn(bool, bool) -> bool) -> Result {
     let word = |a, b| u64::from(function(a, b)).wrapping_neg();
-    let (neither, by_a, by_b) = (word(false, false), word(true, false), word(false, true));
+    let neither = word(false, false);
+    let by_a = word(true, false);
+    let by_b = word(false, true);
     polynomial(cx, a, b, job, [neither, neither ^ by_a, neither ^ by_b, neither ^ by_a ^ by_b ^ word(true, true)])
 }
 
@@ -88,14 +90,16 @@ fn polynomial(cx: &Call, a: &Column, b: &Column, job: &Job, [one, of_a, of_b, of
     let apply = move |a: u64, b: u64| one ^ a & of_a ^ b & (of_b ^ a & of_both);
     // SAFETY: until `finish`, only `a` and `b` are read, and the job is not used.
     if let Some(out) = unsafe { InPlace::of_columns(job, &[a, b]) } {
-        let (hits, flip) = (&mut *out.words, out.flip);
+        let hits = &mut *out.words;
+        let flip = out.flip;
         dispatch!(cx.backend, |_s| match (&a.values, &b.values) {
             (Values::Bits(a), Values::Bits(b)) => {
                 a.read_into(hits);
                 b.fold_into(hits, move |a, b| apply(a, b) ^ flip);
             }
             (Values::Bits(bits), other) | (other, Values::Bits(bits)) => {
-                let (other, is_first) = (constant_word(other), matches!(a.values, Values::Bits(_)));
+                let other = constant_word(other);
+                let is_first = matches!(a.values, Values::Bits(_));
                 let [if_clear, if_set] =
                     [0, !0].map(|own| if is_first { apply(own, other) } else { apply(other, own) });
                 bits.fold_into(hits, move |_, own| own & (if_set ^ if_clear) ^ if_clear ^ flip);

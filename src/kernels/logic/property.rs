@@ -50,7 +50,8 @@ fn is_valid(cx: &Call, values: &Column, job: &Job) -> Result {
 }
 
 fn has_value(cx: &Call, values: &Column, wanted: bool, job: &Job) -> Result {
-    let (flip, mut scratch) = (u64::from(!wanted).wrapping_neg(), Scratch::<{ 2 * BLOCK_WORDS }>::new());
+    let flip = u64::from(!wanted).wrapping_neg();
+    let mut scratch = Scratch::<{ 2 * BLOCK_WORDS }>::new();
     drive(cx, job, &[], &mut |block| {
         let (valid, truths) = scratch.filled(2 * block.live.len(), 0).split_at_mut(block.live.len());
         read_nullable(cx, values, block, valid, truths)?;

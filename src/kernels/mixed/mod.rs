@@ -21,4 +21,4 @@ pub use comparison::compare;
 pub use conversion::{Conversion, as_i64};
 pub use membership::{convert_set, is_in};
 pub use number_comparison::NumberComparison;
-pub use value::{Integer, order_values};
+pub use value::{Integer, Value, order_values};

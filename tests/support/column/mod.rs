@@ -236,6 +236,10 @@ impl Column {
         self.keep(rng, &bytes)
     }
 
+    pub fn unit(&self) -> u32 {
+        self.entries.as_ref().map_or(&self.raw, |entries| &entries.raw).unit
+    }
+
     /// Sets the unit of the values, which in a dictionary are the entries.
     pub fn set_unit(&mut self, unit: u32) {
         self.entries.as_mut().map_or(&mut self.raw, |entries| &mut entries.raw).unit = unit;

@@ -1,5 +1,6 @@
 //! Random values and predicates, biased towards what is easy to get wrong.
 
+pub mod clauses;
 pub mod text;
 
 use std::rc::Rc;

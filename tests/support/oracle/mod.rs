@@ -1,8 +1,10 @@
 //! The right answers, a row at a time, written for plainness alone.
 
 pub mod arithmetic;
+pub mod functions;
 pub mod list;
 pub mod pattern;
+pub mod units;
 
 use std::cmp::Ordering;
 

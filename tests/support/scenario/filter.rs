@@ -12,6 +12,7 @@ use crate::support::call::{Answer, Call, Selection};
 use crate::support::column::{Column, Shape, descriptors};
 use crate::support::evaluator::{Evaluator, Pieces};
 use crate::support::generate::Pool;
+use crate::support::generate::clauses::{Clauses, add_column, any_type, comparable_type};
 use crate::support::generate::text::Alphabet;
 use crate::support::oracle::arithmetic::OPERATORS;
 use crate::support::predicate::{Pattern, Predicate};
@@ -26,8 +27,10 @@ struct Group {
     columns: Vec<usize>,
 }
 
-struct Grower {
+struct Grower<'t> {
     groups: Vec<Group>,
+    /// For columns of their own, which not every table has.
+    clauses: Clauses<'t>,
     /// Trees made so far, to be used again.
     grown: Vec<Rc<Tree>>,
     arithmetic_odds: usize,
@@ -120,11 +123,12 @@ impl Group {
     }
 }
 
-impl Grower {
+impl Grower<'_> {
     fn tree(&mut self, rng: &mut Rng, depth: usize) -> Rc<Tree> {
         let index = rng.below(self.groups.len());
         let tree = match if depth == 0 { rng.below(8) / 7 * 7 } else { rng.below(8) } {
             7 if !self.grown.is_empty() => return rng.pick(&self.grown),
+            0 | 7 if !self.clauses.columns.is_empty() && rng.one_in(2) => Tree::Clause(self.clauses.any(rng)),
             0 | 7 => self.groups[index].test(rng, self.arithmetic_odds),
             1 => Tree::Not(self.tree(rng, depth - 1)),
             _ => {
@@ -171,7 +175,16 @@ pub fn draw(rng: &mut Rng, live: &[bool]) -> (Rc<Tree>, Vec<Column>) {
     }
     let arithmetic_odds = rng.pick(&[usize::MAX, 6, 2]);
     let depth = rng.between(0, if rows > 2000 { 2 } else { 4 });
-    (Grower { groups, grown: Vec::new(), arithmetic_odds }.tree(rng, depth), table)
+    let mut columns = Vec::new();
+    if rng.one_in(3) {
+        let first = any_type(rng);
+        for data_type in [first, comparable_type(rng, first)] {
+            columns.push(add_column(rng, &mut table, data_type, live, false));
+        }
+    }
+    let clauses = Clauses { table: &table, columns: &columns };
+    let tree = Grower { groups, clauses, grown: Vec::new(), arithmetic_odds }.tree(rng, depth);
+    (tree, table)
 }
 
 /// What runs a filter.
@@ -197,17 +210,27 @@ pub fn scan(rng: &mut Rng) {
 
 fn run_random(rng: &mut Rng, runner: Runner) {
     let rows = rng.rows();
-    let mut call = Call::draw(rng, rows);
+    let call = Call::draw(rng, rows);
     let (tree, table) = draw(rng, &call.live);
+    run_sparing(rng, runner, &tree, &table, call);
+}
 
+/// As [`check`], with one runner, and often with the rows that fail deselected.
+pub fn check_sparing(rng: &mut Rng, tree: &Tree, table: &[Column], call: Call) {
+    let runner = rng.pick(&[Runner::Filter, Runner::Filter, Runner::Evaluator, Runner::Scan]);
+    run_sparing(rng, runner, tree, table, call);
+}
+
+fn run_sparing(rng: &mut Rng, runner: Runner, tree: &Tree, table: &[Column], mut call: Call) {
     // With the rows that fail deselected, an error that the filter adds has nowhere to hide.
-    let verdicts = tree.verdicts(&table, rows);
+    let rows = call.rows();
+    let verdicts = tree.verdicts(table, rows);
     let spared = rng.pick(&[rows, rows, 0, rows - rows / 4]);
     for row in (0..spared).filter(|&row| !verdicts[row].errors.is_empty()) {
         call.live[row] = false;
         call.selection = if call.selection == Selection::Absent { Selection::Apart } else { call.selection };
     }
-    check_against(rng, runner, &tree, &table, &call, &verdicts);
+    check_against(rng, runner, tree, table, &call, &verdicts);
 }
 
 pub fn check(rng: &mut Rng, tree: &Tree, table: &[Column], call: &Call) {

@@ -3,6 +3,7 @@
 pub mod arithmetic;
 pub mod arrow;
 pub mod bad_data;
+pub mod clauses;
 pub mod compact;
 pub mod filter;
 pub mod lists;

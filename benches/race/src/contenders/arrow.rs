@@ -38,7 +38,7 @@ pub fn compact(batches: &[Batch]) -> Contender {
     Contender::new("arrow-rs", batches.to_vec(), call, |_, result| result)
 }
 
-fn predicate(expr: &Expr, sample: &Batch) -> Plan<BooleanArray> {
+pub(super) fn predicate(expr: &Expr, sample: &Batch) -> Plan<BooleanArray> {
     let pattern =
         |kernel, column: &usize, text: &str| binary(kernel, &Operand::Column(*column), &Operand::string(text), sample);
     match expr {

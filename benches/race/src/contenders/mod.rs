@@ -1,6 +1,7 @@
 //! Everything that is timed: bitsieve, its peers, and the loop that only reads.
 
 pub mod arrow;
+pub mod arrow_functions;
 pub mod bitsieve;
 pub mod parquet;
 pub mod read;

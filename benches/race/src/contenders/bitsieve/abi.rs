@@ -41,6 +41,21 @@ pub const SUBTRACT: u32 = 1538;
 pub const MULTIPLY: u32 = 1539;
 pub const DIVIDE: u32 = 1540;
 
+pub const UNIT_DECIMAL: u32 = 0x801 << 16;
+pub const UNIT_DATE: u32 = 0x802 << 16;
+pub const UNIT_TIMESTAMP: u32 = 0x804 << 16;
+
+pub const FN_YEAR: u32 = 0x901;
+pub const FN_MONTH: u32 = 0x902;
+pub const FN_DAY: u32 = 0x903;
+pub const FN_HOUR: u32 = 0x905;
+pub const FN_LENGTH: u32 = 0x907;
+pub const FN_ABS: u32 = 0x908;
+pub const FN_BIT_AND: u32 = 0x909;
+pub const FN_SUBSTRING: u32 = 0x90a;
+pub const FN_TRIM: u32 = 0x90b;
+pub const FN_COALESCE: u32 = 0x90e;
+
 pub const PATTERN_CONTAINS: u32 = 1793;
 pub const PATTERN_PREFIX: u32 = 1794;
 pub const PATTERN_SUFFIX: u32 = 1795;
@@ -51,6 +66,7 @@ pub const PATTERN_REGEX_RE2: u32 = 0x706;
 pub const FLOAT_TOTAL: u32 = 1 << 14;
 pub const FLOAT_SQL: u32 = 1 << 15;
 pub const FLOAT_IEEE: u32 = 1 << 16;
+pub const BINARY: u32 = 1 << 23;
 pub const CASE_ASCII: u32 = 1 << 24;
 pub const CASE_FOLD: u32 = 1 << 25;
 
@@ -157,6 +173,9 @@ functions! {
     compact(In, &Mask, &Buffers, &mut Descriptor, &mut Error) -> i32;
     builder_new() -> Handle;
     node_column(Handle, usize, u32) -> u32;
+    node_unit_column(Handle, usize, u32, u32) -> u32;
+    node_cast(Handle, u32, u32, u32, u32) -> u32;
+    node_call(Handle, u32, *const u32, usize, u32) -> u32;
     node_literal(Handle, In) -> u32;
     node_compare(Handle, u32, u32, u32, u32) -> u32;
     node_between(Handle, u32, u32, u32, u32) -> u32;

@@ -8,7 +8,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int32Type;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::BooleanBuffer;
-use arrow_schema::DataType;
+use arrow_schema::{DataType, TimeUnit};
 
 use super::abi::{self, Descriptor, Mask};
 use crate::data::Batch;
@@ -35,6 +35,7 @@ impl Column {
         let buffer = |index: usize| data.buffers()[index].as_ptr().cast::<c_void>();
         let mut descriptor = Descriptor {
             kind: type_of(array.data_type()),
+            unit: unit_of(array.data_type()),
             length: array.len(),
             offset: data.offset(),
             values: buffer(0),
@@ -128,13 +129,23 @@ impl Column {
     }
 }
 
-fn type_of(data_type: &DataType) -> u32 {
+/// Integers are raw.
+pub fn unit_of(data_type: &DataType) -> u32 {
+    match *data_type {
+        DataType::Date32 => abi::UNIT_DATE,
+        DataType::Timestamp(TimeUnit::Microsecond, None) => abi::UNIT_TIMESTAMP | 6,
+        DataType::Decimal64(_, scale @ 0..) | DataType::Decimal128(_, scale @ 0..) => abi::UNIT_DECIMAL | scale as u32,
+        _ => 0,
+    }
+}
+
+pub fn type_of(data_type: &DataType) -> u32 {
     match data_type {
         DataType::Boolean => abi::TYPE_BOOL,
         DataType::Int8 => abi::TYPE_I8,
         DataType::Int16 => abi::TYPE_I16,
-        DataType::Int32 => abi::TYPE_I32,
-        DataType::Int64 => abi::TYPE_I64,
+        DataType::Int32 | DataType::Date32 => abi::TYPE_I32,
+        DataType::Int64 | DataType::Decimal64(..) | DataType::Timestamp(TimeUnit::Microsecond, None) => abi::TYPE_I64,
         DataType::Decimal128(..) => abi::TYPE_I128,
         DataType::UInt8 => abi::TYPE_U8,
         DataType::UInt16 => abi::TYPE_U16,

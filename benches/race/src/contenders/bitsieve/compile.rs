@@ -67,28 +67,34 @@ pub fn filter(expr: &Expr, columns: &[Column]) -> Handle {
 }
 
 pub fn node(builder: Handle, expr: &Expr, columns: &[Column]) -> u32 {
+    // SAFETY: the builder is live.
+    node_over(builder, expr, &|index| unsafe { (api().node_column)(builder, index, columns[index].value_type()) })
+}
+
+/// `column` gives the node that stands for a column's index.
+pub fn node_over(builder: Handle, expr: &Expr, column: &dyn Fn(usize) -> u32) -> u32 {
     let api = api();
-    let nodes = |terms: &[Expr]| terms.iter().map(|term| node(builder, term, columns)).collect::<Vec<_>>();
+    let nodes = |terms: &[Expr]| terms.iter().map(|term| node_over(builder, term, column)).collect::<Vec<_>>();
     // SAFETY: the builder, patterns and sets are live, and what the pointers reach outlives each call.
     unsafe {
-        let column = |index: &usize| (api.node_column)(builder, *index, columns[*index].value_type());
         let operand = |operand: &Operand| match operand {
-            Operand::Column(index) => column(index),
+            Operand::Column(index) => column(*index),
             Operand::Constant(value) => (api.node_literal)(builder, &Column::constant(value, 1).descriptor),
         };
-        let matches = |index, text: &str, flags| (api.node_match)(builder, column(index), like(text, flags), 0);
+        let matches =
+            |index: &usize, text: &str, flags| (api.node_match)(builder, column(*index), like(text, flags), 0);
         match expr {
             Expr::Compare(lhs, op, rhs, order) => {
                 (api.node_compare)(builder, operand(lhs), comparison(*op), operand(rhs), float_order(*order))
             }
             Expr::Between(index, low, high) => {
-                (api.node_between)(builder, column(index), operand(low), operand(high), abi::FLOAT_TOTAL)
+                (api.node_between)(builder, column(*index), operand(low), operand(high), abi::FLOAT_TOTAL)
             }
             Expr::Contains(index, needle) => matches(index, &contains_pattern(needle), 0),
             Expr::Like(index, text) => matches(index, text, 0),
             Expr::ILike(index, text) => matches(index, text, abi::CASE_FOLD),
-            Expr::In(index, members) => (api.node_in)(builder, column(index), set(members), 0),
-            Expr::Not(term) => (api.node_not)(builder, node(builder, term, columns)),
+            Expr::In(index, members) => (api.node_in)(builder, column(*index), set(members), 0),
+            Expr::Not(term) => (api.node_not)(builder, node_over(builder, term, column)),
             Expr::And(terms) => (api.node_and)(builder, nodes(terms).as_ptr(), terms.len()),
             Expr::Or(terms) => (api.node_or)(builder, nodes(terms).as_ptr(), terms.len()),
             Expr::Arithmetic(..) => panic!("arithmetic is no predicate"),

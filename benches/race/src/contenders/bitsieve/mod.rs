@@ -5,6 +5,7 @@ pub mod by_hand;
 pub mod clause;
 mod column;
 mod compile;
+pub mod functions;
 mod output;
 pub mod pages;
 
