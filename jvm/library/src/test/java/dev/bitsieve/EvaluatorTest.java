@@ -96,7 +96,8 @@ class EvaluatorTest {
   @Test
   void aScanAsksOnlyWhereRowsAreUndecided() {
     long[] selection = Masks.allocate(ROWS);
-    selection[500] = -1;
+    // These 64 rows lie within one piece of each column.
+    selection[400] = -1;
     List<Integer> asked = new ArrayList<>();
     Evaluator.Source<RuntimeException> counting =
         (column, row) -> {
@@ -104,7 +105,7 @@ class EvaluatorTest {
           return piece(column, row);
         };
     evaluator.scan(counting, ROWS, selection, values, null);
-    assertEquals(List.of(500, 500), asked);
+    assertEquals(List.of(400, 400), asked);
   }
 
   @Test

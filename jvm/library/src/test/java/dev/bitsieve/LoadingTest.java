@@ -46,6 +46,19 @@ class LoadingTest {
   }
 
   @Test
+  void avoidingDownclockingKeepsABackEndThatWasNamed() {
+    try {
+      for (String named : new String[] {"portable", backend}) {
+        Bitsieve.useBackend(named);
+        Bitsieve.avoidDownclocking();
+        assertEquals(named, Bitsieve.backend());
+      }
+    } finally {
+      Bitsieve.useBackend(backend);
+    }
+  }
+
+  @Test
   void eachJvmLooksInTheFolderOfItsPlatform() {
     assertEquals("linux-x86_64", NativeLibrary.platform("Linux", "amd64"));
     assertEquals("linux-aarch64", NativeLibrary.platform("Linux", "aarch64"));

@@ -2,7 +2,7 @@ package dev.bitsieve.spark
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.ExecSubqueryExpression
-import org.apache.spark.sql.types.{DoubleType, NumericType}
+import org.apache.spark.sql.types._
 
 /** Which of Spark's expressions can fail on some row, or have effects. Any that we do not know can. */
 private[spark] object Failures {
@@ -53,9 +53,13 @@ private[spark] object Failures {
     // A malformed literal fails the query before any row is read.
     case _: MultiLikeBase => false
     case search: StringRegexExpression => !search.right.isInstanceOf[Literal]
-    case cast: Cast =>
-      val from = cast.child.dataType
-      !(from.isInstanceOf[NumericType] && (cast.dataType == DoubleType || Cast.canUpCast(from, cast.dataType)))
+    case cast: Cast => !alwaysSucceeds(cast.child.dataType, cast.dataType)
     case _ => true
+  }
+
+  private def alwaysSucceeds(from: DataType, to: DataType): Boolean = from match {
+    case _: NumericType => to == DoubleType || Cast.canUpCast(from, to)
+    case TimestampType | TimestampNTZType => to == DateType
+    case _ => false
   }
 }

@@ -68,10 +68,10 @@ class ExplainIT {
       assertEquals(
           List.of(
               "The filter over Scan parquet runs as follows.",
-              "  Spark     (hash(i) > 0): bitsieve has no equivalent of hash",
-              "  bitsieve  (word IS NOT NULL)",
-              "  bitsieve  word LIKE '%*********(redacted)%b%'",
-              "  Spark     (hash(j) > 0): bitsieve has no equivalent of hash"),
+              "  Spark     (hash(t.i) > 0): bitsieve has no equivalent of hash",
+              "  bitsieve  (t.word IS NOT NULL)",
+              "  bitsieve  t.word LIKE '%*********(redacted)%b%'",
+              "  Spark     (hash(t.j) > 0): bitsieve has no equivalent of hash"),
           logs.lines());
     }
   }

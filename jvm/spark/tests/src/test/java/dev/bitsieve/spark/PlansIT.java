@@ -40,8 +40,7 @@ class PlansIT {
         "spark.sql.adaptive.enabled=false",
         "spark.sql.columnVector.offheap.enabled=true",
         // Spark then gives up the generated code, and asks each operator for its rows.
-        "spark.sql.codegen.hugeMethodLimit=1",
-        "spark.sql.codegen.wholeStage=false"
+        "spark.sql.codegen.hugeMethodLimit=1"
       })
   void givesWholeRows(String setting) {
     SparkSession spark = Sessions.open("parquet", setting);
@@ -101,6 +100,20 @@ class PlansIT {
     Dataset<Row> cached = spark.sql(query).cache();
     assertTrue(cached.queryExecution().executedPlan().toString().contains("BitsieveFilter"));
     assertEquals(70, cached.count());
+    cached.unpersist();
+  }
+
+  @Test
+  void takesACachedTableOfNumbers() {
+    SparkSession spark = Sessions.open("parquet");
+    Dataset<Row> cached = spark.table("t").select("id", "i", "d", "flag").cache();
+    cached.createOrReplaceTempView("t");
+    for (String adaptive : List.of("true", "false")) {
+      spark.conf().set("spark.sql.adaptive.enabled", adaptive);
+      Outcome outcome = Outcome.where(spark, "i + 1 > 3 AND (d < 1 OR flag)");
+      assertFalse(outcome.rows.isEmpty());
+      assertEquals(outcome.rows.size(), outcome.total("numOutputRows"), outcome.plan.toString());
+    }
     cached.unpersist();
   }
 

@@ -71,7 +71,7 @@ class PredicatesIT {
     assertDecidesEveryRow(
         Sessions.open("parquet", "spark.sql.session.timeZone=-03:30"),
         "hour(instant) = 3 OR minute(instant) = 7 OR day(instant) = 1",
-        "instant > local AND instant < date");
+        "instant < local AND instant < date");
   }
 
   @ParameterizedTest

@@ -28,6 +28,8 @@ final class Sessions {
         .set("spark.sql.shuffle.partitions", "1")
         .set("spark.sql.files.minPartitionNum", "1")
         .set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED")
+        // Snappy's loader picks the wrong library on a glibc machine that also has musl.
+        .set("spark.sql.parquet.compression.codec", "uncompressed")
         // No multiple of 64, and none of the rows in a page.
         .set("spark.sql.parquet.columnarReaderBatchSize", "333")
         .set("spark.sql.orc.columnarReaderBatchSize", "333");
