@@ -34,4 +34,4 @@ pub use text::Text;
 pub use types::{DataType, Type};
 pub use unaligned::{raw_bits, read, write};
 pub use unit::{Factor, Resolution, TimeKind, Unit, units_clash};
-pub use views::{Buffers, INLINE, ViewReader, Views, is_long};
+pub use views::{Buffers, INLINE, ViewValidator, Views, is_long};

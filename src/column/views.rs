@@ -3,7 +3,7 @@
 use super::lane_checks::{LaneRange, end_of_span, span_limit};
 use super::text::Text;
 use super::unaligned::read;
-use crate::simd::{Lanes, Ones, Simd, prevent_vectorization, rows_where};
+use crate::simd::{Lanes, Ones, Simd, prevent_vectorization, rows_where, vectorized};
 use std::fmt::Arguments;
 
 /// The most bytes that a view holds itself. A row with more is *long*.
@@ -192,13 +192,13 @@ impl<'a> CurrentBuffer<'a> {
     }
 }
 
-/// Reads a column's views a word at a time, for a caller that tests them in registers.
-pub struct ViewReader<'a> {
+/// Validates a column's views a word at a time, for a caller that tests them in registers.
+pub struct ViewValidator<'a> {
     views: Views<'a>,
     buffer: CurrentBuffer<'a>,
 }
 
-impl<'a> ViewReader<'a> {
+impl<'a> ViewValidator<'a> {
     #[inline(always)]
     pub fn new(views: Views<'a>) -> Self {
         Self { views, buffer: CurrentBuffer::NONE }
@@ -210,46 +210,33 @@ impl<'a> ViewReader<'a> {
         self.views.views[16 * first..].first_chunk().expect("a whole word")
     }
 
-    /// The views that, if they are long, need [`ViewReader::validate_each`].
+    /// The views that, if they are long, need [`ViewValidator::validate`].
     #[inline(always)]
     pub fn is_outside_buffer<S: Simd>(&self, s: S, [sizes, _, third, fourth]: [S::Vector; 4]) -> S::Mask {
         self.buffer.is_outside(s, sizes, third, fourth)
     }
 
-    /// Expects the next long views to lie with this one, if it is long, and says whether it is.
-    ///
-    /// # Safety
-    /// The row at `index` is live.
-    #[inline]
-    pub unsafe fn move_to_buffer_of(&mut self, index: usize) -> bool {
-        let is_long = read::<[u32; 4]>(self.views.views, index)[0] > INLINE;
-        if is_long {
-            // SAFETY: the caller has promised that it is live, and it is long.
-            self.buffer = unsafe { self.views.buffer_of(index) };
-        }
-        is_long
-    }
-
-    /// Whether the `live` rows of the 64 from `first` are all good, wherever they lie.
+    /// Whether the `live` rows of the 64 from `first` are all good, wherever they lie. The next long views are then
+    /// expected to lie with the last of these.
     ///
     /// # Safety
     /// Those rows are live.
     #[inline(never)]
-    pub unsafe fn validate_each(&mut self, first: usize, live: u64) -> bool {
-        // SAFETY: each is given only rows of `live`.
-        unsafe {
-            Ones(live.reverse_bits()).any(|from_end| self.move_to_buffer_of(first + 63 - from_end));
-            Ones(live).all(|row| self.views.find(first + row).is_some())
-        }
-    }
-
-    /// The string at `index`, which is empty if its view is bad.
-    ///
-    /// # Safety
-    /// The row at `index` is live.
-    #[inline(always)]
-    pub unsafe fn text(&self, index: usize) -> Text<'a> {
-        // SAFETY: the caller has promised that it is live.
-        unsafe { self.views.find(index) }.unwrap_or(Text::exact(&[]))
+    pub unsafe fn validate<S: Simd>(&mut self, s: S, first: usize, live: u64) -> bool {
+        let mut views = self.views;
+        views.skip(first);
+        vectorized!(s, {
+            let quarters = &mut [[0; 64]; 4];
+            views.split(s, 64, quarters);
+            let long = live & rows_where!(s, |sizes = quarters[0]| is_long(s, sizes));
+            let mut outside = long & self.buffer.rows_outside(s, quarters);
+            if outside != 0 {
+                // SAFETY: the caller has promised that this row is live, and it is long.
+                self.buffer = unsafe { views.buffer_of(long.ilog2() as usize) };
+                outside &= self.buffer.rows_outside(s, quarters);
+            }
+            // SAFETY: these are some of the rows that the caller has promised are live.
+            Ones(outside).all(|row| unsafe { views.find(row) }.is_some())
+        })
     }
 }

@@ -188,6 +188,19 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// Those of `rows` that lie behind their views' pointers.
+    #[inline(always)]
+    pub fn pointed_among(&self, rows: u64) -> u64 {
+        rows & self.pointed_rows
+    }
+
+    /// Each of those, with its bytes.
+    #[inline(always)]
+    pub fn pointed_texts(&self, rows: u64) -> impl Iterator<Item = (usize, &'a [u8])> {
+        // SAFETY: `row` is one of `pointed_rows`.
+        Ones(self.pointed_among(rows)).map(|row| (row, unsafe { self.pointed(row) }.bytes()))
+    }
+
     /// Those of `rows` that are inline, as spans of the views.
     #[inline(always)]
     pub fn inline(&self, rows: u64) -> Spans<'_, 'a> {

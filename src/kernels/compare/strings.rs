@@ -8,7 +8,7 @@ use super::{Comparison, Relation};
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Text, read, select};
 use crate::driver::strings::{self, Shortcut};
-use crate::driver::views::{Verdicts, ViewTest, answer_views, no_lanes};
+use crate::driver::views::{Verdicts, ViewTest, answer_views, pack_verdicts};
 use crate::driver::{Job, LiveBlock};
 use crate::kernels::text::{self, Optimization};
 use crate::simd::{Lanes, Simd, low_bits, pack, rows_where, vectorized, with_backend};
@@ -33,13 +33,13 @@ pub fn with_constant(cx: &Call, column: &Column, op: Comparison, constant: &[u8]
     let text = Text { padded: if constant.len() < LINE { &padded } else { constant }, size: constant.len() };
     let quarters = std::array::from_fn(|index| [u32::from_le(read(&padded, index)); 64]);
     let constant = Constant { sizes: [text.size.try_into().unwrap_or(u32::MAX); 64], quarters };
-    let test = AgainstConstant { text, size: constant.sizes[0], head: constant.quarters[0][0], wanted };
+    let test = AgainstConstant { order: Order(wanted), size: constant.sizes[0], head: constant.quarters[0][0] };
     with_backend!(cx.backend, |s| {
         let shortcut: Shortcut<1> = &|block| answer_from_views(s, test, block);
         strings::evaluate_with_shortcut(s, cx, &job.negated(negate), [column], Some(shortcut), &mut |[rows], live| {
             vectorized!(s, {
-                let Verdicts { found, tied } = compare_in_vectors(s, rows, &constant, wanted, live);
-                found | select!(rows, tied, |_, row| test.break_tie(s, [row]))
+                let Verdicts { found, tied } = compare_in_vectors(s, rows, &constant, test.order, live);
+                found | select!(rows, tied, |_, row| compare(s, row, text) == wanted)
             })
         })
     })
@@ -48,8 +48,8 @@ pub fn with_constant(cx: &Call, column: &Column, op: Comparison, constant: &[u8]
 pub fn columns(cx: &Call, columns: [&Column; 2], relation: Relation, job: &Job) -> Result {
     with_backend!(cx.backend, |s| {
         let shortcut: Shortcut<2> = &|block| match relation {
-            Relation::Equal => answer_from_views(s, EqualPair, block),
-            _ => answer_from_views(s, LesserPair, block),
+            Relation::Equal => answer_from_views(s, OfColumns(Equality), block),
+            _ => answer_from_views(s, OfColumns(Order(Ordering::Less)), block),
         };
         strings::evaluate_with_shortcut(
             s,
@@ -71,70 +71,85 @@ fn answer_from_views<S: Simd, const N: usize>(s: S, test: impl ViewTest<N>, bloc
     }
 }
 
+/// A comparison of four bytes of each of two strings that agree before those.
+trait FourBytes: Copy {
+    /// `sizes` count from the first of the four, and `bytes` past them are garbage.
+    fn compare<S: Simd>(self, s: S, bytes: [S::Vector; 2], sizes: [S::Vector; 2]) -> Verdicts<S::Mask>;
+}
+
 #[derive(Clone, Copy)]
-struct AgainstConstant<'a> {
-    text: Text<'a>,
+struct Equality;
+
+impl FourBytes for Equality {
+    #[inline(always)]
+    fn compare<S: Simd>(self, s: S, [left, right]: [S::Vector; 2], sizes: [S::Vector; 2]) -> Verdicts<S::Mask> {
+        let difference = s.or_difference(s.sort_key(s.xor(left, right), sizes[0]), sizes[0], sizes[1]);
+        let same = s.eq::<u32>(difference, s.splat(0u32));
+        Verdicts { found: same, tied: s.both(same, goes_on(s, sizes[0])) }
+    }
+}
+
+/// `Less` or `Greater`.
+#[derive(Clone, Copy)]
+struct Order(Ordering);
+
+impl Order {
+    /// The lanes of `u32` that are in this order.
+    #[inline(always)]
+    fn holds<S: Simd>(self, s: S, left: S::Vector, right: S::Vector) -> S::Mask {
+        // Flipping the top bit lets a signed comparison order them, and flipping all the others reverses the order.
+        let flip = s.splat(if self.0 == Ordering::Less { i32::MIN } else { i32::MAX });
+        s.lt::<i32>(s.xor(left, flip), s.xor(right, flip))
+    }
+}
+
+impl FourBytes for Order {
+    #[inline(always)]
+    fn compare<S: Simd>(self, s: S, bytes: [S::Vector; 2], sizes: [S::Vector; 2]) -> Verdicts<S::Mask> {
+        let left = s.sort_key(bytes[0], sizes[0]);
+        let right = s.sort_key(bytes[1], sizes[1]);
+        let same = s.eq::<u32>(left, right);
+        // Where the bytes that both have are the same, the shorter comes first.
+        let found = s.either(self.holds(s, left, right), s.both(same, self.holds(s, sizes[0], sizes[1])));
+        Verdicts { found, tied: s.both(same, s.both(goes_on(s, sizes[0]), goes_on(s, sizes[1]))) }
+    }
+}
+
+/// The strings that have more than four bytes.
+#[inline(always)]
+fn goes_on<S: Simd>(s: S, sizes: S::Vector) -> S::Mask {
+    s.lt::<u32>(s.splat(4u32), sizes)
+}
+
+#[derive(Clone, Copy)]
+struct AgainstConstant {
+    order: Order,
     size: u32,
     head: u32,
-    wanted: Ordering,
 }
 
-impl ViewTest<1> for AgainstConstant<'_> {
+impl ViewTest<1> for AgainstConstant {
     #[inline(always)]
-    fn in_vectors<S: Simd>(self, s: S, [[sizes, heads, ..]]: [[S::Vector; 4]; 1]) -> Verdicts<S::Mask> {
-        order_keys(s, s.sort_key(heads, sizes), s.sort_key(s.splat(self.head), s.splat(self.size)), self.wanted)
-    }
-
-    #[inline(always)]
-    fn break_tie<S: Simd>(self, s: S, [row]: [Text; 1]) -> bool {
-        compare(s, row, self.text) == self.wanted
+    fn test<S: Simd>(self, s: S, [[sizes, heads, ..]]: [[S::Vector; 4]; 1]) -> Verdicts<S::Mask> {
+        self.order.compare(s, [heads, s.splat(self.head)], [sizes, s.splat(self.size)])
     }
 }
 
 #[derive(Clone, Copy)]
-struct LesserPair;
+struct OfColumns<C>(C);
 
-impl ViewTest<2> for LesserPair {
+impl<C: FourBytes> ViewTest<2> for OfColumns<C> {
     #[inline(always)]
-    fn in_vectors<S: Simd>(self, s: S, [left, right]: [[S::Vector; 4]; 2]) -> Verdicts<S::Mask> {
-        order_keys(s, s.sort_key(left[1], left[0]), s.sort_key(right[1], right[0]), Ordering::Less)
+    fn test<S: Simd>(self, s: S, [left, right]: [[S::Vector; 4]; 2]) -> Verdicts<S::Mask> {
+        self.0.compare(s, [left[1], right[1]], [left[0], right[0]])
     }
-
-    #[inline(always)]
-    fn break_tie<S: Simd>(self, s: S, [left, right]: [Text; 2]) -> bool {
-        compare(s, left, right) == Ordering::Less
-    }
-}
-
-#[derive(Clone, Copy)]
-struct EqualPair;
-
-impl ViewTest<2> for EqualPair {
-    #[inline(always)]
-    fn in_vectors<S: Simd>(self, s: S, [left, right]: [[S::Vector; 4]; 2]) -> Verdicts<S::Mask> {
-        let difference = s.or_difference(s.sort_key(s.xor(left[1], right[1]), left[0]), left[0], right[0]);
-        Verdicts { found: no_lanes(s), tied: s.eq::<u32>(difference, s.splat(0u32)) }
-    }
-
-    #[inline(always)]
-    fn break_tie<S: Simd>(self, s: S, [left, right]: [Text; 2]) -> bool {
-        are_equal(s, left, right)
-    }
-}
-
-/// Compares two vectors of [`Simd::sort_key`]s, for `Less` or `Greater`.
-#[inline(always)]
-fn order_keys<S: Simd>(s: S, left: S::Vector, right: S::Vector, wanted: Ordering) -> Verdicts<S::Mask> {
-    // Flipping the top bit lets a signed comparison order them, and flipping all the others reverses the order.
-    let flip = s.splat(if wanted == Ordering::Less { i32::MIN } else { i32::MAX });
-    Verdicts { found: s.lt::<i32>(s.xor(left, flip), s.xor(right, flip)), tied: s.eq::<u32>(left, right) }
 }
 
 #[inline(always)]
 fn equal_rows<S: Simd>(s: S, left: &Rows, right: &Rows, live: u64) -> u64 {
     let (a, b) = (left.sizes(), right.sizes());
     let same_size = live & rows_where!(s, |a, b| s.eq::<u32>(a, b));
-    let Verdicts { found, tied } = compare_in_vectors(s, left, right, Ordering::Equal, same_size);
+    let Verdicts { found, tied } = compare_in_vectors(s, left, right, Equality, same_size);
     found
         | left.select_pairs(
             right,
@@ -146,7 +161,7 @@ fn equal_rows<S: Simd>(s: S, left: &Rows, right: &Rows, live: u64) -> u64 {
 
 #[inline(always)]
 fn lesser_rows<S: Simd>(s: S, left: &Rows, right: &Rows, live: u64) -> u64 {
-    let Verdicts { found, tied } = compare_in_vectors(s, left, right, Ordering::Less, live);
+    let Verdicts { found, tied } = compare_in_vectors(s, left, right, Order(Ordering::Less), live);
     found
         | left.select_pairs(
             right,
@@ -204,9 +219,9 @@ impl Side for Constant {
     }
 }
 
-/// Decides what vectors can of the `live` rows. For `Equal`, their sizes are the same.
+/// Decides what vectors can of the `live` rows. For `Equality`, their sizes are the same.
 #[inline(always)]
-fn compare_in_vectors<S: Simd>(s: S, left: &Rows, right: &impl Side, wanted: Ordering, live: u64) -> Verdicts<u64> {
+fn compare_in_vectors<S: Simd>(s: S, left: &Rows, right: &impl Side, comparison: impl FourBytes, live: u64) -> Verdicts<u64> {
     let mut verdicts = Verdicts { found: 0, tied: live };
     if live.count_ones() <= FEW_TIES {
         return verdicts;
@@ -215,7 +230,7 @@ fn compare_in_vectors<S: Simd>(s: S, left: &Rows, right: &impl Side, wanted: Ord
     let Some(left_heads) = left.heads(live, left_room) else { return verdicts };
     let Some(right_heads) = right.heads(live, right_room) else { return verdicts };
     let sizes = [left.sizes(), right.sizes()];
-    verdicts = compare_four_bytes(s, sizes, [left_heads, right_heads], 0, wanted, live);
+    verdicts = compare_four_bytes(s, comparison, [left_heads, right_heads], sizes, 0, live);
 
     let (Some((left_inline, left)), Some((right_inline, right))) = (left.inline_bytes(), right.inline_bytes()) else {
         return verdicts;
@@ -225,7 +240,7 @@ fn compare_in_vectors<S: Simd>(s: S, left: &Rows, right: &impl Side, wanted: Ord
         if inline.count_ones() <= FEW_TIES {
             break;
         }
-        let next = compare_four_bytes(s, sizes, [&left[quarter], &right[quarter]], 4 * quarter as u32, wanted, inline);
+        let next = compare_four_bytes(s, comparison, [&left[quarter], &right[quarter]], sizes, 4 * quarter as u32, inline);
         verdicts.found |= next.found;
         verdicts.tied = verdicts.tied & !inline | next.tied;
     }
@@ -236,49 +251,41 @@ fn compare_in_vectors<S: Simd>(s: S, left: &Rows, right: &impl Side, wanted: Ord
 #[inline(always)]
 fn compare_four_bytes<S: Simd>(
     s: S,
+    comparison: impl FourBytes,
+    bytes: [&Lanes; 2],
     [left_sizes, right_sizes]: [&Lanes; 2],
-    [left, right]: [&Lanes; 2],
     offset: u32,
-    wanted: Ordering,
     rows: u64,
 ) -> Verdicts<u64> {
-    macro_rules! key {
-        ($bytes:expr, $sizes:expr) => {
-            s.sort_key($bytes, s.add::<u32>($sizes, s.splat(offset.wrapping_neg())))
+    macro_rules! load {
+        ($lanes:expr, $at:expr) => {
+            s.load::<u32>(bytemuck::cast_ref::<Lanes, [u8; 256]>($lanes), $at)
         };
     }
-    let same;
-    let mut found = 0;
-    if wanted == Ordering::Equal {
-        same = rows
-            & rows_where!(s, |left, right, left_sizes| s
-                .eq::<u32>(key!(s.xor(left, right), left_sizes), s.splat(0u32)));
-    } else {
-        found = rows
-            & rows_where!(s, |left, right, left_sizes, right_sizes| {
-                order_keys(s, key!(left, left_sizes), key!(right, right_sizes), wanted).found
-            });
-        same = rows
-            & rows_where!(s, |left, right, left_sizes, right_sizes| {
-                order_keys(s, key!(left, left_sizes), key!(right, right_sizes), wanted).tied
-            });
+    macro_rules! rest {
+        ($sizes:expr) => {
+            s.add::<u32>($sizes, s.splat(offset.wrapping_neg()))
+        };
     }
-    if same.count_ones() <= FEW_TIES {
-        return Verdicts { found, tied: same };
-    }
-    let end = s.splat(offset + 4);
-    let tied = same
-        & rows_where!(s, |left_sizes, right_sizes| s.both(s.lt::<u32>(end, left_sizes), s.lt::<u32>(end, right_sizes)));
-    let ended = same & !tied;
-    if wanted == Ordering::Equal {
-        found = ended;
-    } else if ended != 0 {
-        // Where the bytes that both have are the same, the shorter comes first.
-        let (lesser, greater) =
-            if wanted == Ordering::Less { (left_sizes, right_sizes) } else { (right_sizes, left_sizes) };
-        found |= ended & rows_where!(s, |lesser, greater| s.lt::<u32>(lesser, greater));
-    }
-    Verdicts { found, tied }
+    let longer =
+        rows_where!(s, |left_sizes, right_sizes| s.both(goes_on(s, rest!(left_sizes)), goes_on(s, rest!(right_sizes))));
+    // If no string ends here then their sizes don't matter, and with one size for all most of the work folds away.
+    let verdicts = match rows & !longer {
+        0 => pack_verdicts(
+            s,
+            #[inline(always)]
+            |at| comparison.compare(s, [load!(bytes[0], at), load!(bytes[1], at)], [s.splat(u32::MAX); 2]),
+        ),
+        _ => pack_verdicts(
+            s,
+            #[inline(always)]
+            |at| {
+                let sizes = [rest!(load!(left_sizes, at)), rest!(load!(right_sizes, at))];
+                comparison.compare(s, [load!(bytes[0], at), load!(bytes[1], at)], sizes)
+            },
+        ),
+    };
+    Verdicts { found: rows & verdicts.found & !verdicts.tied, tied: rows & verdicts.tied }
 }
 
 /// A bit for each of the first 64 bytes at which two texts agree, if both have room for such a load.

@@ -5,7 +5,7 @@
 
 use super::literal::{Literal, Masked};
 use super::optimization::Optimization;
-use crate::column::{INLINE, LaneRange, Rows, Text, is_long, select};
+use crate::column::{INLINE, LaneRange, Rows, select};
 use crate::driver::LiveBlock;
 use crate::driver::views::{Verdicts, ViewTest, answer_views, no_lanes};
 use crate::simd::{Simd, rows_where};
@@ -46,6 +46,13 @@ impl<'a> Prefix<'a> {
             quarters[2] = literal.four_bytes(8);
         }
         Self { literal, sizes, quarters }
+    }
+
+    /// Whether a view alone shows if its row passes: the literal fits the four bytes that every view holds, or only
+    /// inline rows have the right size.
+    fn is_settled_by_view(&self) -> bool {
+        let inline = INLINE as usize;
+        self.literal.is_proven_by(4) || self.literal.is_proven_by(inline) && !self.sizes.contains_size(inline + 1)
     }
 
     /// The rows whose size and first four bytes pass.
@@ -90,11 +97,11 @@ impl<'a> Prefix<'a> {
     }
 }
 
-/// A [`Shortcut`](crate::driver::strings::Shortcut) for the rows that pass any of `prefixes`, if the column is views.
+/// A [`Shortcut`](crate::driver::strings::Shortcut) for the rows that pass any of `prefixes`, if the column is views
+/// and they settle every row.
 pub fn answer_from_views<S: Simd>(s: S, prefixes: &[Prefix], block: &mut LiveBlock<1>) {
-    let suits = |prefix: &Prefix| prefix.literal.is_proven_by(i32::MAX as usize);
-    if block.columns()[0].views().is_none() || !prefixes.iter().all(suits) || !Optimization::ViewsInRegisters.applies()
-    {
+    let suits = block.columns()[0].views().is_some() && prefixes.iter().all(Prefix::is_settled_by_view);
+    if !suits || !Optimization::ViewsInRegisters.applies() {
         return;
     }
     match prefixes {
@@ -109,12 +116,8 @@ struct ShortPrefix<'a>(&'a Prefix<'a>);
 
 impl ViewTest<1> for ShortPrefix<'_> {
     #[inline(always)]
-    fn in_vectors<S: Simd>(self, s: S, [[sizes, heads, ..]]: [[S::Vector; 4]; 1]) -> Verdicts<S::Mask> {
+    fn test<S: Simd>(self, s: S, [[sizes, heads, ..]]: [[S::Vector; 4]; 1]) -> Verdicts<S::Mask> {
         Verdicts { found: self.0.test_heads(s, sizes, heads), tied: no_lanes(s) }
-    }
-
-    fn break_tie<S: Simd>(self, _: S, _: [Text; 1]) -> bool {
-        unreachable!("no row is tied")
     }
 }
 
@@ -123,24 +126,13 @@ struct AnyPrefix<'a>(&'a [Prefix<'a>]);
 
 impl ViewTest<1> for AnyPrefix<'_> {
     #[inline(always)]
-    fn in_vectors<S: Simd>(self, s: S, [[sizes, heads, second, third]]: [[S::Vector; 4]; 1]) -> Verdicts<S::Mask> {
-        let mut by_heads = no_lanes(s);
-        let mut if_inline = no_lanes(s);
+    fn test<S: Simd>(self, s: S, [[sizes, heads, second, third]]: [[S::Vector; 4]; 1]) -> Verdicts<S::Mask> {
+        let mut found = no_lanes(s);
         for prefix in self.0 {
-            let passed = prefix.test_heads(s, sizes, heads);
-            by_heads = s.either(by_heads, passed);
-            if_inline = s.either(if_inline, s.both(passed, prefix.test_rest_of_inline(s, second, third)));
+            let passed = s.both(prefix.test_heads(s, sizes, heads), prefix.test_rest_of_inline(s, second, third));
+            found = s.either(found, passed);
         }
-        Verdicts { found: if_inline, tied: s.both(by_heads, is_long(s, sizes)) }
-    }
-
-    #[inline(always)]
-    fn break_tie<S: Simd>(self, _: S, [text]: [Text; 1]) -> bool {
-        let mut passes = false;
-        for prefix in self.0 {
-            passes |= prefix.sizes.contains_size(text.size) && prefix.literal.verifier().is_prefix_of(text.padded);
-        }
-        passes
+        Verdicts { found, tied: no_lanes(s) }
     }
 }
 

@@ -36,6 +36,8 @@ pub enum Optimization {
     SecondLiteralFirst,
     /// Leaves a row with many false starts to a bit-parallel search.
     ShiftAnd,
+    /// Copies the strings of pointer views together, to scan them.
+    PackPointedRows,
 }
 
 impl Optimization {

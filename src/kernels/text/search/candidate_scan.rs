@@ -5,6 +5,7 @@
 //! row counts for nothing.
 
 use super::candidate_bitmap::{CandidateBitmap, Distances, MOST_LINES, RowPositions, suits_vector_lookups};
+use super::packed_rows::PackedRows;
 use super::prefilter::LINE;
 use super::prefilter_state::{MOST_WINDOW_WORDS, PrefilterState, ScanStats};
 use crate::column::Spans;
@@ -18,7 +19,7 @@ const LONGEST_LITERAL: usize = 64;
 /// The most bytes of rows in a window, which may start a line early and end two late.
 pub const MOST_WINDOW_BYTES: usize = LINE * (MOST_LINES - 3);
 /// Fewer rows are quicker to search one by one. Set by the `selection` cohort.
-const FEWEST_ROWS: usize = 8;
+pub const FEWEST_ROWS: usize = 8;
 /// Searching a row alone costs as much as scanning its bytes and this many more. Set by the `views` cohort.
 const ROW_SEARCH_BYTES: usize = 128;
 /// Scanning a longer gap between two words would cost more than starting a new window.
@@ -31,29 +32,48 @@ pub fn suits(literal: &Literal, state: &PrefilterState) -> bool {
     literal.len() <= LONGEST_LITERAL && !state.matches_early
 }
 
-/// The memory that searches work in. One search after another may use it, whatever their literals.
-pub struct SearchScratch(Option<Scanner>);
+/// The memory that searches work in. One search after another may use it, whatever their literals. Each part is cleared
+/// when it is first needed, which in many calls is never.
+pub struct SearchScratch {
+    scanner: Option<Scanner>,
+    packed_rows: Option<PackedRows>,
+}
 
 impl SearchScratch {
-    /// It is cleared at the first scan, which many calls never make.
     #[inline(always)]
     pub fn new() -> Self {
-        Self(None)
+        Self { scanner: None, packed_rows: None }
     }
 
     #[inline(always)]
     pub(super) fn scanner(&mut self) -> &mut Scanner {
-        /// Out of line, or a copy of the scanner would be on the stack of every search.
-        #[cold]
-        #[inline(never)]
-        fn clear(room: &mut Option<Scanner>) -> &mut Scanner {
-            room.insert(Scanner { bitmap: CandidateBitmap::EMPTY, positions: [RowPositions::EMPTY; MOST_WINDOW_WORDS] })
-        }
-        match &mut self.0 {
-            Some(scanner) => scanner,
-            none => clear(none),
-        }
+        get_or_make(&mut self.scanner, || Scanner::EMPTY)
     }
+
+    #[inline(always)]
+    pub(super) fn scanner_and_packed_rows(&mut self) -> (&mut Scanner, &mut PackedRows) {
+        (get_or_make(&mut self.scanner, || Scanner::EMPTY), get_or_make(&mut self.packed_rows, || PackedRows::EMPTY))
+    }
+}
+
+/// `get_or_insert_with`, making the value out of line, or a copy of it would be on the stack of every search.
+#[inline(always)]
+fn get_or_make<T>(room: &mut Option<T>, make: impl FnOnce() -> T) -> &mut T {
+    #[cold]
+    #[inline(never)]
+    fn insert<T>(room: &mut Option<T>, make: impl FnOnce() -> T) -> &mut T {
+        room.insert(make())
+    }
+    match room {
+        Some(value) => value,
+        none => insert(none, make),
+    }
+}
+
+/// What is known of the rows of one word.
+pub struct Outcome {
+    pub found: u64,
+    pub undecided: u64,
 }
 
 /// Words of rows that lie one after another in one buffer.
@@ -86,6 +106,26 @@ pub struct Scanner {
 }
 
 impl Scanner {
+    const EMPTY: Self = Self { bitmap: CandidateBitmap::EMPTY, positions: [RowPositions::EMPTY; MOST_WINDOW_WORDS] };
+
+    /// Scans a window of one word: these `spans`, which lie in this `extent` of their bytes.
+    #[inline(always)]
+    pub fn scan_word<S: Simd>(
+        &mut self,
+        s: S,
+        literal: &Literal,
+        state: &mut PrefilterState,
+        (spans, extent): (Spans, Range<usize>),
+        sizes: &Lanes,
+        outcome: &mut Outcome,
+    ) {
+        let mut window = ScanWindow::EMPTY;
+        self.add_word(literal, &mut window, spans.bytes, extent, spans.rows, |row| (spans.starts[row], sizes[row]));
+        self.scan(s, literal, state, &mut window);
+        outcome.found |= window.found[0];
+        outcome.undecided = outcome.undecided & !spans.rows | window.undecided[0];
+    }
+
     /// Adds the `rows` of a word, which lie in this `extent` of `bytes`, to `window`, and says whether it could. An
     /// empty window takes any. `span` gives the low bits of a row's start and size.
     #[inline(always)]

@@ -19,6 +19,7 @@
 //!    This works for any layout, and is what the steps below fall back on.
 //! 3. A short row fills only part of a line. Where rows lie side by side, `candidate_scan` runs the prefilter over
 //!    their bytes as one text, a *window*, into a `candidate_bitmap`. Then it works out which rows the bits belong to.
+//!    The strings of pointer views can't be read as one text, so they are first copied to `packed_rows`.
 //! 4. One word of short rows makes a short window, whose setup costs as much as its scan. So `block_scan` puts several
 //!    words in one window, and reads their offsets in place.
 //! 5. If the literal is rare, even working out where the rows lie is wasted. `skip_chunks` searches the column's bytes
@@ -31,6 +32,7 @@ mod block_scan;
 mod candidate_bitmap;
 mod candidate_scan;
 mod find;
+mod packed_rows;
 mod prefilter;
 mod prefilter_state;
 mod row_search;
@@ -47,7 +49,7 @@ use crate::call::Call;
 use crate::column::Rows;
 use crate::driver::LiveBlock;
 use crate::simd::{Simd, vectorized};
-use candidate_scan::{ScanWindow, extent_worth_scanning};
+use candidate_scan::{FEWEST_ROWS, Outcome, extent_worth_scanning};
 
 /// A literal that isn't empty, with the memory that a search for it needs.
 pub struct Search<'a> {
@@ -64,25 +66,31 @@ pub fn search_block<S: Simd>(s: S, cx: &Call, search: &mut Search, goal: Goal, b
 }
 
 /// The `live` rows that contain the literal.
-pub fn search_rows<S: Simd>(s: S, Search { literal, state, scratch }: &mut Search, rows: &Rows, live: u64) -> u64 {
+pub fn search_rows<S: Simd>(s: S, search: &mut Search, rows: &Rows, live: u64) -> u64 {
+    let Search { literal, state, scratch } = search;
     vectorized!(s, {
-        let mut found = 0;
-        let mut undecided = live;
+        let mut outcome = Outcome { found: 0, undecided: live };
         if candidate_scan::suits(literal, state) {
             for spans in [rows.shared(live), rows.inline(live)] {
                 if let Some(extent) = extent_worth_scanning(s, spans, rows.sizes())
                     && Optimization::CandidateScan.applies()
                 {
-                    let scanner = scratch.scanner();
-                    let mut window = ScanWindow::EMPTY;
-                    let span = |row: usize| (spans.starts[row], rows.sizes()[row]);
-                    scanner.add_word(literal, &mut window, spans.bytes, extent, spans.rows, span);
-                    scanner.scan(s, literal, state, &mut window);
-                    found |= window.found[0];
-                    undecided = undecided & !spans.rows | window.undecided[0];
+                    scratch.scanner().scan_word(s, literal, state, (spans, extent), rows.sizes(), &mut outcome);
+                }
+            }
+            let mut pointed = packed_rows::rows_worth_packing(s, rows, live);
+            while pointed.count_ones() as usize >= FEWEST_ROWS && Optimization::PackPointedRows.applies() {
+                let (scanner, packed) = scratch.scanner_and_packed_rows();
+                let spans = packed.pack(s, rows, pointed);
+                pointed &= !spans.rows;
+                if let Some(extent) = extent_worth_scanning(s, spans, rows.sizes()) {
+                    scanner.scan_word(s, literal, state, (spans, extent), rows.sizes(), &mut outcome);
                 }
             }
         }
-        if undecided == 0 { found } else { found | row_search::search_each_row(s, literal, state, rows, undecided) }
+        match outcome.undecided {
+            0 => outcome.found,
+            undecided => outcome.found | row_search::search_each_row(s, literal, state, rows, undecided),
+        }
     })
 }
