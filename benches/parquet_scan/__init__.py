@@ -1,0 +1,1 @@
+"""Times the reader of examples/parquet beside three engines, on one file of TPC-H's lineitem."""
