@@ -335,7 +335,7 @@ mod tests {
                             fail!(cx, Data, "a bad entry");
                         }
                         counts[entry as usize] += 1;
-                        block.hits[row / 64] |= u64::from(entry % 2 == 0) << (row % 64);
+                        block.hits[row / 64] |= u64::from(entry.is_multiple_of(2)) << (row % 64);
                     }
                     Ok(())
                 })

@@ -81,7 +81,7 @@ fn answer_words<S: Simd, const N: usize, const VALIDATES: bool>(
         }
         // SAFETY: `live` comes from the `LiveBlock` whose columns the validators read.
         let is_valid = !has_doubts || validators.iter_mut().all(|views| unsafe { views.validate(s, first, live) });
-        match (spare_ties + unsafe { crate::bsv_knob } as u32).checked_sub((tied & live).count_ones()) {
+        match (spare_ties + MOST_TIES_PER_WORD).checked_sub((tied & live).count_ones()) {
             Some(left) if is_valid => spare_ties = left,
             _ => break,
         }

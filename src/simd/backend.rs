@@ -15,14 +15,6 @@ type Vbmi = std::convert::Infallible;
 /// The back ends of every architecture, best first.
 pub const NAMES: [&CStr; 4] = [c"avx512", c"avx2", c"neon", c"portable"];
 
-/// While `BSV_BUILD_ONLY` names an x86 or the portable back end, the build has no other, and takes a third as long.
-pub const fn is_built(index: u8) -> bool {
-    match option_env!("BSV_BUILD_ONLY") {
-        Some(name) => matches!((name.as_bytes(), index), (b"avx512", 0) | (b"avx2", 1) | (b"portable", 3) | (b"", _)),
-        None => true,
-    }
-}
-
 /// The discriminant is the index in [`NAMES`].
 #[derive(Clone, Copy)]
 #[repr(u8)]
@@ -41,30 +33,12 @@ macro_rules! with_backend {
     ($backend:expr, |$s:ident| $body:expr) => {
         match $backend {
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Backend::Avx512($s) => {
-                if const { $crate::simd::is_built(0) } {
-                    $body
-                } else {
-                    unreachable!()
-                }
-            }
+            $crate::simd::Backend::Avx512($s) => $body,
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Backend::Avx2($s) => {
-                if const { $crate::simd::is_built(1) } {
-                    $body
-                } else {
-                    unreachable!()
-                }
-            }
+            $crate::simd::Backend::Avx2($s) => $body,
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             $crate::simd::Backend::Neon($s) => $body,
-            $crate::simd::Backend::Portable($s) => {
-                if const { $crate::simd::is_built(3) } {
-                    $body
-                } else {
-                    unreachable!()
-                }
-            }
+            $crate::simd::Backend::Portable($s) => $body,
         }
     };
 }
@@ -83,13 +57,7 @@ macro_rules! dispatch_unpack {
     ($backend:expr, |$u:ident| $body:expr) => {
         match ($backend, $backend.vbmi()) {
             #[cfg(target_arch = "x86_64")]
-            (_, Some($u)) => {
-                if const { $crate::simd::is_built(0) } {
-                    $crate::simd::vectorized!($u, $body)
-                } else {
-                    unreachable!()
-                }
-            }
+            (_, Some($u)) => $crate::simd::vectorized!($u, $body),
             (backend, _) => $crate::simd::dispatch!(backend, |$u| $body),
         }
     };
@@ -120,7 +88,7 @@ impl Backend {
     }
 
     pub fn portable() -> Self {
-        if is_built(3) { Self::Portable(Portable) } else { Self::available().next().expect("a back end") }
+        Self::Portable(Portable)
     }
 
     /// Those that this CPU runs, best first.
@@ -134,7 +102,7 @@ impl Backend {
             Neon::detect().map(Self::Neon),
             Some(Self::Portable(Portable)),
         ];
-        detected.into_iter().flatten().filter(|backend| is_built(backend.index()))
+        detected.into_iter().flatten()
     }
 
     fn without_downclocking(self) -> Self {

@@ -23,16 +23,16 @@ mod tests;
 mod unpack;
 mod vector;
 
-pub use backend::{Backend, NAMES, choose, chosen, is_built, requested, switch_to, without_downclocking};
+pub use backend::{Backend, NAMES, choose, chosen, requested, switch_to, without_downclocking};
 pub(crate) use backend::{dispatch, dispatch_unpack, with_backend};
 pub(crate) use lane::lanes;
 pub use lane::{Lane, Lanes};
 pub use scalar::{Ones, gather, low_bits, prevent_vectorization, runs};
 pub use swar::{ByteTest, has_byte};
-pub(crate) use target::vectorized;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
 pub use target::Instructions;
 pub use target::Target;
+pub(crate) use target::vectorized;
 pub use unpack::{Unpack, WINDOW_BYTES, Window};
 pub use vector::{Simd, bits_at, nonzero_words};
 pub(crate) use vector::{pack, rows_where};

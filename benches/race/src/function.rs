@@ -16,6 +16,9 @@ pub enum Function {
     Bytes,
     Characters,
     /// In characters, counted from 1.
-    Substring { start: i64, count: i64 },
+    Substring {
+        start: i64,
+        count: i64,
+    },
     Trim,
 }

@@ -144,9 +144,9 @@ impl<'a> Rows<'a> {
             }
         }
         for row in Ones(rows & !self.shared_rows & !self.inline_rows) {
+            let is_pointed = self.pointed_rows >> row & 1 == 1;
             // SAFETY: the condition shows that it is one of `pointed_rows`.
-            let text =
-                if self.pointed_rows >> row & 1 == 1 { unsafe { self.pointed(row) } } else { self.scattered[row] };
+            let text = if is_pointed { unsafe { self.pointed(row) } } else { self.scattered[row] };
             passed |= u64::from(test(row, text)) << row;
         }
         passed

@@ -96,7 +96,8 @@ impl<'a> Pruner<'_, 'a> {
                 let zones = self.read(column.slot, word, *selected, &mut scratch)?;
                 for bit in Ones(*selected) {
                     // SAFETY: `bit` is one of the selected zones.
-                    let facts = unsafe { zones.get(self.cx, bit) }.map_err(|failed| self.cx.shift(failed, 64 * word))?;
+                    let facts =
+                        unsafe { zones.get(self.cx, bit) }.map_err(|failed| self.cx.shift(failed, 64 * word))?;
                     rows[bit] = rows[bit].or(facts.rows);
                     if !facts.is_consistent(column.ty) || facts.rows.is_some() && facts.rows != rows[bit] {
                         *selected &= !(1 << bit);

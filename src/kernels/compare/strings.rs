@@ -221,7 +221,13 @@ impl Side for Constant {
 
 /// Decides what vectors can of the `live` rows. For `Equality`, their sizes are the same.
 #[inline(always)]
-fn compare_in_vectors<S: Simd>(s: S, left: &Rows, right: &impl Side, comparison: impl FourBytes, live: u64) -> Verdicts<u64> {
+fn compare_in_vectors<S: Simd>(
+    s: S,
+    left: &Rows,
+    right: &impl Side,
+    comparison: impl FourBytes,
+    live: u64,
+) -> Verdicts<u64> {
     let mut verdicts = Verdicts { found: 0, tied: live };
     if live.count_ones() <= FEW_TIES {
         return verdicts;
@@ -240,7 +246,8 @@ fn compare_in_vectors<S: Simd>(s: S, left: &Rows, right: &impl Side, comparison:
         if inline.count_ones() <= FEW_TIES {
             break;
         }
-        let next = compare_four_bytes(s, comparison, [&left[quarter], &right[quarter]], sizes, 4 * quarter as u32, inline);
+        let next =
+            compare_four_bytes(s, comparison, [&left[quarter], &right[quarter]], sizes, 4 * quarter as u32, inline);
         verdicts.found |= next.found;
         verdicts.tied = verdicts.tied & !inline | next.tied;
     }

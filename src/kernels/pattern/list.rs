@@ -16,6 +16,7 @@ const REMEMBERED: usize = 16;
 /// A plan names this many of them.
 const SHOWN: usize = 4;
 
+#[expect(clippy::large_enum_variant, reason = "most matchers are a `Like`, which a box would put a load away")]
 pub enum Matcher {
     Like(Like),
     Anchored(Box<AnchoredSet>),

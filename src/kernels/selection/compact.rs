@@ -16,6 +16,9 @@ const SPARSE_LANES_ONE_IN: usize = 8;
 const QUARTER_PICKS_A_VECTOR: usize = 7;
 const LEAST_PICKS_A_WORD: usize = 8;
 
+/// Fills the bits of a block, given its first row and its selection.
+type ReadBits<'a> = dyn FnMut(usize, &[u64], &mut [u64]) -> Result + 'a;
+
 /// What is copied for each row. A dictionary column is just its codes.
 #[derive(Clone, Copy)]
 enum Payload<'a> {
@@ -178,8 +181,8 @@ impl<'a> Compaction<'a> {
         })
     }
 
-    /// Keeps the selected ones of the bits that `read` gives. It is told each block's first row and selection.
-    fn pack_bits(&self, to: &mut [u8], read: &mut dyn FnMut(usize, &[u64], &mut [u64]) -> Result) -> Result {
+    /// Keeps the selected ones of the bits that `read` gives.
+    fn pack_bits(&self, to: &mut [u8], read: &mut ReadBits) -> Result {
         let to = to.as_chunks_mut().0;
         let is_sparse = self.kept < self.rows / SPARSE_BITS_ONE_IN;
         dispatch!(self.cx.without_downclocking(), |s| {

@@ -12,8 +12,8 @@ use bitsieve::*;
 
 use crate::bridge::{Export, agree};
 use crate::support::abi::{Tail, refused, refused_naming};
-use crate::support::rng::Rng;
 use crate::support::generate::Pool;
+use crate::support::rng::Rng;
 use crate::support::value::{Type, Value, native_bytes};
 
 const ROWS: usize = 300;
@@ -171,8 +171,9 @@ fn every_flat_type_sliced_or_not() {
 fn the_feature_gives_each_type_its_unit() {
     for (data_type, ty, unit) in flat_types().into_iter().filter(|known| known.2 != 0) {
         let parameter = unit as u16;
-        let resolution = [Resolution::Seconds, Resolution::Milliseconds, Resolution::Microseconds, Resolution::Nanoseconds]
-            [usize::from(parameter) / 3 % 4];
+        let resolution =
+            [Resolution::Seconds, Resolution::Milliseconds, Resolution::Microseconds, Resolution::Nanoseconds]
+                [usize::from(parameter) / 3 % 4];
         let unit = match unit - u32::from(parameter) {
             BSV_UNIT_DECIMAL => Unit::Decimal(parameter as i16),
             BSV_UNIT_DATE if parameter == 0 => Unit::Date,
@@ -240,7 +241,10 @@ fn what_has_no_counterpart_is_refused_by_name() {
         let array = new_null_array(&data_type, 3);
         refused_naming(Export::new(&array).import(None), BSV_ERROR_UNSUPPORTED, &[format]);
         let error = Column::from_arrow(&array).expect_err(format);
-        assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains(&data_type.to_string()), "{error}");
+        assert!(
+            error.kind() == ErrorKind::Unsupported && error.to_string().contains(&data_type.to_string()),
+            "{error}"
+        );
     }
     refused(Export::new(&new_null_array(&Struct([item].into()), 3)).import(Some(0)), BSV_ERROR_UNSUPPORTED);
 }

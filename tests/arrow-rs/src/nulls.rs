@@ -44,7 +44,8 @@ fn with_random_nulls(rng: &mut Rng, data_type: &DataType) -> ArrayRef {
 }
 
 fn union_of(member: ArrayRef) -> ArrayRef {
-    let fields = UnionFields::try_new([0], [Field::new("member", member.data_type().clone(), true)]).expect("one member");
+    let fields =
+        UnionFields::try_new([0], [Field::new("member", member.data_type().clone(), true)]).expect("one member");
     Arc::new(UnionArray::try_new(fields, vec![0; ROWS].into(), None, vec![member]).expect("a sparse union"))
 }
 

@@ -8,9 +8,9 @@ use bitsieve::*;
 use crate::bridge::{Export, agree};
 use crate::import::array;
 use crate::support::abi::Tail;
-use crate::support::rng::Rng;
 use crate::support::generate::text::Alphabet;
 use crate::support::predicate::Pattern;
+use crate::support::rng::Rng;
 use crate::support::value::Type;
 
 #[test]

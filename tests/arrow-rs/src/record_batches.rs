@@ -11,7 +11,8 @@ use bitsieve::api::{Column, Error, ErrorKind, Evaluator, Expr, Filter};
 fn extension_batch(name: &str, metadata: &str, arrays: [ArrayRef; 2]) -> RecordBatch {
     let keys = [("ARROW:extension:name", name), ("ARROW:extension:metadata", metadata)];
     let metadata = std::collections::HashMap::from(keys.map(|(key, value)| (key.to_owned(), value.to_owned())));
-    let fields = ["a", "b"].map(|name| Field::new(name, arrays[0].data_type().clone(), true).with_metadata(metadata.clone()));
+    let fields =
+        ["a", "b"].map(|name| Field::new(name, arrays[0].data_type().clone(), true).with_metadata(metadata.clone()));
     RecordBatch::try_new(Arc::new(Schema::new(fields.to_vec())), arrays.into()).expect("equal lengths")
 }
 
@@ -73,7 +74,8 @@ fn an_evaluator_sees_when_a_dictionary_changes() {
     let selection = BooleanBuffer::from(vec![true, true, true, false]).slice(1, 3);
     // Each dictionary is dropped before the next is made, which could then have its address.
     for (entries, expected) in [(["a", "b"], [false, true, false]), (["b", "a"], [true, false, false])].repeat(3) {
-        let array = DictionaryArray::<Int8Type>::new(vec![0, 1, 1].into(), Arc::new(StringArray::from(entries.to_vec())));
+        let array =
+            DictionaryArray::<Int8Type>::new(vec![0, 1, 1].into(), Arc::new(StringArray::from(entries.to_vec())));
         let batch = RecordBatch::try_from_iter([("x", Arc::new(array) as ArrayRef)]).expect("one column");
         for _ in 0..2 {
             let answer = evaluator.run_arrow(&batch, Some((&selection).into()));

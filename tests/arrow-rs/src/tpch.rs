@@ -16,8 +16,8 @@ use tpchgen::text::TextPool;
 use crate::bridge::{Export, agree};
 use crate::import::array;
 use crate::support::abi::Tail;
-use crate::support::rng::Rng;
 use crate::support::predicate::{Pattern, Predicate, Set};
+use crate::support::rng::Rng;
 use crate::support::tree::{Operand, Tree};
 use crate::support::value::{Type, Value};
 
@@ -142,14 +142,9 @@ fn check(table: &StructArray, Condition(tree, rows): Condition) {
         let count = (table.len() - first).min(8000);
         let (batch, expected) = (Export::new(&table.slice(first, count)), rows.slice(first, count).into());
         // SAFETY: the filter and the batch are alive.
-        agree(
-            rng,
-            &format!("the batch from row {first}"),
-            &expected,
-            |Tail { flags, selection, out, error }| unsafe {
-                bsv_filter_run_arrow(filter.raw, batch.schema(), batch.array(), flags, selection, out, error)
-            },
-        );
+        agree(rng, &format!("the batch from row {first}"), &expected, |Tail { flags, selection, out, error }| unsafe {
+            bsv_filter_run_arrow(filter.raw, batch.schema(), batch.array(), flags, selection, out, error)
+        });
     }
 }
 

@@ -49,7 +49,8 @@ fn validity(nulls: Nulls, rows: usize, seed: u64) -> Option<BooleanBuffer> {
 fn pages_of_codes(dictionary: &ArrayRef, run: usize, nulls: Nulls, column: u64) -> Vec<Page> {
     let page = |seed| {
         let mut rng = Rng::with_seed(seed);
-        let runs = std::iter::repeat_with(|| std::iter::repeat_n(rng.u32(..dictionary.len() as u32), rng.usize(1..2 * run)));
+        let runs =
+            std::iter::repeat_with(|| std::iter::repeat_n(rng.u32(..dictionary.len() as u32), rng.usize(1..2 * run)));
         let codes: Vec<u32> = runs.flatten().take(PAGE_ROWS).collect();
         Page::of_codes(&codes, dictionary, validity(nulls, PAGE_ROWS, seed).as_ref())
     };
@@ -82,9 +83,11 @@ fn codes_to_a_mask(cohort: &mut Cohort) {
     for width in 1..=20 {
         cohort.add(format!("{width}-bits"), || {
             let dictionary = dictionary_of_width(width);
-            let answers: Vec<bool> = dictionary.as_primitive::<Int32Type>().values().iter().map(|&entry| entry < 0).collect();
+            let answers: Vec<bool> =
+                dictionary.as_primitive::<Int32Type>().values().iter().map(|&entry| entry < 0).collect();
             let pages = pages_of_codes(&dictionary, 1, Nulls::Never, 0);
-            let peers = vec![parquet::look_up(&pages, answers.clone()), parquet::look_up_while_decoding(&pages, answers)];
+            let peers =
+                vec![parquet::look_up(&pages, answers.clone()), parquet::look_up_while_decoding(&pages, answers)];
             let batches = batches(&[pages], 100);
             case(&batches, in_place(&is_negative(Type::I32), &batches), peers)
         });
@@ -96,7 +99,11 @@ fn decoding_few_rows(cohort: &mut Cohort) {
         cohort.add(format!("{width}-bits/1%-kept"), || {
             let pages = pages_of_codes(&dictionary_of_width(width), 1, Nulls::Never, 0);
             let with = |percent| -> Vec<_> {
-                pages.iter().enumerate().map(|(index, page)| (page.clone(), selection(percent, PAGE_ROWS, index))).collect()
+                pages
+                    .iter()
+                    .enumerate()
+                    .map(|(index, page)| (page.clone(), selection(percent, PAGE_ROWS, index)))
+                    .collect()
             };
             let all = Contender { answers: Vec::new(), ..decode(&with(100)).named("all rows") };
             let peers = vec![all, parquet::decode_all(&with(1))];
@@ -125,11 +132,15 @@ fn against_decoding_first(cohort: &mut Cohort) {
     }
     for percent in [1, 10, 30] {
         for entries in [50, DATES, 100_000] {
-            add(format!("selected/{entries}-entries/{percent}%"), negative(), percent, &|| codes(entries, 1, Nulls::Never));
+            add(format!("selected/{entries}-entries/{percent}%"), negative(), percent, &|| {
+                codes(entries, 1, Nulls::Never)
+            });
         }
     }
     let pair = || Expr::Compare(Operand::Column(0), Op::Lt, Operand::Column(1), FloatOrder::Total);
-    for (percent, nulls) in [4, 20, 40, 100].map(|percent| (percent, Nulls::Never)).into_iter().chain([(100, Nulls::Percent(10))]) {
+    for (percent, nulls) in
+        [4, 20, 40, 100].map(|percent| (percent, Nulls::Never)).into_iter().chain([(100, Nulls::Percent(10))])
+    {
         add(format!("pair/{}/{percent}%", nulls.label()), pair(), percent, &|| {
             [0, 1].map(|column| pages_of_codes(&dictionary(DATES), 1, nulls, column)).into()
         });

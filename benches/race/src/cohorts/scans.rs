@@ -51,7 +51,9 @@ fn dictionaries(cohort: &mut Cohort) {
     cohort.add("dictionary/20000/IN with a NULL".into(), || {
         let batches = [coded_urls(20_000)];
         let members = |last| Arc::new(StringArray::from_iter((0..50).map(|index| Some(url(7 * index))).chain(last)));
-        let call = |name, last| by_hand::contender(name, &Clause::Test(Expr::In(1, members(last))), Dictionaries::EachCall, &batches);
+        let call = |name, last| {
+            by_hand::contender(name, &Clause::Test(Expr::In(1, members(last))), Dictionaries::EachCall, &batches)
+        };
         Case::new(&batches, call("bitsieve", Some(None)), vec![call("without the NULL", None)])
     });
 }
@@ -102,7 +104,8 @@ fn tuned(cohort: &mut Cohort) {
                 cohort.add(format!("{name}/{label}/{rows}"), || {
                     let (expr, mut columns) = query(0..ROWS, Layout::Dictionary);
                     for column in columns.iter_mut().filter(|column| codes_numbers && column.data_type().is_integer()) {
-                        let coded = DataType::Dictionary(Box::new(DataType::Int32), Box::new(column.data_type().clone()));
+                        let coded =
+                            DataType::Dictionary(Box::new(DataType::Int32), Box::new(column.data_type().clone()));
                         *column = arrow_cast::cast(column, &coded).expect("numbers can be coded");
                     }
                     let batches = cut(&columns, rows);
@@ -111,7 +114,12 @@ fn tuned(cohort: &mut Cohort) {
                     if terms.len() > 1 {
                         // Which of the two most selective terms is better in front depends on the CPU.
                         let swapped = Expr::And([&[terms[1].clone(), terms[0].clone()], &terms[2..]].concat());
-                        peers.push(by_hand::contender("second first", &Clause::Test(swapped), Dictionaries::EachPass, &batches));
+                        peers.push(by_hand::contender(
+                            "second first",
+                            &Clause::Test(swapped),
+                            Dictionaries::EachPass,
+                            &batches,
+                        ));
                     }
                     terms.reverse();
                     Case::new(&batches, Clause::Test(Expr::And(terms)).evaluator(&batches), peers)
@@ -150,7 +158,8 @@ fn terms(cohort: &mut Cohort) {
         cohort.add(format!("pairs/{count}"), || {
             let batches = [vec![percentages(BATCH_ROWS), percentages(BATCH_ROWS)]];
             let equals = |column, value| Expr::compare(column, Op::Eq, constant(Type::I64, value));
-            let pairs = |count| Expr::Or((0..count).map(|n| Expr::And(vec![equals(0, n % 100), equals(1, 100 + n)])).collect());
+            let pairs =
+                |count| Expr::Or((0..count).map(|n| Expr::And(vec![equals(0, n % 100), equals(1, 100 + n)])).collect());
             let mut tenth = Clause::Test(pairs(count / 10)).evaluator(&batches).named("a tenth, ten times");
             let mut once = tenth.run;
             tenth.run = Box::new(move |passes| once(10 * passes));

@@ -46,8 +46,6 @@ fn compute(function: &Function, batch: &Batch) -> ArrayRef {
         Function::Substring { start, count } => {
             Arc::new(substring::substring_by_char(strings(), start - 1, Some(count as u64)).unwrap())
         }
-        Function::Trim => {
-            Arc::new(strings().iter().map(|text| Some(text?.trim_matches(' '))).collect::<StringArray>())
-        }
+        Function::Trim => Arc::new(strings().iter().map(|text| Some(text?.trim_matches(' '))).collect::<StringArray>()),
     }
 }

@@ -39,7 +39,12 @@ impl Page {
     }
 
     pub fn of_numbers(rows: &[i64], valid: Option<&BooleanBuffer>) -> Self {
-        Self::new(rows.len(), valid, stored(rows, valid).flat_map(|row| row.to_le_bytes()).collect(), Encoding::PlainI64)
+        Self::new(
+            rows.len(),
+            valid,
+            stored(rows, valid).flat_map(|row| row.to_le_bytes()).collect(),
+            Encoding::PlainI64,
+        )
     }
 
     fn new(rows: usize, valid: Option<&BooleanBuffer>, data: Bytes, encoding: Encoding) -> Self {

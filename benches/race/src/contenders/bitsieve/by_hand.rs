@@ -61,7 +61,8 @@ impl Writer<'_> {
             Clause::And(ref terms) => all_of(terms.iter().map(|term| self.clause(term)).collect()),
             Clause::Sum { column, addend, total } => {
                 let rows = self.columns[0].length;
-                let (addend, total, sums) = (integer(addend, rows), integer(total, rows), RefCell::new(vec![0_i64; rows]));
+                let (addend, total, sums) =
+                    (integer(addend, rows), integer(total, rows), RefCell::new(vec![0_i64; rows]));
                 Box::new(move |columns, _, selection, out, error| {
                     let sums = output(&mut sums.borrow_mut(), rows);
                     let sum = Descriptor { values: sums.values.cast(), offset: 0, ..columns[column] };
@@ -156,11 +157,21 @@ fn kernel(expr: &Expr, flags: u32) -> (usize, Option<usize>, Kernel) {
             }
             Expr::Like(index, ref text) => {
                 let pattern = compile::like(text, 0);
-                (index, None, Box::new(move |rows, _, selection, out, error| (api.r#match)(rows, pattern, flags, selection, out, error)))
+                (
+                    index,
+                    None,
+                    Box::new(move |rows, _, selection, out, error| {
+                        (api.r#match)(rows, pattern, flags, selection, out, error)
+                    }),
+                )
             }
             Expr::In(index, ref members) => {
                 let set = compile::set(members);
-                (index, None, Box::new(move |rows, _, selection, out, error| (api.r#in)(rows, set, flags, selection, out, error)))
+                (
+                    index,
+                    None,
+                    Box::new(move |rows, _, selection, out, error| (api.r#in)(rows, set, flags, selection, out, error)),
+                )
             }
             _ => panic!("no case calls this kernel by hand"),
         }

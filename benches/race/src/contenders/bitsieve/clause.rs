@@ -14,7 +14,11 @@ use crate::expr::Expr;
 pub enum Clause {
     Test(Expr),
     /// `column + addend = total` on 64-bit integers, checked for overflow.
-    Sum { column: usize, addend: i64, total: i64 },
+    Sum {
+        column: usize,
+        addend: i64,
+        total: i64,
+    },
     And(Vec<Clause>),
 }
 
@@ -66,7 +70,19 @@ impl Clause {
         predicate(calls, move |columns, selection, out, error| {
             let (ids, rows) = ([passes.next(); MOST_COLUMNS], columns[0].length);
             // SAFETY: a `Call` owns what its descriptors point to, `out` has its stated room, and each column has an id.
-            unsafe { (api.evaluator_run)(evaluator, columns.as_ptr(), ids.as_ptr(), columns.len(), rows, 0, selection, out, error) }
+            unsafe {
+                (api.evaluator_run)(
+                    evaluator,
+                    columns.as_ptr(),
+                    ids.as_ptr(),
+                    columns.len(),
+                    rows,
+                    0,
+                    selection,
+                    out,
+                    error,
+                )
+            }
         })
     }
 

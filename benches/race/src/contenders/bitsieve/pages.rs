@@ -42,7 +42,9 @@ fn stored(kind: u32, layout: u32, data: &[u8], length: usize) -> Descriptor {
 
 fn encoded(page: &Page, values: &Column) -> Descriptor {
     match page.encoding {
-        Encoding::Codes(width, _) => Descriptor { dictionary: &values.descriptor, ..hybrid(&page.data, width, page.rows) },
+        Encoding::Codes(width, _) => {
+            Descriptor { dictionary: &values.descriptor, ..hybrid(&page.data, width, page.rows) }
+        }
         _ => stored(values.descriptor.kind, abi::LAYOUT_PARQUET_PLAIN, &page.data, page.rows),
     }
 }
@@ -75,9 +77,12 @@ pub fn decoded_first(expr: &Expr, batches: &[Pages]) -> Contender {
         let validity = decoded.validity.as_ref().map(mask).unwrap_or_default();
         let flat = Descriptor { length: page.rows, validity, ..Descriptor::default() };
         match page.encoding {
-            Encoding::Codes(..) => {
-                Descriptor { kind: abi::TYPE_U32, values: decoded.codes.as_ptr().cast(), dictionary: &values.descriptor, ..flat }
-            }
+            Encoding::Codes(..) => Descriptor {
+                kind: abi::TYPE_U32,
+                values: decoded.codes.as_ptr().cast(),
+                dictionary: &values.descriptor,
+                ..flat
+            },
             Encoding::PlainI64 => Descriptor { kind: abi::TYPE_I64, values: decoded.numbers.as_ptr().cast(), ..flat },
             Encoding::PlainText => Descriptor {
                 values: decoded.offsets.as_ptr().cast(),
@@ -90,7 +95,11 @@ pub fn decoded_first(expr: &Expr, batches: &[Pages]) -> Contender {
 }
 
 /// Runs one evaluator on each batch. A column's pages share its dictionary, which is therefore tested once.
-fn evaluate(expr: &Expr, batches: &[Pages], mut describe: impl FnMut(usize, &Page, &Column) -> Descriptor + 'static) -> Contender {
+fn evaluate(
+    expr: &Expr,
+    batches: &[Pages],
+    mut describe: impl FnMut(usize, &Page, &Column) -> Descriptor + 'static,
+) -> Contender {
     let values: Vec<_> = batches[0].columns.iter().map(values).collect();
     let filter = compile::filter(expr, &values);
     let mut evaluator = ptr::null_mut();
@@ -108,7 +117,17 @@ fn evaluate(expr: &Expr, batches: &[Pages], mut describe: impl FnMut(usize, &Pag
         let rows = columns[0].length;
         // SAFETY: `batch`, `values` and `describe` own what the descriptors point to, and `out` has room for a page.
         error.check(|error| unsafe {
-            (api().evaluator_run)(evaluator, columns.as_ptr(), ids.as_ptr(), ids.len(), rows, 0, selection.as_ref(), &out, error)
+            (api().evaluator_run)(
+                evaluator,
+                columns.as_ptr(),
+                ids.as_ptr(),
+                ids.len(),
+                rows,
+                0,
+                selection.as_ref(),
+                &out,
+                error,
+            )
         });
         rows
     };
