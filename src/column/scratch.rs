@@ -31,6 +31,30 @@ impl<const WORDS: usize> Scratch<WORDS> {
     }
 }
 
+/// Scratch that keeps its words from one use to the next.
+pub struct KeptScratch<const WORDS: usize> {
+    room: Scratch<WORDS>,
+    initialised: usize,
+}
+
+impl<const WORDS: usize> KeptScratch<WORDS> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { room: Scratch::new(), initialised: 0 }
+    }
+
+    /// Its first `words` words. Those that were never asked for before are zeros.
+    #[inline(always)]
+    pub fn first(&mut self, words: usize) -> &mut [u64] {
+        if words > self.initialised {
+            self.room.0[self.initialised..words].fill(MaybeUninit::new(0));
+            self.initialised = words;
+        }
+        // SAFETY: `words` is at most `initialised`, and that many have been written.
+        unsafe { self.room.0[..words].assume_init_mut() }
+    }
+}
+
 /// A list of up to `N` items.
 pub struct Few<T: Copy, const N: usize> {
     room: [MaybeUninit<T>; N],

@@ -4,7 +4,7 @@ use super::blocks::{BLOCK_WORDS, Block, drive};
 use super::job::{Job, nested};
 use super::words;
 use crate::call::{Call, Result};
-use crate::column::{Column, Cursor, Few, Operand, Scratch};
+use crate::column::{Column, Cursor, Few, KeptScratch, Operand, Scratch};
 use std::ops::Range;
 
 /// `BETWEEN` has the most.
@@ -16,9 +16,11 @@ const SCRATCH_WORDS: usize = 4096;
 pub type Kernel<'k> = &'k mut dyn FnMut(&[Column], &Job, usize) -> Result;
 
 /// Runs `kernel` on all of the job's rows, a block at a time.
+#[inline(never)]
 pub fn run(cx: &Call, operands: &[Operand], job: &Job, kernel: Kernel) -> Result {
     let mut decoder = Decoder::new(operands);
-    drive(cx, job, &[], &mut |block| decoder.run(cx, job, block, kernel))
+    let scratch = &mut KeptScratch::<SCRATCH_WORDS>::new();
+    drive(cx, job, &[], &mut |block| decoder.run(cx, job, block, scratch.first(decoder.scratch_words(block)), kernel))
 }
 
 pub struct Decoder<'o, 'a> {
@@ -31,13 +33,21 @@ impl<'o, 'a> Decoder<'o, 'a> {
         Self { operands, cursors: Default::default() }
     }
 
+    /// The scratch that 64 rows of all the operands are decoded into.
+    fn words_for_64_rows(&self) -> usize {
+        8 * self.operands.iter().map(Operand::scratch_width).sum::<usize>()
+    }
+
+    /// The scratch that [`Decoder::run`] needs for this block.
+    pub fn scratch_words(&self, block: &Block) -> usize {
+        SCRATCH_WORDS.min(self.words_for_64_rows() * block.live.len())
+    }
+
     /// Runs `kernel` on one block of `job`.
     #[inline(never)]
-    pub fn run(&mut self, cx: &Call, job: &Job, block: &mut Block, kernel: Kernel) -> Result {
-        let row_size: usize = self.operands.iter().map(Operand::scratch_width).sum();
-        let step = (SCRATCH_WORDS / (8 * row_size).max(1)).min(block.live.len());
-        let mut scratch = Scratch::<SCRATCH_WORDS>::new();
-        let scratch = scratch.bytes(64 * step * row_size);
+    pub fn run(&mut self, cx: &Call, job: &Job, block: &mut Block, scratch: &mut [u64], kernel: Kernel) -> Result {
+        let step = scratch.len().checked_div(self.words_for_64_rows()).unwrap_or(BLOCK_WORDS);
+        let scratch = bytemuck::cast_slice_mut(scratch);
         let mut known = Scratch::<BLOCK_WORDS>::new();
 
         let end = block.first + block.rows;

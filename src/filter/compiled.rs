@@ -15,8 +15,8 @@ use crate::column::Scratch;
 use crate::driver::{BLOCK_WORDS, Job, TableState};
 use crate::kernels::text::SearchMemory;
 
-/// 64 KiB: the arena, and tables of answers in what that leaves.
-const STACK_WORDS: usize = 8192;
+/// 52 KiB: the arena, and tables of answers in what that leaves.
+const STACK_WORDS: usize = 6656;
 
 pub struct Filter {
     pub(super) tree: Tree,

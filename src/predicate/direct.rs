@@ -2,7 +2,7 @@
 
 use super::form::Predicate;
 use crate::call::{Call, Result};
-use crate::column::{Column, Cursor, DataType, Few, Operand, Scratch, Type};
+use crate::column::{Column, Cursor, DataType, Few, KeptScratch, Operand, Scratch, Type};
 use crate::driver::decoded::{self, Decoder, MOST_OPERANDS};
 use crate::driver::{AnswerTable, BLOCK_WORDS, Block, CodedBlock, Job, TableState, drive, words};
 use crate::kernels::arithmetic::{self, Rules};
@@ -50,9 +50,10 @@ impl Predicate<'_> {
         let mut memory = SearchMemory::default();
         let mut cursor = Cursor::default();
         let mut decoder = Decoder::new(operands);
-        let mut planes = Scratch::<TABLE_WORDS>::new();
+        // It holds the table's planes, or decoded rows once there is no table. The stack has no room for both.
+        let mut room = KeptScratch::<TABLE_WORDS>::new();
         // The table is sized at the first block that has live rows.
-        let mut unused_planes = Some(&mut planes);
+        let mut is_first_block = true;
         let mut table = None;
 
         // Negating each entry's answer spares a `WHERE` mask the plane of NULLs.
@@ -63,11 +64,12 @@ impl Predicate<'_> {
             let rows = block.first..block.first + block.rows;
             let coded =
                 &mut CodedBlock { operand: &operands[position], cursor: &mut cursor, rows, selected: block.live };
-            if let Some(planes) = unused_planes.take() {
+            if std::mem::take(&mut is_first_block) {
                 let state = TableState::for_one_call(cx, entries, coded, is_three_valued);
-                table = (state.words() <= TABLE_WORDS).then(|| (state, planes.filled(state.words(), 0)));
+                table = (state.words() <= TABLE_WORDS).then_some(state);
             }
-            if let Some((state, planes)) = &mut table {
+            if let Some(state) = &mut table {
+                let planes = room.first(state.words());
                 let mut test_entries = |entries: &Column, job: &Job| {
                     let columns = with_entries(operands, position, entries);
                     self.test_columns(cx, columns.items(), &job.negated(negate), &mut memory)
@@ -80,8 +82,10 @@ impl Predicate<'_> {
                     return Ok(());
                 }
                 block.hits.fill(0);
+                table = None;
             }
-            decoder.run(cx, job, block, &mut |columns, job, _| {
+            let scratch = room.first(decoder.scratch_words(block));
+            decoder.run(cx, job, block, scratch, &mut |columns, job, _| {
                 self.test_columns(cx, columns, &job.negated(negate), &mut memory)
             })
         })

@@ -5,3 +5,4 @@ mod answers;
 mod columns;
 mod expressions;
 mod scans;
+mod stack;

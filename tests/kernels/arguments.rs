@@ -156,20 +156,23 @@ fn a_constant_of_another_family() {
 
 #[test]
 fn a_type_that_the_kernel_does_not_take() {
-    let other = column(Type::U32, Layout::Flat);
     for (predicate, ty, names) in predicates() {
         let good = column(ty, Layout::Flat);
+        // Integers of any two types can be compared.
+        let (other, name) = if ty == Type::I32 { (Type::F32, "F32") } else { (Type::U32, "U32") };
+        let other = column(other, Layout::Flat);
         for index in 0..names.len() {
             let mut columns = [good.raw; 3];
             columns[index] = other.raw;
-            refused_naming(call(&predicate, &columns), BSV_ERROR_TYPE, &["U32"]);
+            refused_naming(call(&predicate, &columns), BSV_ERROR_TYPE, &[name]);
         }
     }
-    refused_naming(call(&Predicate::Is(BSV_IS_TRUE), &[other.raw]), BSV_ERROR_TYPE, &["U32"]);
+    let other = column(Type::F32, Layout::Flat);
+    refused_naming(call(&Predicate::Is(BSV_IS_TRUE), &[other.raw]), BSV_ERROR_TYPE, &["F32"]);
     refused_naming(
         calculate(&other.raw, BSV_ADD, &column(Type::I32, Layout::Flat).raw, 0, true),
         BSV_ERROR_TYPE,
-        &["U32"],
+        &["F32"],
     );
     for ty in [Type::Bool, Type::Bytes] {
         let operand = column(ty, Layout::Flat);

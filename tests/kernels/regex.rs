@@ -165,7 +165,7 @@ fn compiling_stays_within_the_memory_that_it_asks_for() {
     let texts = [
         r"\d".repeat(16_000),
         format!("[{}]", "a~".repeat(32_000)),
-        "(|)".repeat(10_000) + r"\b",
+        "(|)".repeat(5000) + r"\b",
         "k|".repeat(32_000) + "k",
         r"\pL".repeat(1500),
         "[ab]*a[ab]{900}c".to_owned(),

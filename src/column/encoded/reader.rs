@@ -219,11 +219,14 @@ impl<'a> Encoded<'a> {
         mut out: Slots,
     ) -> Result<usize> {
         self.visit(cx, cursor, rows, chosen, |position, wanted| {
-            self.encoding.decode(cx, &self.page, position, wanted, out.after(0))?;
+            let decoded = self.encoding.decode(cx, &self.page, position, wanted, out.after(0));
+            let damage = decoded.err().map(|failed| cx.report(failed));
             if let Some(entries) = self.entries.filter(|entries| self.may_exceed(entries.count)) {
-                check_codes(cx, out.values, entries.count, wanted)?;
+                // A bad code before the damage is the first fault.
+                let count = damage.map_or(wanted.count(), |report| wanted.count_in(0..report.row.unwrap_or(0)));
+                check_codes(cx, &out.values[..4 * count], entries.count, wanted)?;
             }
-            Ok(false)
+            damage.map_or(Ok(false), |report| Err(cx.repeat(report)))
         })
     }
 
@@ -359,9 +362,9 @@ fn answer(cx: &Call, wanted: &Wanted, stored: Option<&[u64]>, rows: &mut [u64]) 
 
 /// Refuses the first of the wanted values' `codes` that isn't below `entries`.
 fn check_codes(cx: &Call, codes: &[u8], entries: usize, wanted: &Wanted) -> Result {
-    let codes = codes[..4 * wanted.count()].as_chunks().0.iter().map(|&code| u32::from_ne_bytes(code));
+    let codes = codes.as_chunks().0.iter().map(|&code| u32::from_ne_bytes(code));
     let greatest = dispatch!(cx.without_downclocking(), |_s| codes.clone().fold(0, u32::max));
-    if (greatest as usize) < entries {
+    if codes.len() == 0 || (greatest as usize) < entries {
         return Ok(());
     }
     let (code, slot) =

@@ -25,13 +25,14 @@ pub fn find(
     text: &[u8],
     from: usize,
 ) -> Option<usize> {
+    let mut strip = Strip::empty(alphabet);
     let mut window = from;
     loop {
         let mut is_alive = [true; WINDOW];
         let mut symbols = segment.clone().peekable();
         let mut strip_start = window;
         loop {
-            let strip = Strip::new(alphabet, symbols.by_ref().take(STRIP));
+            strip.load(symbols.by_ref().take(STRIP));
             if symbols.peek().is_none() {
                 match strip.run(text, strip_start, &mut is_alive, true) {
                     Some(end) => return Some(end),
@@ -54,50 +55,62 @@ struct Strip {
     /// By unfolded character, so that ASCII text needs no folding.
     ascii_masks: [State; 128],
     /// The strip's other characters, sorted, and their masks without the underscores.
-    others: [(u32, State); STRIP],
+    others: [u32; STRIP],
+    other_masks: [State; STRIP],
     other_count: usize,
     underscores: State,
 }
 
 impl Strip {
-    fn new(alphabet: Alphabet, symbols: impl Iterator<Item = Symbol>) -> Self {
-        let mut strip = Self {
+    #[inline(always)]
+    fn empty(alphabet: Alphabet) -> Self {
+        Self {
             alphabet,
             length: 0,
             ascii_masks: [0; 128],
-            others: [(0, 0); STRIP],
+            others: [0; STRIP],
+            other_masks: [0; STRIP],
             other_count: 0,
             underscores: 0,
-        };
+        }
+    }
+
+    /// Replaces its symbols in place, since a second strip would take much of the stack.
+    fn load(&mut self, symbols: impl Iterator<Item = Symbol>) {
+        self.length = 0;
+        self.other_count = 0;
+        self.underscores = 0;
+        self.ascii_masks.fill(0);
         for symbol in symbols {
-            let bit = 1 << strip.length;
+            let bit = 1 << self.length;
             match symbol {
-                None => strip.underscores |= bit,
-                Some(ascii @ ..0x80) => strip.ascii_masks[ascii as usize] |= bit,
-                Some(other) => strip.add_other(other, bit),
+                None => self.underscores |= bit,
+                Some(ascii @ ..0x80) => self.ascii_masks[ascii as usize] |= bit,
+                Some(other) => self.add_other(other, bit),
             }
-            strip.length += 1;
+            self.length += 1;
         }
         for ascii in 0..0x80 {
-            let folded = alphabet.case.fold(ascii);
-            strip.ascii_masks[ascii as usize] = strip.ascii_masks[folded as usize] | strip.underscores;
+            let folded = self.alphabet.case.fold(ascii);
+            self.ascii_masks[ascii as usize] = self.ascii_masks[folded as usize] | self.underscores;
         }
-        strip
     }
 
     fn add_other(&mut self, character: u32, bit: State) {
         match self.place_of_other(character) {
-            Ok(place) => self.others[place].1 |= bit,
+            Ok(place) => self.other_masks[place] |= bit,
             Err(place) => {
                 self.others.copy_within(place..self.other_count, place + 1);
-                self.others[place] = (character, bit);
+                self.other_masks.copy_within(place..self.other_count, place + 1);
+                self.others[place] = character;
+                self.other_masks[place] = bit;
                 self.other_count += 1;
             }
         }
     }
 
     fn place_of_other(&self, character: u32) -> Result<usize, usize> {
-        self.others[..self.other_count].binary_search_by_key(&character, |&(other, _)| other)
+        self.others[..self.other_count].binary_search(&character)
     }
 
     /// The mask and the size of the character that `text` starts with, which isn't ASCII.
@@ -105,7 +118,7 @@ impl Strip {
         let (folded, size) = self.alphabet.first(text);
         let mask = match self.ascii_masks.get(folded as usize) {
             Some(&mask) => mask,
-            None => self.underscores | self.place_of_other(folded).map_or(0, |place| self.others[place].1),
+            None => self.underscores | self.place_of_other(folded).map_or(0, |place| self.other_masks[place]),
         };
         (mask, size)
     }

@@ -144,7 +144,7 @@ const FILLER: &str = "a row of ordinary length and letters";
 #[cfg(target_endian = "little")]
 fn inline_views_are_tested_as_they_are_read() {
     check(ViewsInRegisters, "MAIL", Layout::InlineViews, &rows(128, "ML", 3, "AI"));
-    check(ViewsInRegisters, "REG AIR%", Layout::InlineViews, &rows(128, "REGAIRS", 3, " "));
+    check(ViewsInRegisters, "REG AIRS", Layout::InlineViews, &rows(128, "REGAIRS", 3, " "));
 }
 
 #[test]

@@ -6,8 +6,8 @@
 use crate::column::{Rows, Spans};
 use crate::simd::{Lanes, Ones, Simd, rows_where};
 
-/// It holds a whole word of rows of up to 128 bytes. The rest of a word takes another turn.
-const CAPACITY: usize = 8 << 10;
+/// It holds a whole word of rows of up to 56 bytes. The rest of a word takes another turn.
+const CAPACITY: usize = 4 << 10;
 /// The bytes after the last row, for loads that run on.
 const PADDING: usize = 256;
 /// Copying a longer row costs more than its last bytes do. Set by the pointer views of the `views` cohort.
