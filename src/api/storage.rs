@@ -59,6 +59,18 @@ pub(super) enum Layout<'a> {
     RunEnds(&'a [u8]),
 }
 
+impl Layout<'_> {
+    /// Whether a null row takes up a value.
+    fn stores_nulls(&self) -> bool {
+        match self {
+            Self::ParquetRle { .. } | Self::ParquetPlain { .. } => false,
+            Self::Null | Self::Constant(_) | Self::Bits(_) | Self::Numbers(_) | Self::Fixed { .. } => true,
+            Self::Offsets32 { .. } | Self::Offsets64 { .. } | Self::Spans { .. } => true,
+            Self::Views { .. } | Self::PointerViews(_) | Self::RunEnds(_) => true,
+        }
+    }
+}
+
 /// The data buffers of views, in the two tables that the core reads.
 pub(super) struct BufferTable<'a> {
     addresses: Vec<usize>,
@@ -86,10 +98,8 @@ impl Storage<'_> {
 
     /// The rows lie within its own.
     pub fn slice(&self, first: usize, rows: usize) -> Self {
-        let passed = match (&self.layout, self.validity) {
-            (Layout::ParquetRle { .. } | Layout::ParquetPlain { .. }, Some(valid)) => valid.slice(0, first).count(),
-            _ => first,
-        };
+        let stored_rows = self.validity.filter(|_| !self.layout.stores_nulls());
+        let passed = stored_rows.map_or(first, |stored| stored.slice(0, first).count());
         let validity = self.validity.map(|valid| valid.slice(first, rows));
         Self { rows, offset: self.offset + passed, validity, ..self.clone() }
     }

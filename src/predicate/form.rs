@@ -140,9 +140,7 @@ impl Predicate<'_> {
                     write!(f, " BETWEEN {}{}", operand(1), note(strictness.low))?;
                     write!(f, " AND {}{}", operand(2), note(strictness.high))
                 }
-                Self::Is(property) => {
-                    write!(f, " IS {}", ["NULL", "TRUE", "FALSE", "NAN", "FINITE", "INFINITE"][*property as usize])
-                }
+                Self::Is(property) => write!(f, " IS {}", property.keyword()),
                 Self::Contains(needle) => write!(f, " CONTAINS '{}'", needle.escape_ascii()),
                 Self::Match(pattern) => write!(f, " {}", **pattern),
                 Self::In(set) => write!(f, " {}", **set),

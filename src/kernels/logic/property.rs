@@ -22,8 +22,22 @@ impl Property {
         match self {
             Self::Null => Ok(()),
             Self::True | Self::False => check_bool(cx, name, ty),
-            _ if ty.is_float() || ty == Type::Null => Ok(()),
-            _ => fail!(cx, Type, "{name} has type {ty}, but the test is for F32 and F64"),
+            Self::Nan | Self::Finite | Self::Infinite if ty.is_float() || ty == Type::Null => Ok(()),
+            Self::Nan | Self::Finite | Self::Infinite => {
+                fail!(cx, Type, "{name} has type {ty}, but the test is for F32 and F64")
+            }
+        }
+    }
+
+    /// What follows `IS` in a plan.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Null => "NULL",
+            Self::True => "TRUE",
+            Self::False => "FALSE",
+            Self::Nan => "NAN",
+            Self::Finite => "FINITE",
+            Self::Infinite => "INFINITE",
         }
     }
 }
