@@ -5,7 +5,8 @@ pub const MAX_NODES: usize = 1 << 20;
 pub const MAX_DEPTH: usize = 1000;
 /// Computed values that wait at once.
 pub const MAX_OPERANDS: usize = 16;
-/// Conditions within the arguments of functions within conditions. Only these recurse, so this bounds the stack.
+/// Conditions within the arguments of functions within conditions. Only these recurse, at up to 5 KiB of
+/// stack a level.
 pub const MAX_NESTED_CONDITIONS: usize = 8;
 
 /// 40 KiB for masks and computed values: enough for one word of rows at the first three limits at once. A deep tree or

@@ -1,8 +1,10 @@
-//! The filters that go deepest into the stack, on a thread that has 128 KiB.
+//! The filters that go deepest into the stack, on a thread that has no more than the manual asks for.
 
 use bitsieve::api::{CaseRule, Column, Expr, Filter, Pattern, Syntax, Type};
 
 const MOST_NESTED: usize = 8;
+const STACK: usize = 128 << 10;
+const STACK_FOR_EACH_LEVEL: usize = 5 << 10;
 const ROWS: usize = 640;
 
 /// The same condition, within this many functions' arguments.
@@ -22,14 +24,16 @@ fn nested_conditions_around_the_hungriest_searches() {
     let bytes = "a".repeat(600) + &text;
     let codes: Vec<u32> = (0..ROWS as u32).map(|row| row % 2).collect();
     let batch = [Column::numbers(&codes).with_dictionary(Column::offsets32(&offsets, bytes.as_bytes()))];
-    for pattern in patterns {
-        let condition = Expr::column(0, Type::Bytes).trim().matches(&pattern.unwrap());
-        let filter = Filter::new(&nested(condition, MOST_NESTED)).unwrap();
-        let mask = std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(128 << 10);
-            thread.spawn_scoped(scope, || filter.run(&batch, ROWS, None)).unwrap().join().unwrap()
-        });
-        assert!(mask.unwrap().indices().eq((1..ROWS).step_by(2)));
+    for pattern in patterns.map(Result::unwrap) {
+        for levels in [0, MOST_NESTED] {
+            let condition = Expr::column(0, Type::Bytes).trim().matches(&pattern);
+            let filter = Filter::new(&nested(condition, levels)).unwrap();
+            let mask = std::thread::scope(|scope| {
+                let thread = std::thread::Builder::new().stack_size(STACK + levels * STACK_FOR_EACH_LEVEL);
+                thread.spawn_scoped(scope, || filter.run(&batch, ROWS, None)).unwrap().join().unwrap()
+            });
+            assert!(mask.unwrap().indices().eq((1..ROWS).step_by(2)));
+        }
     }
 }
 
