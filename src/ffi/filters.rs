@@ -7,7 +7,6 @@ use super::options::{self, PREDICATE};
 use super::printing::print;
 use super::{arrow, constants::*, descriptor, types::*};
 use crate::call::{Call, Result, Shared, fail};
-use crate::column::Type;
 use crate::filter::{self, Batch, Filter, Statistics, UsedColumn};
 use std::ffi::c_char;
 
@@ -91,9 +90,9 @@ pub unsafe extern "C" fn bsv_filter_run_arrow(
             let filter = &required(cx, "filter", filter)?.0;
             let batch = arrow::Batch::new(cx, schema, "batch", batch)?;
             let column = &|column: &UsedColumn| {
-                let child = match column.ty {
-                    Type::Any => batch.child_nulls(cx, column.index)?,
-                    _ => batch.child(cx, column.index)?,
+                let child = match column.needs_values() {
+                    true => batch.child(cx, column.index)?,
+                    false => batch.child_nulls(cx, column.index)?,
                 };
                 descriptor::operand(cx, "column", &child.descriptor(), batch.rows())
             };

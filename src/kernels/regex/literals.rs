@@ -152,8 +152,15 @@ impl Speller {
 
     /// One character for each set of cases, if the class is made of a few whole sets.
     fn members(self, class: &ClassUnicode) -> Option<Choices> {
+        let mut members = Vec::new();
+        for range in class.iter() {
+            if members.len() + range.len() > MOST_MEMBERS * MOST_CASES {
+                return None;
+            }
+            members.extend(range.start()..=range.end());
+        }
         let mut choices = Choices::new();
-        for (index, member) in class.iter().flat_map(|range| range.start()..=range.end()).enumerate() {
+        for member in members {
             let folded = self.case.fold(member.into());
             let is_whole = self.case.variants(folded).chain([folded]).all(|case| holds(class.ranges(), case));
             let has_one_spelling = match self.encoding {
@@ -161,7 +168,7 @@ impl Speller {
                 Encoding::LossyUtf8 => member != char::REPLACEMENT_CHARACTER,
                 Encoding::Latin1 => member <= '\u{FF}',
             };
-            if !is_whole || !has_one_spelling || index == MOST_MEMBERS * MOST_CASES {
+            if !is_whole || !has_one_spelling {
                 return None;
             }
             if folded == u32::from(member) {

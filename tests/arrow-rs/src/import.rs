@@ -8,6 +8,7 @@ use arrow_buffer::{ArrowNativeType, Buffer, NullBuffer};
 use arrow_data::ArrayData;
 use arrow_ord::cmp;
 use arrow_schema::{DataType, Field, IntervalUnit, TimeUnit, UnionFields, UnionMode};
+use bitsieve::api::{Column, Comparison, ErrorKind, Expr, Filter, FloatOrder, Resolution, Unit};
 use bitsieve::*;
 
 use crate::bridge::{Export, agree};

@@ -6,6 +6,7 @@ use arrow_array::types::{Int8Type, Int32Type};
 use arrow_array::*;
 use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, Field, IntervalUnit, UnionFields};
+use bitsieve::api::{Expr, Filter, Type};
 use bitsieve::*;
 
 use crate::bridge::{Export, agree};
@@ -64,7 +65,7 @@ fn every_type_plain_in_a_dictionary_and_in_runs() {
     use DataType::*;
     let rng = &mut Rng::seeded(1);
     let item = Arc::new(Field::new("item", Int32, true));
-    let pair = Struct([Field::new("key", Utf8, false), Field::new("value", Int32, true)].into());
+    let pair = Struct(vec![Field::new("key", Utf8, false), Field::new("value", Int32, true)].into());
     let types = [
         Utf8View,
         Float16,
