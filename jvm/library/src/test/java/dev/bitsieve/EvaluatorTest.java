@@ -111,7 +111,8 @@ class EvaluatorTest {
   @Test
   void aConstantPieceStandsForAllRemainingRows() {
     Column[] constants = {Column.constant(Type.I32, 5), Column.constantBytes(new byte[] {'b'})};
-    assertEquals(ROWS, evaluator.scan((column, row) -> Piece.of(constants[column], 0), ROWS, values));
+    assertEquals(
+        ROWS, evaluator.scan((column, row) -> Piece.of(constants[column], 0), ROWS, values));
   }
 
   @Test
@@ -124,7 +125,8 @@ class EvaluatorTest {
           }
           return piece(column, row);
         };
-    assertSame(failure, assertThrows(IOException.class, () -> evaluator.scan(failing, ROWS, values)));
+    assertSame(
+        failure, assertThrows(IOException.class, () -> evaluator.scan(failing, ROWS, values)));
     assertThrows(
         NullPointerException.class, () -> evaluator.scan((column, row) -> null, ROWS, values));
     assertFails(

@@ -119,7 +119,8 @@ public final class Queries {
     if (!stock.equals(ours.collectAsList())) {
       throw new IllegalStateException("the answers differ: " + query.name());
     }
-    if (ours.queryExecution().executedPlan().toString().contains("Bitsieve") != sql.contains("WHERE")) {
+    if (ours.queryExecution().executedPlan().toString().contains("Bitsieve")
+        != sql.contains("WHERE")) {
       throw new IllegalStateException("the extension did not take: " + query.name());
     }
   }

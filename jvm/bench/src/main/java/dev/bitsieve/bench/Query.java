@@ -21,7 +21,8 @@ record Query(String name, String table, String sql) {
           new Query(
               "log: that with `_metadata`",
               "log",
-              "SELECT sum(length(_metadata.file_name)) FROM parquet.`${data}/log.parquet` WHERE " + IMAGES),
+              "SELECT sum(length(_metadata.file_name)) FROM parquet.`${data}/log.parquet` WHERE "
+                  + IMAGES),
           count("log: that on Delta, with deletion vectors", "log_delta", IMAGES),
           count("log: that on Iceberg", "log_iceberg", IMAGES),
           count("log: `RLIKE 'Googlebot\\|bingbot'`", "log", "line RLIKE 'Googlebot|bingbot'"),
@@ -55,9 +56,7 @@ record Query(String name, String table, String sql) {
           select("orders: 9 columns, keeps half", "*", "orders", "o_orderstatus = 'F'"),
           select(
               "lineitem: Q1's filter, keeps 99%",
-              "sum(l_linenumber)",
-              "lineitem",
-              "l_shipdate <= date'1998-09-02'"),
+              "sum(l_linenumber)", "lineitem", "l_shipdate <= date'1998-09-02'"),
           select(
               "lineitem: Q6",
               "sum(l_extendedprice * l_discount)",

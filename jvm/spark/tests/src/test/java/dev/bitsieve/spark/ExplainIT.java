@@ -48,23 +48,31 @@ class ExplainIT {
         Sessions.open("parquet", EXPLAIN, "spark.sql.parquet.enableVectorizedReader=false"),
         "t WHERE i > 1",
         "gives rows, not batches");
-    SparkSession spark = Sessions.open("parquet", EXPLAIN, "spark.sql.session.timeZone=Europe/Paris");
+    SparkSession spark =
+        Sessions.open("parquet", EXPLAIN, "spark.sql.session.timeZone=Europe/Paris");
     assertLeft(spark, "t WHERE hour(instant) = 1", "time zone Europe/Paris");
     assertLeft(spark, "range(9) WHERE id > 1", "not of Parquet, ORC, Delta or Iceberg");
     assertLeft(spark, "(SELECT count(*) id FROM t) WHERE id > 1", "not directly over a scan");
     if (!spark.version().startsWith("3.")) {
-      spark.read().schema("id int, text string collate utf8_lcase").parquet(Sessions.folder("parquet")).createOrReplaceTempView("collated");
+      spark
+          .read()
+          .schema("id int, text string collate utf8_lcase")
+          .parquet(Sessions.folder("parquet"))
+          .createOrReplaceTempView("collated");
       assertLeft(spark, "collated WHERE contains(text, 'a') AND text < 'k'", "UTF8_LCASE");
     }
   }
 
   @Test
   void givesEachConjunctOnceInItsOrder() {
-    String query = "SELECT count(*) FROM t WHERE hash(i) > 0 AND word LIKE '%secret%b%' AND hash(j) > 0";
+    String query =
+        "SELECT count(*) FROM t WHERE hash(i) > 0 AND word LIKE '%secret%b%' AND hash(j) > 0";
     try (Logs logs = new Logs(Level.WARN)) {
       Sessions.open("parquet").sql(query).collect();
       assertEquals(List.of(), logs.lines());
-      Sessions.open("parquet", EXPLAIN, "spark.sql.redaction.string.regex=secret").sql(query).collect();
+      Sessions.open("parquet", EXPLAIN, "spark.sql.redaction.string.regex=secret")
+          .sql(query)
+          .collect();
       assertEquals(
           List.of(
               "The filter over Scan parquet runs as follows.",
@@ -80,7 +88,8 @@ class ExplainIT {
     try (Logs logs = new Logs(Level.WARN)) {
       String plan = spark.sql("SELECT id FROM " + from).queryExecution().executedPlan().toString();
       assertFalse(plan.contains("Bitsieve"), plan);
-      assertTrue(logs.lines().stream().anyMatch(line -> line.contains(reason)), logs.lines().toString());
+      assertTrue(
+          logs.lines().stream().anyMatch(line -> line.contains(reason)), logs.lines().toString());
     }
   }
 }

@@ -35,7 +35,8 @@ class OrderIT {
     Outcome outcome = Outcome.where(Sessions.open("parquet"), filter);
     assertEquals(1, outcome.ours.size());
     assertFalse(outcome.rows.isEmpty());
-    assertFalse(outcome.plan.toString().matches("(?s).*\\) Filter [^\n]*LIKE.*"), outcome.plan.toString());
+    assertFalse(
+        outcome.plan.toString().matches("(?s).*\\) Filter [^\n]*LIKE.*"), outcome.plan.toString());
   }
 
   @ParameterizedTest
@@ -73,7 +74,8 @@ class OrderIT {
   @ParameterizedTest
   @ValueSource(strings = {"65535", "1"})
   void aLimitEndsTheQueryBeforeALaterRowOfTheBatchFails(String methodLimit) {
-    SparkSession spark = Sessions.open("parquet", "spark.sql.codegen.hugeMethodLimit=" + methodLimit);
+    SparkSession spark =
+        Sessions.open("parquet", "spark.sql.codegen.hugeMethodLimit=" + methodLimit);
     String query = "SELECT id FROM t WHERE id >= 2000 AND int(digits) > 3 AND ascii LIKE '%a%b%'";
     Outcome outcome = Outcome.sameAsSpark(spark, query + " LIMIT 3");
     assertEquals(3, outcome.rows.size());
@@ -85,7 +87,9 @@ class OrderIT {
   @ValueSource(strings = {"", " LIMIT 3"})
   void aUsersFunctionSeesTheSameRows(String limit) {
     SparkSession spark = Sessions.open("parquet");
-    spark.udf().register("seen", (UDF1<Integer, Boolean>) id -> SEEN.add(id), DataTypes.BooleanType);
+    spark
+        .udf()
+        .register("seen", (UDF1<Integer, Boolean>) id -> SEEN.add(id), DataTypes.BooleanType);
     String query = "SELECT id FROM t WHERE i > 0 AND seen(id) AND text LIKE '%a%b%'" + limit;
     SEEN.clear();
     new Outcome(spark, query, false);

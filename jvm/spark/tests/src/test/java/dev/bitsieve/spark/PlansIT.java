@@ -56,8 +56,11 @@ class PlansIT {
   void takesAScanThatGivesMetadata(String format) {
     SparkSession spark = Sessions.open(format);
     // A view hides the column.
-    String select = "SELECT id, _metadata.file_name FROM " + format + ".`" + Sessions.folder(format) + "`";
-    for (String filter : List.of("ascii LIKE '%a%b%'", "_metadata.file_size > i AND ascii RLIKE 'a.b' AND wide > 0")) {
+    String select =
+        "SELECT id, _metadata.file_name FROM " + format + ".`" + Sessions.folder(format) + "`";
+    for (String filter :
+        List.of(
+            "ascii LIKE '%a%b%'", "_metadata.file_size > i AND ascii RLIKE 'a.b' AND wide > 0")) {
       Outcome outcome = Outcome.sameAsSpark(spark, select + " WHERE " + filter);
       assertEquals(1, outcome.ours.size(), outcome.plan.toString());
       assertFalse(outcome.rows.isEmpty());

@@ -99,11 +99,28 @@ class PredicatesIT {
   void convertsEveryCharacterAsSparkDoes(String function) {
     SparkSession spark = Sessions.open("parquet");
     String path = Sessions.folder("characters");
-    List<String> characters = IntStream.range('0', 0x1f000).filter(c -> !Character.isIdeographic(c) && (c < 0xac00 || c >= 0xf900)).mapToObj(Character::toString).collect(Collectors.toList());
-    spark.createDataset(characters, Encoders.STRING()).coalesce(1).write().mode("overwrite").parquet(path);
+    List<String> characters =
+        IntStream.range('0', 0x1f000)
+            .filter(c -> !Character.isIdeographic(c) && (c < 0xac00 || c >= 0xf900))
+            .mapToObj(Character::toString)
+            .collect(Collectors.toList());
+    spark
+        .createDataset(characters, Encoders.STRING())
+        .coalesce(1)
+        .write()
+        .mode("overwrite")
+        .parquet(path);
     // Neighbours are often each other's other case, so they go to different lists.
     List<String> letters =
-        spark.sql("SELECT DISTINCT c FROM (SELECT value, " + function + "(value) c FROM parquet.`" + path + "`) WHERE c <> value AND length(c) = 1").as(Encoders.STRING()).collectAsList();
+        spark
+            .sql(
+                "SELECT DISTINCT c FROM (SELECT value, "
+                    + function
+                    + "(value) c FROM parquet.`"
+                    + path
+                    + "`) WHERE c <> value AND length(c) = 1")
+            .as(Encoders.STRING())
+            .collectAsList();
     for (int list = 0; list < 3; list++) {
       int remainder = list;
       String members =
@@ -111,7 +128,9 @@ class PredicatesIT {
               .filter(letter -> letter.codePointAt(0) % 3 == remainder)
               .collect(Collectors.joining("', '", "('", "')"));
       Outcome outcome =
-          Outcome.sameAsSpark(spark, "SELECT * FROM parquet.`" + path + "` WHERE " + function + "(value) IN " + members);
+          Outcome.sameAsSpark(
+              spark,
+              "SELECT * FROM parquet.`" + path + "` WHERE " + function + "(value) IN " + members);
       assertTrue(outcome.isAllNative(), function + " was left to Spark");
       assertTrue(outcome.total("numSparkRows") < outcome.rows.size() / 5);
     }

@@ -11,7 +11,9 @@ import java.util.function.Supplier;
 
 /** Makes SQL conditions over {@link Table}. */
 final class RandomFilters {
-  private static final String[] TEXTS = {"text", "text", "word", "ascii", "label", "unsaid", "record.inner.s", "code"};
+  private static final String[] TEXTS = {
+    "text", "text", "word", "ascii", "label", "unsaid", "record.inner.s", "code"
+  };
   private static final String[] INTEGERS = {"i", "j", "big", "y", "h", "l", "record.x", "part"};
 
   private final Random random;
@@ -91,11 +93,19 @@ final class RandomFilters {
       case 4:
         return "(" + pick(INTEGERS) + pick(" div ", " & ", " % ") + pick(INTEGERS) + ")";
       case 5:
-        return pick("try_add(", "try_multiply(", "try_divide(") + pick(INTEGERS) + ", " + pick(INTEGERS) + ")";
+        return pick("try_add(", "try_multiply(", "try_divide(")
+            + pick(INTEGERS)
+            + ", "
+            + pick(INTEGERS)
+            + ")";
       case 6:
         return choice(() -> number(depth - 1));
       default:
-        return "(" + number(depth - 1) + pick(" + ", " - ", " * ", " / ", " % ") + number(depth - 1) + ")";
+        return "("
+            + number(depth - 1)
+            + pick(" + ", " - ", " * ", " / ", " % ")
+            + number(depth - 1)
+            + ")";
     }
   }
 
@@ -121,7 +131,8 @@ final class RandomFilters {
       case 1:
         return "(" + valueTest() + ")" + pick(" = ", " <=> ", " < ") + "flag";
       default:
-        String subquery = pick("max(id) FROM range(5)", "min(id) FROM range(0)", "avg(id) FROM range(4)");
+        String subquery =
+            pick("max(id) FROM range(5)", "min(id) FROM range(0)", "avg(id) FROM range(4)");
         return pick(INTEGERS) + pick(" = ", " < ", " <=> ") + "(SELECT " + subquery + ")";
     }
   }
@@ -143,7 +154,12 @@ final class RandomFilters {
       case 0:
         return pick("trim(", "ltrim(", "rtrim(") + text() + ")";
       case 1:
-        return "substring(" + text() + ", " + random.nextInt(4) + pick("", ", 0", ", 1", ", 2", ", 3") + ")";
+        return "substring("
+            + text()
+            + ", "
+            + random.nextInt(4)
+            + pick("", ", 0", ", 1", ", 2", ", 3")
+            + ")";
       case 2:
         return choice(() -> random.nextInt(4) == 0 ? string(words()) : pick(TEXTS));
       default:
@@ -209,7 +225,14 @@ final class RandomFilters {
       case 7:
         return test(() -> "timestamp_seconds(" + small() + ")", "moment");
       case 8:
-        return pick("flag", "flag IS NOT TRUE", "flag = false", "isnan(d)", "isnan(f)", "record.inner IS NULL", "list IS NULL");
+        return pick(
+            "flag",
+            "flag IS NOT TRUE",
+            "flag = false",
+            "isnan(d)",
+            "isnan(f)",
+            "record.inner IS NULL",
+            "list IS NULL");
       default:
         return random.nextBoolean()
             ? test(() -> string(words()), TEXTS)

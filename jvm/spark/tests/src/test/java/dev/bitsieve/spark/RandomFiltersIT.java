@@ -37,16 +37,21 @@ class RandomFiltersIT {
   void endAsInSpark(String format, boolean ansi, String zone, String setting) {
     SparkSession spark =
         Sessions.open(
-            format, "spark.sql.ansi.enabled=" + ansi, "spark.sql.session.timeZone=" + zone, setting);
+            format,
+            "spark.sql.ansi.enabled=" + ansi,
+            "spark.sql.session.timeZone=" + zone,
+            setting);
     RandomFilters random = new RandomFilters(31 * Long.getLong("seed", 0) + setting.hashCode());
     int taken = 0;
     int failed = 0;
     for (int count = 0; count < FILTERS; count++) {
-      Outcome outcome = Outcome.endsAsInSpark(spark, "SELECT id FROM t WHERE " + random.conjunction());
+      Outcome outcome =
+          Outcome.endsAsInSpark(spark, "SELECT id FROM t WHERE " + random.conjunction());
       taken += outcome.ours.size();
       failed += outcome.error == null ? 0 : 1;
     }
-    System.out.printf("%s: of %d filters, %d ran on bitsieve and %d failed%n", setting, FILTERS, taken, failed);
+    System.out.printf(
+        "%s: of %d filters, %d ran on bitsieve and %d failed%n", setting, FILTERS, taken, failed);
     // Spark folds some filters away, and keeps others, such as those on ORC's decimals.
     assertTrue(taken >= FILTERS / 3, "only " + taken + " filters ran on bitsieve");
     assertTrue(failed < FILTERS / 2, failed + " filters failed");

@@ -25,7 +25,8 @@ final class Table {
 
   static final String[] WORDS = {
     "a", "b", "ab", "A", "B", "k", "K", "i", "s", "special", "SPECIAL", " ", "%", "_", "\\", "\n",
-    "\0", "é", "É", "ß", "ſ", "İ", "\u212a", "Σ", "σ", "ς", "ı", "ﬁ", "Ж", "ж", "\u0085", "語", "😀", "😁", "\ufffd"
+    "\0", "é", "É", "ß", "ſ", "İ", "\u212a", "Σ", "σ", "ς", "ı", "ﬁ", "Ж", "ж", "\u0085", "語", "😀",
+    "😁", "\ufffd"
   };
   static final int ASCII_WORDS = 17;
 
@@ -148,7 +149,9 @@ final class Table {
       random.nextInt(100) > 0
           ? random.nextInt(21) - 10
           : random.nextBoolean() ? Integer.MAX_VALUE : Integer.MIN_VALUE,
-      id == BAD_DIGITS_ROW ? "x" : random.nextInt(200) == 0 && id > BAD_DIGITS_ROW ? "x" + id : "" + random.nextInt(10),
+      id == BAD_DIGITS_ROW
+          ? "x"
+          : random.nextInt(200) == 0 && id > BAD_DIGITS_ROW ? "x" + id : "" + random.nextInt(10),
       // About four months on either side of 1970.
       random.nextInt(20_000_000) - 10_000_000L
     };

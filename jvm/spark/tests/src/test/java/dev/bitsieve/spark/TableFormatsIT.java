@@ -37,7 +37,9 @@ class TableFormatsIT {
       assertDeletes(spark, "t");
       assertTrue(Outcome.where(spark, "i > 5").plan.toString().contains("is_row_deleted"));
       assertSearchesRunNatively(spark, "t");
-      Outcome named = Outcome.sameAsSpark(spark, "SELECT id, _metadata.file_name FROM t WHERE " + SEARCHES.get(0));
+      Outcome named =
+          Outcome.sameAsSpark(
+              spark, "SELECT id, _metadata.file_name FROM t WHERE " + SEARCHES.get(0));
       assertTrue(named.isAllNative(), named.plan.toString());
     }
   }
@@ -85,7 +87,8 @@ class TableFormatsIT {
   private static void assertDeletes(SparkSession spark, String table) {
     String doomed = "ascii LIKE '%k%b%'";
     List<String> expected =
-        new Outcome(spark, "SELECT id FROM " + table + " WHERE (" + doomed + ") IS NOT TRUE", false).rows;
+        new Outcome(spark, "SELECT id FROM " + table + " WHERE (" + doomed + ") IS NOT TRUE", false)
+            .rows;
     spark.conf().set(Sessions.ENABLED, true);
     spark.sql("DELETE FROM " + table + " WHERE " + doomed);
     assertTrue(expected.size() < Table.ROWS);
@@ -94,11 +97,13 @@ class TableFormatsIT {
 
   private static void assertSearchesRunNatively(SparkSession spark, String table) {
     for (String filter : SEARCHES) {
-      Outcome outcome = Outcome.sameAsSpark(spark, "SELECT id, word FROM " + table + " WHERE " + filter);
+      Outcome outcome =
+          Outcome.sameAsSpark(spark, "SELECT id, word FROM " + table + " WHERE " + filter);
       assertFalse(outcome.rows.isEmpty(), filter);
       assertEquals(outcome.rows.size(), outcome.total("numOutputRows"), outcome.plan.toString());
       assertTrue(outcome.total("numSparkRows") < Table.ROWS / 4, filter);
     }
-    Outcome.endsAsInSpark(spark, "SELECT id FROM " + table + " WHERE int(digits) > 3 AND text LIKE '%a%b%'");
+    Outcome.endsAsInSpark(
+        spark, "SELECT id FROM " + table + " WHERE int(digits) > 3 AND text LIKE '%a%b%'");
   }
 }

@@ -45,7 +45,8 @@ class UnavailableIT {
 
   @Test
   void withTheJarForTheOtherSpark() throws IOException {
-    assertWarnsOnce(Path.of(System.getProperty("other.jar")).toUri().toURL(), "this jar is for Spark");
+    assertWarnsOnce(
+        Path.of(System.getProperty("other.jar")).toUri().toURL(), "this jar is for Spark");
   }
 
   private static void assertWarnsOnce(URL jar, String cause) throws IOException {
