@@ -7,7 +7,7 @@ use arrow_array::*;
 use arrow_buffer::{ArrowNativeType, Buffer, NullBuffer};
 use arrow_data::ArrayData;
 use arrow_ord::cmp;
-use arrow_schema::{DataType, Field, IntervalUnit, TimeUnit, UnionFields, UnionMode};
+use arrow_schema::{ArrowError, DataType, Field, IntervalUnit, TimeUnit, UnionFields, UnionMode};
 use bitsieve::api::{Column, Comparison, ErrorKind, Expr, Filter, FloatOrder, Resolution, Unit};
 use bitsieve::*;
 
@@ -122,10 +122,14 @@ fn pair(rng: &mut Rng, data_type: &DataType, ty: Type, encoded: bool) -> [ArrayR
 }
 
 fn compare(rng: &mut Rng, lhs: &ArrayRef, rhs: &ArrayRef, columns: [&bsv_column; 2]) {
+    // arrow-rs panics on an empty slice of a run-end encoded array.
+    let by_arrow = |kernel: fn(&dyn Datum, &dyn Datum) -> Result<BooleanArray, ArrowError>| {
+        if lhs.is_empty() { Ok(BooleanArray::new_null(0)) } else { kernel(lhs, rhs) }
+    };
     let answers = [
-        (BSV_EQ, Comparison::Eq, cmp::eq(lhs, rhs)),
-        (BSV_LT, Comparison::Lt, cmp::lt(lhs, rhs)),
-        (BSV_DISTINCT, Comparison::Distinct, cmp::distinct(lhs, rhs)),
+        (BSV_EQ, Comparison::Eq, by_arrow(cmp::eq)),
+        (BSV_LT, Comparison::Lt, by_arrow(cmp::lt)),
+        (BSV_DISTINCT, Comparison::Distinct, by_arrow(cmp::distinct)),
     ];
     let [a, b] = [lhs, rhs].map(|array| Column::from_arrow(array).expect("a flat type"));
     for (op, comparison, expected) in answers {
