@@ -89,5 +89,5 @@ fn a_damaged_page_is_an_error_that_says_where() {
     bytes[(start + size) as usize - 40..][..40].fill(!0);
     fs::write(&path, bytes).unwrap();
     let message = format!("{:#}", rows::by_bitsieve(&path, "day > due").unwrap_err());
-    assert!(message.contains("row group 1") && message.contains("511"), "{message}");
+    assert!(message.contains("row group 1") && message.contains("outside the 475 entries"), "{message}");
 }
