@@ -87,6 +87,7 @@ if(MSVC) # Its tools can't rewrite an archive's names.
   set(stage_static_library COMMAND ${copy} "${built}/${static_file}" "${staged}")
 else()
   set(objcopy "${CMAKE_OBJCOPY}")
+  set(tool_environment "")
   if(APPLE)
     # Xcode has no objcopy, but Rust brings LLVM's.
     get_filename_component(cargo_folder "${BITSIEVE_CARGO}" DIRECTORY)
@@ -97,8 +98,11 @@ else()
                  NO_CMAKE_FIND_ROOT_PATH)
     mark_as_advanced(BITSIEVE_OBJCOPY)
     set(objcopy "${BITSIEVE_OBJCOPY}")
+    # It loads LLVM from beside rustc's own libraries.
+    get_filename_component(llvm_folder "${rust_libraries}/../../.." ABSOLUTE)
+    set(tool_environment "LD_LIBRARY_PATH=${llvm_folder}" "DYLD_FALLBACK_LIBRARY_PATH=${llvm_folder}")
   endif()
-  set(stage_static_library COMMAND "${CMAKE_COMMAND}"
+  set(stage_static_library COMMAND "${CMAKE_COMMAND}" -E env ${tool_environment} "${CMAKE_COMMAND}"
       "-DINPUT=${built}/${static_file}" "-DOUTPUT=${staged}/${static_file}" "-DSCRATCH=${PROJECT_BINARY_DIR}/static"
       "-DHEADER=${PROJECT_SOURCE_DIR}/include/bitsieve.h" "-DSYSTEM=${CMAKE_SYSTEM_NAME}"
       "-DLD=${CMAKE_LINKER}" "-DOBJCOPY=${objcopy}" "-DAR=${CMAKE_AR}" "-DNM=${CMAKE_NM}"
