@@ -51,7 +51,7 @@ function(prefix_names)
   run("${AR}" t result.a OUTPUT_FILE "${SCRATCH}/members")
   file(STRINGS "${SCRATCH}/members" debug_members REGEX "\\.dwo$")
   if(debug_members)
-    run("${AR}" d result.a ${debug_members})
+    run("${AR}" d result.a ${debug_members} OUTPUT_QUIET ERROR_QUIET) # It grumbles at each member's bitcode.
   endif()
   # An nm that is older than rustc's LLVM fails on its bitcode.
   run("${OBJCOPY}" ${bitcode} --strip-debug result.a)
