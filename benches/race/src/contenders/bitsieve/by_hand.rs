@@ -64,6 +64,8 @@ impl Writer<'_> {
                 let (addend, total, sums) =
                     (integer(addend, rows), integer(total, rows), RefCell::new(vec![0_i64; rows]));
                 Box::new(move |columns, _, selection, out, error| {
+                    // Naming them whole makes the closure own their values, and not their descriptors alone.
+                    let (addend, total) = (&addend, &total);
                     let sums = output(&mut sums.borrow_mut(), rows);
                     let sum = Descriptor { values: sums.values.cast(), offset: 0, ..columns[column] };
                     // SAFETY: the batch and this closure own what the descriptors point to, and `sums` has the room.
