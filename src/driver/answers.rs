@@ -18,7 +18,7 @@ use std::ops::Range;
 
 /// Testing entries in order is so much quicker than picking them out that it pays to test all of them at this many
 /// for each row. The `scans` cohort's dictionaries set both.
-const STRING_ENTRIES_A_ROW: usize = 2;
+const STRING_ENTRIES_A_ROW: usize = 6;
 const NUMBER_ENTRIES_A_ROW: usize = 16;
 /// A test takes a word of entries as quickly as one.
 const FREE_ENTRIES: usize = 64;

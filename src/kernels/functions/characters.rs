@@ -4,12 +4,29 @@
 //! every byte but the second, third and fourth of a valid sequence. Valid sequences can't overlap, so each is found
 //! by itself, with shifts of a few masks.
 
-use crate::column::Text;
+use crate::column::{Rows, Text};
 use crate::simd::{Simd, low_bits, pack};
 
 const WINDOW: usize = 64;
 /// A sequence that starts before this byte of a window ends within it.
 const SETTLED: usize = WINDOW - 3;
+
+/// Looking at all the bytes that a word's rows span pays up to this many for each row. The `clauses` cohort set it.
+const MOST_SPANNED_A_ROW: usize = 256;
+
+/// Some of the `live` rows, which are found to be ASCII by one look at the bytes that they span together.
+#[inline(always)]
+pub fn ascii_rows(rows: &Rows, live: u64) -> u64 {
+    let spans = rows.shared(live);
+    if spans.rows == 0 || !spans.is_ascending {
+        return 0;
+    }
+    let first = spans.rows.trailing_zeros() as usize;
+    let last = spans.rows.ilog2() as usize;
+    let spanned = &spans.bytes[spans.starts[first] as usize..spans.starts[last] as usize + rows.sizes()[last] as usize];
+    let is_dense = spanned.len() <= MOST_SPANNED_A_ROW * spans.rows.count_ones() as usize;
+    if is_dense && spanned.iter().fold(0u8, |any, byte| any | byte).is_ascii() { spans.rows } else { 0 }
+}
 
 /// The characters that start in a stretch of text.
 struct Stretch {

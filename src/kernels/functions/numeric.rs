@@ -114,11 +114,21 @@ pub fn bit_and_type(cx: &Call, lhs: DataType, rhs: DataType) -> Result<DataType>
 
 pub fn bit_and(cx: &Call, operands: [&Column; 2], live: &mut [u64], out: &mut [u8]) -> Result {
     let width = operands[0].ty.width();
-    let mut buffers = [Buffer::new(), Buffer::new()];
-    chunks::for_each(cx, operands[0].rows, width, live, &mut |chunk| {
-        let [left, right] = &mut buffers;
-        let left = chunks::flatten(cx, &chunk.slice(operands[0]), chunk.live, left)?;
-        let right = chunks::flatten(cx, &chunk.slice(operands[1]), chunk.live, right)?;
+    let [lhs, rhs] = operands;
+    let [lhs, rhs] = if lhs.constant().is_some() { [rhs, lhs] } else { [lhs, rhs] };
+    let [left, right, repeated] = &mut [Buffer::new(), Buffer::new(), Buffer::new()];
+    let size = chunks::buffer_size(lhs.rows, width).next_multiple_of(size_of::<u128>());
+    let constant = rhs.constant().map(|constant| {
+        let copies = repeated.bytes(size);
+        chunks::repeat(constant, copies);
+        &*copies
+    });
+    chunks::for_each(cx, lhs.rows, width, live, &mut |chunk| {
+        let left = chunks::flatten(cx, &chunk.slice(lhs), chunk.live, left)?;
+        let right = match constant {
+            Some(copies) => copies,
+            None => chunks::flatten(cx, &chunk.slice(rhs), chunk.live, right)?,
+        };
         let out = chunk.values(out, width);
         dispatch!(cx.backend, |_s| {
             for ((out, left), right) in out.iter_mut().zip(left).zip(right) {

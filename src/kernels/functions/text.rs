@@ -59,7 +59,7 @@ pub fn length(cx: &Call, column: &Column, unit: TextUnit, live: &[u64], out: &mu
                 is_any_huge |= size == u32::MAX;
             }
             if unit == TextUnit::CodePoints {
-                for row in Ones(live) {
+                for row in Ones(live & !characters::ascii_rows(rows, live)) {
                     write(out, row, characters::count(s, rows.text(row)) as i64);
                 }
             } else if is_any_huge {

@@ -2,7 +2,8 @@
 //!
 //! `^(GET|POST) /` is `GET /%` or `POST /%`. `Chrome/3[0-2]\.\d` is no such list, but a match must hold `Chrome/3`,
 //! or one of `0.`, `1.` and `2.`, and so on. Of these the cheapest is taken, by a rough model: each literal costs a
-//! scan, and each row that holds one costs a run of the automaton.
+//! scan, and each row that holds one costs a run of the automaton. The model can be wrong about the text, so where
+//! an expression has literals on both sides of a gap, as `GET /\S* HTTP` does, the `LIKE`s ask for both.
 
 use super::dialect::Encoding;
 use super::expression::{Node, holds};
@@ -16,6 +17,8 @@ const MOST_MEMBERS: usize = 4;
 const MOST_CASES: usize = 4;
 /// Choices multiply only up to this many literals. One long list of words has no limit.
 const MOST_COMBINATIONS: usize = 12;
+/// Asking for the literals across a gap as well may take up to this many `LIKE`s.
+const MOST_JOINED: usize = 4;
 /// The most items in a required literal, and the most rounds of a repeat that are written out.
 const LONGEST_RUN: usize = 32;
 
@@ -112,7 +115,8 @@ pub fn prefilter(node: &Node, encoding: Encoding) -> Option<Prefilter> {
     let candidates = spellers(node, encoding, false).filter_map(|speller| Some((speller, speller.required(node)?)));
     let (speller, best) = candidates.min_by(|(_, one), (_, other)| one.cost.total_cmp(&other.cost))?;
     let needles = best.choices.iter().map(|tokens| speller.needle(tokens)).collect();
-    let likes = speller.likes(&best.choices)?;
+    let joined = speller.across_a_gap(node, best.cost).and_then(|choices| speller.likes(&choices));
+    let likes = joined.or_else(|| speller.likes(&best.choices))?;
     (best.cost < AUTOMATON_COST).then_some(Prefilter { likes, needles, lead: best.lead })
 }
 
@@ -218,20 +222,7 @@ impl Speller {
             Node::Class(_) | Node::Look(_) => self.best_run(std::slice::from_ref(node)),
             Node::Repeat { min: 0, .. } => None,
             Node::Repeat { body, .. } => self.required(body),
-            Node::Sequence(items) => {
-                let mut best = self.best_run(items);
-                let mut lead = Some(0);
-                for item in items {
-                    if !item.children().is_empty()
-                        && let Some(inner) = self.required(item)
-                        && best.as_ref().is_none_or(|best| inner.cost < best.cost)
-                    {
-                        best = Some(Candidate { lead: add(lead, inner.lead), ..inner });
-                    }
-                    lead = add(lead, item.longest_match());
-                }
-                best
-            }
+            Node::Sequence(items) => self.required_in(items),
             Node::Alternation(branches) => {
                 let parts = branches.iter().map(|branch| self.required(branch)).collect::<Option<Vec<_>>>()?;
                 let lead = parts.iter().try_fold(0, |most, part| Some(part.lead?.max(most)));
@@ -239,6 +230,41 @@ impl Speller {
                 Some(Candidate { cost: cost(choices.len(), chance(&choices)), choices, lead })
             }
         }
+    }
+
+    /// The same for a sequence of `items`.
+    fn required_in(self, items: &[Node]) -> Option<Candidate> {
+        let mut best = self.best_run(items);
+        let mut lead = Some(0);
+        for item in items {
+            if !item.children().is_empty()
+                && let Some(inner) = self.required(item)
+                && best.as_ref().is_none_or(|best| inner.cost < best.cost)
+            {
+                best = Some(Candidate { lead: add(lead, inner.lead), ..inner });
+            }
+            lead = add(lead, item.longest_match());
+        }
+        best
+    }
+
+    /// The two cheapest lists that items of no bounded length keep apart, in their order and with a gap between. `None`
+    /// unless one of them is as cheap as `least_cost`, and the other is worth a search too.
+    fn across_a_gap(self, node: &Node, least_cost: f64) -> Option<Choices> {
+        let Node::Sequence(items) = node else { return None };
+        let stretches = items.split(|item| item.longest_match().is_none());
+        let mut lists: Vec<_> = stretches.filter_map(|stretch| self.required_in(stretch)).enumerate().collect();
+        lists.sort_by(|(_, one), (_, other)| one.cost.total_cmp(&other.cost));
+        let [(best_place, best), (next_place, next), ..] = &lists[..] else { return None };
+        if best.cost > least_cost
+            || next.cost >= AUTOMATON_COST
+            || best.choices.len() * next.choices.len() > MOST_JOINED
+        {
+            return None;
+        }
+        let (front, back) = if best_place < next_place { (best, next) } else { (next, best) };
+        let parts = [front.choices.clone(), vec![vec![Token::Anything]], back.choices.clone()];
+        self.join(parts.into_iter().map(Some))
     }
 
     /// The cheapest run of neighbours that can all be written out.

@@ -164,6 +164,7 @@ mod tests {
             (r"Chrome/3[0-2]\.\d+", "%Chrome/3% DFA"),
             (r"\b(alpha\d|beta\s)", "%alpha%,%beta% DFA"),
             (r"^/api/\w+/", "/api/% DFA"),
+            (r"(GET|PUT) /\S* HTTP", "%GET /% HTTP%,%PUT /% HTTP% DFA"),
             ("[a-z]{12,}", " DFA"),
             (r"\pL{20}", " DFA over characters"),
             (r"[a-m]\w{40}\d", " NFA"),
