@@ -265,6 +265,7 @@ unsafe fn constant<'a>(cx: &Call, name: &'static str, raw: &bsv_column, ty: Type
     }
 }
 
+#[inline(always)]
 unsafe fn bools<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Bits<'a>> {
     // SAFETY: a sound BOOL column has `rows` bits from `offset` on.
     match unsafe { mask(cx, (name, ".values"), &bsv_mask { words: raw.values, offset: raw.offset }, rows) }? {

@@ -6,6 +6,8 @@ use crate::field::Field;
 use crate::prune;
 use anyhow::{Context, Result, ensure};
 use bitsieve::api::{Bitmap, Compacted, Evaluator, Piece, Source, Verdict};
+use bytes::Bytes;
+use memmap2::Mmap;
 use parquet::file::metadata::{ColumnChunkMask, PageIndexPolicy, ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::serialized_reader::SerializedPageReader;
 use std::fs::File;
@@ -17,7 +19,7 @@ use std::sync::Arc;
 const MOST_GROUP_ROWS: i64 = 1 << 31;
 
 pub struct ParquetFile {
-    file: Arc<File>,
+    file: Arc<Bytes>,
     metadata: ParquetMetaData,
 }
 
@@ -40,9 +42,11 @@ pub struct Passed<'s> {
 }
 
 impl ParquetFile {
-    /// Reads the footer.
+    /// Maps the file, which must not change while it is open, and reads the footer. Pages are small, so reading each
+    /// with system calls would take as long as filtering it.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path)?;
+        // SAFETY: Parquet files are written once, and this reader asks of its users that this one stays as it is.
+        let file = Bytes::from_owner(unsafe { Mmap::map(&File::open(path)?) }?);
         let metadata = ParquetMetaDataReader::new().parse_and_finish(&file)?;
         for rows in metadata.row_groups().iter().map(|group| group.num_rows()) {
             ensure!((0..=MOST_GROUP_ROWS).contains(&rows), "a row group has {rows} rows, and the limit is 2^31");

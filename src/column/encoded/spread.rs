@@ -7,6 +7,9 @@ use crate::call::Call;
 use crate::column::Bits;
 use crate::simd::{Simd, dispatch};
 
+/// Up to this many values of a word are quicker to move one by one. The `pages/pair` cases set it.
+const MOST_SINGLE_MOVES: u32 = 6;
+
 /// Moves the first `count` of `slots` to the set bits of `places`, which has `rows` bits and that many set. The other
 /// rows are left with any bytes.
 pub fn spread(cx: &Call, slots: Slots, count: usize, places: &Bits, rows: usize) {
@@ -47,7 +50,8 @@ fn spread_word<S: Simd, const WIDTH: usize>(
     first: usize,
     mut word: u64,
 ) {
-    if S::HAS_EXPAND && matches!(WIDTH, 4 | 8) && first + 64 <= values.len() {
+    let is_dense = word.count_ones() > MOST_SINGLE_MOVES;
+    if S::HAS_EXPAND && matches!(WIDTH, 4 | 8) && is_dense && first + 64 <= values.len() {
         let spread = s.expand(values[from..].first_chunk().expect("values only move up"), word);
         values[first..first + 64].copy_from_slice(&spread);
         return;

@@ -19,6 +19,7 @@ pub enum Interval {
 
 impl Interval {
     /// `None` only in the total order, for two bounds of opposite signs of which one is a NaN.
+    #[inline(always)]
     pub fn new(ty: Type, order: FloatOrder, bounds: [Bound<&[u8]>; 2]) -> Option<Self> {
         if ty.is_float() {
             let bits = |bytes| raw_bits(bytes) as u64;
@@ -27,6 +28,7 @@ impl Interval {
         Some(Self::of_integers(ty, bounds))
     }
 
+    #[inline(always)]
     pub fn of_integers(ty: Type, bounds: [Bound<&[u8]>; 2]) -> Self {
         let sign = if ty.is_signed() { ty.sign_bit() } else { 0 };
         let max = u128::MAX >> (128 - 8 * ty.width());

@@ -24,7 +24,17 @@ pub fn between(
     {
         return range.test_column(cx, values, job);
     }
+    by_two_comparisons(cx, operands, strictness, order, job)
+}
 
+#[inline(never)]
+fn by_two_comparisons(
+    cx: &Call,
+    [values, low, high]: [&Column; 3],
+    strictness: Strictness,
+    order: Option<FloatOrder>,
+    job: &Job,
+) -> Result {
     let mut scratch = Scratch::<{ 3 * BLOCK_WORDS }>::new();
     drive(cx, job, &[], &mut |block| {
         let words = block.live.len();

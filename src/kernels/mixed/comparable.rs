@@ -27,6 +27,7 @@ pub fn check(cx: &Call, names: [&str; 2], a: DataType, b: DataType, order: Optio
 }
 
 /// The same for values and their two bounds.
+#[inline(always)]
 pub fn check_between(
     cx: &Call,
     names: [&str; 3],

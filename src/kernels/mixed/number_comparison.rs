@@ -41,6 +41,7 @@ impl NumberComparison {
     }
 
     /// `column BETWEEN low AND high`. It is `None` too where [`Interval::new`] is.
+    #[inline(always)]
     pub fn between(
         column: DataType,
         [low, high]: [Value; 2],
@@ -51,9 +52,13 @@ impl NumberComparison {
         if are_alike(column, low.0) && are_alike(column, high.0) {
             return Interval::new(column.ty, order, strictness.bounds(low.1, high.1)).map(Self::Interval);
         }
+        Self::between_placed(column.ty, [place(low, column, order)?, place(high, column, order)?], strictness, order)
+    }
+
+    #[inline(never)]
+    fn between_placed(ty: Type, placements: [Placement; 2], strictness: Strictness, order: FloatOrder) -> Option<Self> {
         let bound = |number, is_strict| if is_strict { Excluded(number) } else { Included(number) };
         let nothing = Some(Self::Interval(Interval::Always(false)));
-        let placements = [place(low, column, order)?, place(high, column, order)?];
         let low = match placements[0] {
             Placement::Exactly(number) => bound(number, strictness.low),
             Placement::Between(below) => Excluded(below),
@@ -67,7 +72,7 @@ impl NumberComparison {
             Placement::AboveAll => Unbounded,
         };
         let bytes = [&low, &high].map(|bound: &Bound<Number>| bound.as_ref().map(|number| &**number));
-        Interval::new(column.ty, order, bytes).map(Self::Interval)
+        Interval::new(ty, order, bytes).map(Self::Interval)
     }
 
     #[inline(always)]
