@@ -19,7 +19,7 @@ library: configure
 	$(BUILD) --target bitsieve_cargo
 
 configure:
-	@CMAKE_PREFIX_PATH="$(ENGINES):$$CMAKE_PREFIX_PATH" cmake -S . -B build --log-level=WARNING \
+	@CMAKE_PREFIX_PATH="$(ENGINES):$$CMAKE_PREFIX_PATH" cmake -S . -B build --log-level=WARNING -DBITSIEVE_BUILD_TESTS=ON \
 	  -DBITSIEVE_CARGO_TARGET_DIR="$(abspath $(or $(CARGO_TARGET_DIR),target))"
 
 test: test-rust test-c test-jvm

@@ -106,7 +106,12 @@ fn used_columns<'a>(
         for (used, nulls) in filter.compiled.columns().iter().zip(logical_nulls) {
             let index = used.index;
             let Some(array) = batch.columns().get(index) else {
-                fail!(cx, Argument, "the filter reads column {index}, but the batch has {}", batch.num_columns())
+                fail!(
+                    cx,
+                    Argument,
+                    "the filter reads column {index}, but the batch has {} columns",
+                    batch.num_columns()
+                )
             };
             let field = batch.schema_ref().field(index);
             let column = match used.needs_values() {

@@ -91,7 +91,9 @@ impl Expr {
     pub fn date(year: i32, month: u32, day: u32) -> Self {
         match days_since_1970(year, month, day) {
             Some(days) => Self::literal(&days, Some(Unit::Date)),
-            None => Self::invalid(format_args!("{year}-{month:02}-{day:02} is not a date that 32 bits hold")),
+            None => Self::invalid(format_args!(
+                "{year}-{month:02}-{day:02} is not a date, or is more days from 1970 than 32 bits hold"
+            )),
         }
     }
 
