@@ -20,7 +20,7 @@ use crate::driver::{Job, LiveBlock, unary};
 use crate::simd::{Simd, vectorized, with_backend};
 use std::cell::RefCell;
 
-/// A search for the rarest literal, and then for the next, pays only if more rows than this are left for the matcher.
+/// A search for the rarest literal, and then for the next, pays only if at least this many rows are left for the matcher.
 /// Set by the `like` cohort.
 const FEWEST_ROWS_TO_SEARCH_FIRST: [u32; 2] = [5, 25];
 
