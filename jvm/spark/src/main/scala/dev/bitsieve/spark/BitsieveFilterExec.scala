@@ -34,7 +34,7 @@ private[spark] final case class BitsieveFilterExec(conditions: Seq[Expression], 
   override def outputOrdering: Seq[SortOrder] = child.outputOrdering
 
   override protected def stringArgs: Iterator[Any] =
-    conditions.zip(native).iterator.map { case (test, isNative) => if (isNative) test else s"in Spark: $test" }
+    conditions.zip(native).iterator.map { case (test, isNative) => if (isNative) test else s"inSpark($test)" }
 
   override lazy val metrics: Map[String, SQLMetric] = Map(
     "numInputRows" -> SQLMetrics.createMetric(sparkContext, "number of input rows"),

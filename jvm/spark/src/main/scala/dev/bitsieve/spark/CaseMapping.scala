@@ -52,6 +52,9 @@ private[spark] final class CaseMapping private (
   /** The characters that do not always become the same one character. */
   val irregular: Set[Int] = images.filter { case (_, image) => image.size > 1 || image.head.codePoints.count > 1 }.keySet
 
+  /** Those of them that can become several characters. */
+  val lengthening: Seq[Int] = irregular.filter(images(_).exists(_.codePoints.count > 1)).toList
+
   /** For each character, the others that can become it, or a text that holds it. */
   private val origins: Map[Int, Set[Int]] = {
     val pairs = for ((from, image) <- images.toSeq; text <- image; to <- text.codePoints.toArray) yield to -> from

@@ -103,11 +103,17 @@ private[spark] final class Operands(state: TranslationState, predicate: Expressi
     exact.getOrElse(refuse(s"bitsieve has no cast from ${from.simpleString} to ${e.dataType.simpleString}"))
   }
 
-  /** Spark steps over invalid UTF-8 by its lead bytes, and bitsieve a byte at a time. */
-  private def characters(text: Expression): Expr = {
-    val length = apply(text).length
-    require(text, Encoding.Utf8)
-    length
+  private def characters(text: Expression): Expr = CaseMapping.of(text) match {
+    // Spark itself writes such a length for ILIKE 'a%b'.
+    case Some(mapping) =>
+      val unconverted = text.children.head
+      state.doubts += state.containsAny(apply(unconverted), mapping.lengthening.map(Character.toString), Nil)
+      characters(unconverted)
+    case None =>
+      val length = apply(text).length
+      // Spark steps over invalid UTF-8 by its lead bytes, and bitsieve a byte at a time.
+      require(text, Encoding.Utf8)
+      length
   }
 
   private def substring(e: Substring): Expr = (e.pos, e.len) match {

@@ -2,7 +2,7 @@ package dev.bitsieve.spark
 
 import java.util.regex.{Pattern, PatternSyntaxException}
 
-import dev.bitsieve.{Column, Expr, TextPattern}
+import dev.bitsieve.{Expr, TextPattern}
 import dev.bitsieve.TextPattern.{Kind, Option => Flag}
 import dev.bitsieve.spark.Refusal.{refuse, refuseIf}
 import org.apache.spark.sql.catalyst.expressions._
@@ -93,7 +93,7 @@ private[spark] final class TextTests(state: TranslationState, operands: Operands
       refuseIf(!ignoringCaseEquals(mapping, source), s"under ${subject.prettyName}, an expression must be plain and in that case")
       // bitsieve counts bad bytes as Java's decoder does, which is not always how a conversion does.
       operands.require(unconverted(subject), Encoding.Utf8)
-      state.doubts += containsAny(text, mapping.disputedUnderRegex.map(Character.toString), Nil)
+      state.doubts += state.containsAny(text, mapping.disputedUnderRegex.map(Character.toString), Nil)
       "(?i)"
     }
     text.matches(state.own(TextPattern.regex(flags + source)))
@@ -122,14 +122,11 @@ private[spark] final class TextTests(state: TranslationState, operands: Operands
     if (suspects.nonEmpty) {
       // Neither side can match a row that lacks the longest undisputed part of every pattern.
       def breaksRun(c: Int) = disputed(c).nonEmpty || (kind == Kind.LIKE && (c == '%' || c == '_' || c == escape))
-      val mayMatch = containsAny(text, patterns.map(longestRun(_, breaksRun)), Seq(rule))
-      state.doubts += Expr.and(containsAny(text, suspects.toSeq.map(Character.toString), Nil), mayMatch)
+      val mayMatch = state.containsAny(text, patterns.map(longestRun(_, breaksRun)), Seq(rule))
+      state.doubts += Expr.and(state.containsAny(text, suspects.toSeq.map(Character.toString), Nil), mayMatch)
     }
     rule
   }
-
-  private def containsAny(text: Expr, needles: Seq[String], flags: Seq[Flag]): Expr =
-    text.matches(state.own(TextPattern.compileAny(Kind.CONTAINS, Column.copyOf(needles: _*), 0, flags: _*)))
 
   private def operand(subject: Expression): Expr = {
     val text = operands(unconverted(subject))

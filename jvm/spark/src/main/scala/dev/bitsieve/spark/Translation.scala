@@ -3,7 +3,8 @@ package dev.bitsieve.spark
 import scala.collection.mutable
 import scala.util.control.NoStackTrace
 
-import dev.bitsieve.{Expr, Filter}
+import dev.bitsieve.{Column, Expr, Filter, TextPattern}
+import dev.bitsieve.TextPattern.{Kind, Option => Flag}
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, GetStructField}
 import org.apache.spark.sql.types.DataType
 
@@ -76,6 +77,9 @@ private[spark] final class TranslationState(columns: Seq[Attribute]) extends Aut
     parts += part
     part
   }
+
+  def containsAny(text: Expr, needles: Seq[String], flags: Seq[Flag]): Expr =
+    text.matches(own(TextPattern.compileAny(Kind.CONTAINS, Column.copyOf(needles: _*), 0, flags: _*)))
 
   def disown(part: AutoCloseable): Unit = parts -= part
 

@@ -68,7 +68,7 @@ final class Outcome {
   /** Whether bitsieve runs every conjunct but null tests. */
   boolean isAllNative() {
     String text = plan.toString().replaceAll("isnotnull\\([\\w#.]+\\)( AND )?|[()]", "");
-    return !ours.isEmpty() && !text.matches("(?s).*(in Spark: [^,\n]|\\d Filter [^\n]).*");
+    return !ours.isEmpty() && !text.matches("(?s).*(inSpark[^,\n]|\\d Filter [^\n]).*");
   }
 
   private String run(Dataset<Row> result) {

@@ -44,6 +44,7 @@ class PredicatesIT {
         "instr(ascii, 'ab') > 0 AND locate('k', ascii) <> 1 AND position('B' IN ascii) = 0",
         "upper(ascii) LIKE '%SPECIAL_K%' OR lower(ascii) RLIKE 'a.b' OR upper(ascii) IN ('A', 'K')",
         "text ILIKE '%ж%' OR upper(word) = 'É' OR text ILIKE '%語%a%'",
+        "text ILIKE 'a%b' OR length(lower(word)) = 2 OR length(upper(text)) = 3",
         "substring(ascii, 2, 2) = 'ab' OR length(ascii) IN (1, 2) OR octet_length(text) = 3",
         "trim(text) = 'a' OR ltrim(word) LIKE 'b%' OR rtrim(ascii) = ''",
         "year(date) = 1969 AND (quarter(date) = 3 OR month(instant) = 11) AND day(local) > 3",
