@@ -44,7 +44,7 @@ class PredicatesIT {
         "instr(ascii, 'ab') > 0 AND locate('k', ascii) <> 1 AND position('B' IN ascii) = 0",
         "upper(ascii) LIKE '%SPECIAL_K%' OR lower(ascii) RLIKE 'a.b' OR upper(ascii) IN ('A', 'K')",
         "text ILIKE '%ж%' OR upper(word) = 'É' OR text ILIKE '%語%a%'",
-        "text ILIKE 'a%b' OR length(lower(word)) = 2 OR length(upper(text)) = 3",
+        "ascii ILIKE 'a%b' OR length(upper(ascii)) = 3",
         "substring(ascii, 2, 2) = 'ab' OR length(ascii) IN (1, 2) OR octet_length(text) = 3",
         "trim(text) = 'a' OR ltrim(word) LIKE 'b%' OR rtrim(ascii) = ''",
         "year(date) = 1969 AND (quarter(date) = 3 OR month(instant) = 11) AND day(local) > 3",
@@ -84,6 +84,8 @@ class PredicatesIT {
         "upper(text) LIKE '%SS%'; text RLIKE 'ß|ſ'",
         "upper(text) LIKE '%SB%'; text RLIKE 'ß|ſ' AND text ILIKE '%b%'",
         "word ILIKE '%ς%'; contains(word, 'Σ')",
+        "length(upper(text)) = 3; text RLIKE 'ß|ﬁ' OR binary(decode(bytes, 'UTF-8')) <> bytes",
+        "length(lower(text)) = 3; contains(text, 'İ') OR binary(decode(bytes, 'UTF-8')) <> bytes",
         "text LIKE '__'; binary(decode(bytes, 'UTF-8')) <> bytes",
         "code = 'a'; length(code) > 4 OR binary(decode(binary(code), 'UTF-8')) <> binary(code)"
       })
