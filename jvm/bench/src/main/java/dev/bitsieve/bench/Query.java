@@ -16,6 +16,7 @@ record Query(String name, String table, String sql) {
   static final List<Query> ALL =
       List.of(
           count("log", IMAGES),
+          count("log: that after `int(status) >= 200`", "log", "int(status) >= 200 AND " + IMAGES),
           count("log: that after `int(status) >= 210`", "log", "int(status) >= 210 AND " + IMAGES),
           // A view hides the column.
           new Query(
