@@ -11,7 +11,13 @@ MOST_LOSSES = 25
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+    return "\n".join(map(table_line, lines))
+
+
+def table_line(cells: Sequence[str]) -> str:
+    # A bar ends a cell even inside backticks, and regular expressions have bars.
+    escaped = [cell.replace("|", r"\|") for cell in cells]
+    return "| " + " | ".join(escaped) + " |"
 
 
 def nanoseconds(time: float) -> str:
