@@ -88,13 +88,17 @@ struct ArrowArray {
 // Past a stated limit.
 #define BSV_ERROR_LIMIT 7
 
-// An Arrow type with no counterpart, or a back end that this CPU lacks.
+// Something valid that bitsieve has no exact answer for, so the engine should evaluate it itself. Also a back end that
+// this CPU lacks.
 #define BSV_ERROR_UNSUPPORTED 8
 
 #define BSV_ERROR_MEMORY 9
 
 // A bug in bitsieve.
 #define BSV_ERROR_INTERNAL 10
+
+// A source of bytes could not be read.
+#define BSV_ERROR_IO 11
 
 // One bit a row; `offset` counts bits.
 #define BSV_TYPE_BOOL 257
@@ -167,6 +171,10 @@ struct ArrowArray {
 // `values`: `data_size` ascending run ends of type I16, I32 or I64; `dictionary`: a row for each run; `offset`:
 // the first row (Arrow).
 #define BSV_LAYOUT_RUN_ENDS 521
+
+// `data`, `data_size`: Parquet's DELTA_LENGTH_BYTE_ARRAY values, for BYTES. A null row has no stored value, and
+// `offset` counts stored values to pass over.
+#define BSV_LAYOUT_PARQUET_DELTA_LENGTH 522
 
 #define BSV_EQ 769
 
@@ -337,6 +345,15 @@ struct ArrowArray {
 // Ignore case by the simple lower case of each code point (DuckDB).
 #define BSV_CASE_LOWER (1 << 26)
 
+// For `bsv_evaluator_attach`: the engine tests these rows again, so the evaluator may let failing rows through.
+#define BSV_OPTIONAL (1 << 27)
+
+// For `bsv_evaluator_scan`: these rows follow those of the last scan.
+#define BSV_CONTINUE (1 << 28)
+
+// For a set: a Bloom filter will do. A member is always TRUE, and at most 1 in 100 other values are too.
+#define BSV_APPROXIMATE (1 << 29)
+
 // The bytes of a pattern, or of all the texts of `bsv_pattern_any_new`, where each counts at least 1.
 #define BSV_MAX_PATTERN_SIZE (4 << 20)
 
@@ -348,6 +365,12 @@ struct ArrowArray {
 
 // Results of arithmetic that wait at once, as two do in `(a + b) * (c + d)`. A chain needs one.
 #define BSV_MAX_FILTER_OPERANDS 16
+
+// The slots of `bsv_evaluator_attach`.
+#define BSV_MAX_ATTACHED_FILTERS 64
+
+// The members of a set, where a repeated one counts each time.
+#define BSV_MAX_SET_MEMBERS (1 << 30)
 
 // A tree under construction, for one thread at a time. It keeps its first error for `bsv_filter_new` to
 // report, so the calls that add nodes need no checks.

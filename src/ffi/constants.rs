@@ -19,11 +19,14 @@ pub const BSV_ERROR_OVERFLOW: i32 = 5;
 pub const BSV_ERROR_DIVIDE_BY_ZERO: i32 = 6;
 /// Past a stated limit.
 pub const BSV_ERROR_LIMIT: i32 = 7;
-/// An Arrow type with no counterpart, or a back end that this CPU lacks.
+/// Something valid that bitsieve has no exact answer for, so the engine should evaluate it itself. Also a back end that
+/// this CPU lacks.
 pub const BSV_ERROR_UNSUPPORTED: i32 = 8;
 pub const BSV_ERROR_MEMORY: i32 = 9;
 /// A bug in bitsieve.
 pub const BSV_ERROR_INTERNAL: i32 = 10;
+/// A source of bytes could not be read.
+pub const BSV_ERROR_IO: i32 = 11;
 
 /// One bit a row; `offset` counts bits.
 pub const BSV_TYPE_BOOL: u32 = 0x101;
@@ -72,6 +75,9 @@ pub const BSV_LAYOUT_PARQUET_PLAIN: u32 = 0x208;
 /// `values`: `data_size` ascending run ends of type I16, I32 or I64; `dictionary`: a row for each run; `offset`:
 /// the first row (Arrow).
 pub const BSV_LAYOUT_RUN_ENDS: u32 = 0x209;
+/// `data`, `data_size`: Parquet's DELTA_LENGTH_BYTE_ARRAY values, for BYTES. A null row has no stored value, and
+/// `offset` counts stored values to pass over.
+pub const BSV_LAYOUT_PARQUET_DELTA_LENGTH: u32 = 0x20a;
 
 pub const BSV_EQ: u32 = 0x301;
 pub const BSV_NE: u32 = 0x302;
@@ -184,6 +190,12 @@ pub const BSV_CASE_ASCII: u32 = 1 << 24;
 pub const BSV_CASE_FOLD: u32 = 1 << 25;
 /// Ignore case by the simple lower case of each code point (DuckDB).
 pub const BSV_CASE_LOWER: u32 = 1 << 26;
+/// For `bsv_evaluator_attach`: the engine tests these rows again, so the evaluator may let failing rows through.
+pub const BSV_OPTIONAL: u32 = 1 << 27;
+/// For `bsv_evaluator_scan`: these rows follow those of the last scan.
+pub const BSV_CONTINUE: u32 = 1 << 28;
+/// For a set: a Bloom filter will do. A member is always TRUE, and at most 1 in 100 other values are too.
+pub const BSV_APPROXIMATE: u32 = 1 << 29;
 
 /// The bytes of a pattern, or of all the texts of `bsv_pattern_any_new`, where each counts at least 1.
 pub const BSV_MAX_PATTERN_SIZE: usize = 4 << 20;
@@ -193,3 +205,7 @@ pub const BSV_MAX_FILTER_NODES: usize = 1 << 20;
 pub const BSV_MAX_FILTER_DEPTH: usize = 1000;
 /// Results of arithmetic that wait at once, as two do in `(a + b) * (c + d)`. A chain needs one.
 pub const BSV_MAX_FILTER_OPERANDS: usize = 16;
+/// The slots of `bsv_evaluator_attach`.
+pub const BSV_MAX_ATTACHED_FILTERS: usize = 64;
+/// The members of a set, where a repeated one counts each time.
+pub const BSV_MAX_SET_MEMBERS: usize = 1 << 30;
