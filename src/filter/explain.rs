@@ -1,12 +1,12 @@
 //! A plan as text, a step a line in the order of running.
 
-use super::compiled::Filter;
-use super::evaluator::Evaluator;
-use super::node::Shape;
-use super::plan::{Kind, Leaf, Link, Plan, ROOT};
-use super::program::{Source, Step, TermId};
-use super::tree::Tree;
 use crate::column::{Type, raw_bits, read};
+use crate::filter::compile::node::Shape;
+use crate::filter::compile::plan::{Kind, Leaf, Link, Plan, ROOT};
+use crate::filter::compile::program::{Source, Step, TermId};
+use crate::filter::compile::tree::Tree;
+use crate::filter::run::compiled::Filter;
+use crate::filter::run::evaluator::Evaluator;
 use crate::kernels::logic::Connective;
 use crate::kernels::pattern::Quoted;
 use std::fmt::{Display, Formatter, Result, from_fn};

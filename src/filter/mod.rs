@@ -10,36 +10,18 @@
 //!
 //! Only a condition within a function's argument recurses, and to a limit, so no tree can overflow the stack.
 
-mod columns;
-mod compiled;
-mod draft;
-mod evaluator;
+mod compile;
 mod explain;
-mod function_rewrites;
-mod inputs;
-mod leaf;
-mod limits;
-mod machine;
-mod node;
-mod order;
-mod plan;
-mod prepared;
-mod program;
+mod learn;
 mod prune;
-mod ranking;
-mod registers;
-mod rewrites;
-mod scan;
-mod tables;
-mod tree;
-mod walk;
+mod run;
 
-pub use columns::UsedColumn;
-pub use compiled::Filter;
-pub use evaluator::Evaluator;
-pub use inputs::Batch;
-pub use limits::{MAX_DEPTH, MAX_NODES, MAX_OPERANDS};
-pub use node::NodeId;
+pub use compile::columns::UsedColumn;
+pub use compile::limits::{MAX_DEPTH, MAX_NODES, MAX_OPERANDS};
+pub use compile::node::NodeId;
+pub use compile::tree::{Tree, check_size};
 pub use prune::Statistics;
-pub use scan::{Piece, Pieces};
-pub use tree::{Tree, check_size};
+pub use run::compiled::Filter;
+pub use run::evaluator::Evaluator;
+pub use run::inputs::Batch;
+pub use run::scan::{Piece, Pieces};

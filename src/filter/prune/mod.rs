@@ -7,16 +7,16 @@
 mod outcomes;
 mod zone;
 
-use super::columns::UsedColumn;
-use super::compiled::Filter;
-use super::limits::ARENA_WORDS;
-use super::machine::each_part;
-use super::plan::{Leaf, Link, ROOT};
-use super::program::{Source, TermId};
-use super::walk::{Question, Visit, Visitor, Walk};
 use crate::call::{Call, Result, fail};
 use crate::column::{Few, Scratch};
 use crate::driver::{Job, drive};
+use crate::filter::compile::columns::UsedColumn;
+use crate::filter::compile::limits::ARENA_WORDS;
+use crate::filter::compile::plan::{Leaf, Link, ROOT};
+use crate::filter::compile::program::{Source, TermId};
+use crate::filter::run::compiled::Filter;
+use crate::filter::run::machine::each_part;
+use crate::filter::run::walk::{Question, Visit, Visitor, Walk};
 use crate::simd::Ones;
 use std::ops::Range;
 pub use zone::Statistics;

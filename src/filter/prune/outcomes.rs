@@ -2,7 +2,7 @@
 
 use super::zone::{Zone, is_nan};
 use crate::column::raw_bits;
-use crate::filter::draft::Test;
+use crate::filter::compile::draft::Test;
 use crate::kernels::compare::{Comparison, FloatOrder};
 use crate::kernels::logic::Property;
 use crate::kernels::membership::Set;

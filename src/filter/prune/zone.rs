@@ -2,8 +2,8 @@
 
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Cursor, DataType, Operand, Type, raw_bits, read};
-use crate::filter::columns::{Columns, UsedColumn, declared_unit};
-use crate::filter::plan::MOST_DECODED_WORDS;
+use crate::filter::compile::columns::{Columns, UsedColumn, declared_unit};
+use crate::filter::compile::plan::MOST_DECODED_WORDS;
 use crate::kernels::compare::FloatOrder;
 use crate::kernels::mixed;
 use std::ops::Range;

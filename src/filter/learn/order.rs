@@ -7,11 +7,11 @@
 //! it would decide in front is unknown. So a term that might beat those ahead of it is sometimes tried in front for one
 //! block. Such trials get only a small share of the time.
 
-use super::plan::{Link, Plan, ROOT, terms_of};
-use super::program::TermId;
-use super::ranking::{self, Ranked};
 use crate::call::{Call, Result};
 use crate::driver::words;
+use crate::filter::compile::plan::{Link, Plan, ROOT, terms_of};
+use crate::filter::compile::program::TermId;
+use crate::filter::compile::ranking::{self, Ranked};
 use std::time::Instant;
 
 /// Roughly the nanoseconds that sampling adds for each term.

@@ -2,27 +2,23 @@
 //! repeat them.
 
 use super::columns::declared_unit;
-use super::inputs::Inputs;
 use super::program::Source;
 use super::tree::Tree;
-use crate::call::Call;
 use crate::column::DataType;
-use crate::driver::{Job, numbers};
 use crate::kernels::mixed::NumberComparison;
 use crate::predicate::Predicate;
-use std::ops::Range;
 
 pub struct Prepared {
-    comparison: NumberComparison,
-    slot: u32,
+    pub comparison: NumberComparison,
+    pub slot: u32,
     /// The column that it is compared with, if not with literals.
-    other_slot: Option<u32>,
-    units: Units,
+    pub other_slot: Option<u32>,
+    pub units: Units,
 }
 
 /// The units that a batch's columns may have for the choices to hold.
 #[derive(Clone, Copy)]
-enum Units {
+pub enum Units {
     Any,
     RawOr(u32),
     Only(u32),
@@ -68,29 +64,6 @@ impl Prepared {
             }
             _ => return None,
         })
-    }
-
-    /// Tests these `rows` of the batch, which are the job's. `None`, with nothing written, if it needs the general way.
-    #[inline(always)]
-    pub fn run(&self, cx: &Call, inputs: &Inputs, rows: &Range<usize>, job: &Job) -> Option<()> {
-        let [spare, other_spare] = &mut [None, None];
-        let column = inputs.operand(self.slot, spare).ok()?.plain()?;
-        let flat = column.flat(inputs.own_rows(self.slot, rows).start, job.rows)?;
-        let mut other_flat = None;
-        let mut other_unit = 0;
-        if let Some(slot) = self.other_slot {
-            let other = inputs.operand(slot, other_spare).ok()?.plain()?;
-            other_flat = Some(other.flat(inputs.own_rows(slot, rows).start, job.rows)?);
-            other_unit = other.unit;
-        }
-        let holds = match self.units {
-            Units::Any => true,
-            Units::RawOr(unit) => column.unit == unit || column.unit == 0,
-            Units::Only(unit) => column.unit == unit,
-            Units::Equal => column.unit == other_unit,
-        };
-        let comparison: &dyn numbers::NumberTest = holds.then_some(&self.comparison)?;
-        numbers::in_place(cx.backend, job, flat, other_flat, column.ty.width(), comparison)
     }
 }
 

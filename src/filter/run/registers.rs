@@ -1,11 +1,11 @@
 //! Running the steps of a `program` on some rows.
 
 use super::inputs::Inputs;
-use super::limits::MAX_OPERANDS;
-use super::program::{Program, Source, Step, TermId};
 use crate::call::{Call, Result};
 use crate::column::{Column, DataType, Type};
 use crate::driver::words;
+use crate::filter::compile::limits::MAX_OPERANDS;
+use crate::filter::compile::program::{Program, Source, Step, TermId};
 use crate::kernels::functions;
 use bytemuck::{cast_slice, cast_slice_mut};
 use std::ops::Range;

@@ -2,14 +2,14 @@
 //! dictionary, and otherwise by the leaf's kernel.
 
 use super::inputs::Inputs;
-use super::order::Order;
-use super::plan::{Footprint, Kind, Link, MOST_DECODED_WORDS, Plan, ROOT};
-use super::program::TermId;
-use super::tables::{Request, Tables};
 use super::walk::{Question, Visit, Visitor, Walk};
 use crate::call::{Call, Result, Status};
 use crate::column::{Column, Operand};
 use crate::driver::{BLOCK_WORDS, Block, CodedBlock, Job, drive, words};
+use crate::filter::compile::plan::{Footprint, Kind, Link, MOST_DECODED_WORDS, Plan, ROOT};
+use crate::filter::compile::program::TermId;
+use crate::filter::learn::order::Order;
+use crate::filter::learn::tables::{Request, Tables};
 use crate::kernels::text::SearchMemory;
 use std::ops::Range;
 

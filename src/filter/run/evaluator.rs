@@ -4,21 +4,21 @@
 use super::compiled::Filter;
 use super::inputs::Batch;
 use super::machine::Memory;
-use super::order::Order;
-use super::plan::MOST_DECODED_WORDS;
 use super::scan::{Pieces, Scan, Window};
-use super::tables::HeapTables;
 use crate::call::{Call, Result, Shared};
 use crate::driver::Job;
+use crate::filter::compile::plan::MOST_DECODED_WORDS;
+use crate::filter::learn::order::Order;
+use crate::filter::learn::tables::HeapTables;
 use crate::kernels::text::SearchMemory;
 
 /// The words of a cache line.
 const LINE_WORDS: usize = 8;
 
 pub struct Evaluator {
-    pub(super) filter: Shared<Filter>,
-    pub(super) tables: HeapTables,
-    pub(super) order: Order,
+    pub filter: Shared<Filter>,
+    pub tables: HeapTables,
+    pub order: Order,
     searches: Vec<SearchMemory>,
     window: Window,
     /// With a line to spare, so that it can start on one.

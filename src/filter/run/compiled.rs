@@ -1,31 +1,31 @@
 //! A compiled filter, and running it with all its memory on the stack.
 
-use super::columns::{Columns, UsedColumn};
-use super::function_rewrites;
 use super::inputs::{self, Batch, Inputs};
-use super::limits::ARENA_WORDS;
 use super::machine::{Memory, Plans, words_at_a_time};
-use super::node::NodeId;
-use super::plan::{Footprint, Leaf, MOST_DECODED_WORDS, Planner, ROOT};
-use super::rewrites::Budget;
-use super::tables::{STACK_TABLES, StackTables};
-use super::tree::Tree;
 use crate::call::{Call, Result};
 use crate::column::Scratch;
 use crate::driver::{BLOCK_WORDS, Job, TableState};
+use crate::filter::compile::columns::{Columns, UsedColumn};
+use crate::filter::compile::function_rewrites;
+use crate::filter::compile::limits::ARENA_WORDS;
+use crate::filter::compile::node::NodeId;
+use crate::filter::compile::plan::{Footprint, Leaf, MOST_DECODED_WORDS, Planner, ROOT};
+use crate::filter::compile::rewrites::Budget;
+use crate::filter::compile::tree::Tree;
+use crate::filter::learn::tables::{STACK_TABLES, StackTables};
 use crate::kernels::text::SearchMemory;
 
 /// 52 KiB: the arena, and tables of answers in what that leaves.
 const STACK_WORDS: usize = 6656;
 
 pub struct Filter {
-    pub(super) tree: Tree,
-    pub(super) columns: Columns,
-    pub(super) plans: Plans,
+    pub tree: Tree,
+    pub columns: Columns,
+    pub plans: Plans,
     /// The leaves of the quickest plan that some batches' units wouldn't suit.
     checked_leaves: Vec<usize>,
     /// The words of rows that a walk takes at a time.
-    pub(super) step: usize,
+    pub step: usize,
 }
 
 impl Filter {
@@ -67,18 +67,18 @@ impl Filter {
     }
 
     /// A mismatch must show before any output is written, whichever terms the rows reach.
-    pub(super) fn check_units(&self, cx: &Call, inputs: &Inputs) -> Result {
+    pub fn check_units(&self, cx: &Call, inputs: &Inputs) -> Result {
         self.checked_leaves.iter().try_for_each(|&index| self.plans.quickest.leaves[index].check(cx, inputs))
     }
 
     /// The whole filter, if it is one call of a kernel.
     #[inline(always)]
-    pub(super) fn only_test(&self) -> Option<&Leaf> {
+    pub fn only_test(&self) -> Option<&Leaf> {
         self.plans.quickest.leaf(ROOT).filter(|leaf| leaf.program.steps.is_empty())
     }
 
     /// The arena for this many rows or entries, if a decoded operand takes `decoded_words`.
-    pub(super) fn arena_words(&self, rows: usize, decoded_words: usize) -> usize {
+    pub fn arena_words(&self, rows: usize, decoded_words: usize) -> usize {
         let footprint = &self.plans.footprint;
         let words = rows.div_ceil(64).min(BLOCK_WORDS);
         // Entries that are picked out may be wider than the column's decoded rows.

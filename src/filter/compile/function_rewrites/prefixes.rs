@@ -4,8 +4,8 @@
 use super::function_test::FunctionTest;
 use crate::call::{Call, Result, Shared};
 use crate::column::{DataType, Type};
-use crate::filter::node::{NodeId, Shape};
-use crate::filter::tree::Tree;
+use crate::filter::compile::node::{NodeId, Shape};
+use crate::filter::compile::tree::Tree;
 use crate::kernels::compare::Comparison;
 use crate::kernels::functions::{Function, TextUnit};
 use crate::kernels::pattern::{Pattern, PatternKind, PatternOptions};

@@ -1,16 +1,17 @@
 //! Running one test of a plan on a block: getting its operands, and choosing the rows that its kernel sees.
 
 use super::inputs::{self, Inputs};
-use super::node::present;
-use super::plan::{Leaf, OPERAND_MASKS};
-use super::program::{Source, Step};
 use super::registers::{Conditions, Reader, Registers, Types};
-use super::tree::Tree;
 use super::walk::Question;
 use crate::call::{Call, Result};
 use crate::column::{Bits, Column, DataType, Few, Type};
-use crate::driver::numbers::is_too_dense_to_skip;
+use crate::driver::numbers::{self, is_too_dense_to_skip};
 use crate::driver::{Job, nested, words};
+use crate::filter::compile::node::present;
+use crate::filter::compile::plan::{Leaf, OPERAND_MASKS};
+use crate::filter::compile::prepared::{Prepared, Units};
+use crate::filter::compile::program::{Source, Step};
+use crate::filter::compile::tree::Tree;
 use crate::kernels::text::SearchMemory;
 use crate::predicate::{Held, Predicate};
 use std::ops::Range;
@@ -193,5 +194,30 @@ impl Leaf {
         let Some(open) = types().find(|operand| operand.unit == DataType::UNIT_FROM_BATCH) else { return false };
         // A raw value of the same type takes any unit.
         types().filter(|&other| other != DataType::raw(open.ty) && other.ty != Type::Null).count() > 1
+    }
+}
+
+impl Prepared {
+    /// Tests these `rows` of the batch, which are the job's. `None`, with nothing written, if it needs the general way.
+    #[inline(always)]
+    fn run(&self, cx: &Call, inputs: &Inputs, rows: &Range<usize>, job: &Job) -> Option<()> {
+        let [spare, other_spare] = &mut [None, None];
+        let column = inputs.operand(self.slot, spare).ok()?.plain()?;
+        let flat = column.flat(inputs.own_rows(self.slot, rows).start, job.rows)?;
+        let mut other_flat = None;
+        let mut other_unit = 0;
+        if let Some(slot) = self.other_slot {
+            let other = inputs.operand(slot, other_spare).ok()?.plain()?;
+            other_flat = Some(other.flat(inputs.own_rows(slot, rows).start, job.rows)?);
+            other_unit = other.unit;
+        }
+        let holds = match self.units {
+            Units::Any => true,
+            Units::RawOr(unit) => column.unit == unit || column.unit == 0,
+            Units::Only(unit) => column.unit == unit,
+            Units::Equal => column.unit == other_unit,
+        };
+        let comparison: &dyn numbers::NumberTest = holds.then_some(&self.comparison)?;
+        numbers::in_place(cx.backend, job, flat, other_flat, column.ty.width(), comparison)
     }
 }

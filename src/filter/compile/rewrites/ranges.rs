@@ -4,9 +4,9 @@
 use super::merging::{self, AgainstLiteral, LiteralKey, as_test};
 use crate::call::{Call, Result};
 use crate::column::Type;
-use crate::filter::draft::{Term, Test};
-use crate::filter::node::NodeId;
-use crate::filter::tree::Tree;
+use crate::filter::compile::draft::{Term, Test};
+use crate::filter::compile::node::NodeId;
+use crate::filter::compile::tree::Tree;
 use crate::kernels::compare::{Comparison, FloatOrder, Strictness};
 use crate::kernels::mixed;
 use crate::predicate::Predicate;

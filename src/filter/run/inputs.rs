@@ -1,10 +1,10 @@
 //! Where the machine gets its operands from: the columns of a batch, the pieces of a scan, or a dictionary's entries.
 
-use super::columns::{Columns, UsedColumn, declared_unit};
-use super::node::NodeId;
-use super::tree::Tree;
 use crate::call::{Call, Result};
 use crate::column::{Column, Cursor, DataType, Few, Operand};
+use crate::filter::compile::columns::{Columns, UsedColumn, declared_unit};
+use crate::filter::compile::node::NodeId;
+use crate::filter::compile::tree::Tree;
 use std::cell::Cell;
 use std::ops::Range;
 

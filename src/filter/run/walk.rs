@@ -6,10 +6,10 @@
 //!
 //! A walk doesn't recurse, and all its state is in its masks, so it can pause while a column is fetched.
 
-use super::plan::{Kind, Link, Plan};
-use super::program::TermId;
 use crate::call::{Call, Result};
 use crate::driver::words;
+use crate::filter::compile::plan::{Kind, Link, Plan};
+use crate::filter::compile::program::TermId;
 use crate::kernels::logic::Connective;
 use crate::simd::dispatch;
 

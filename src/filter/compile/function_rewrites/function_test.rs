@@ -1,7 +1,7 @@
 //! The tests that may be rewritten.
 
-use crate::filter::node::{NodeId, Shape, present};
-use crate::filter::tree::Tree;
+use crate::filter::compile::node::{NodeId, Shape, present};
+use crate::filter::compile::tree::Tree;
 use crate::kernels::compare::Comparison;
 use crate::kernels::membership::Set;
 use crate::predicate::Predicate;

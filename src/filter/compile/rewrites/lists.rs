@@ -3,9 +3,9 @@
 use super::merging::{self, AgainstLiteral, LiteralKey, OperandKey, as_test};
 use crate::call::{Call, Result, Shared, Status};
 use crate::column::{DataType, Type};
-use crate::filter::draft::{Kind, Term, Test};
-use crate::filter::node::NodeId;
-use crate::filter::tree::Tree;
+use crate::filter::compile::draft::{Kind, Term, Test};
+use crate::filter::compile::node::NodeId;
+use crate::filter::compile::tree::Tree;
 use crate::kernels::compare::{Comparison, FloatOrder};
 use crate::kernels::membership::Set;
 use crate::kernels::mixed;

@@ -7,17 +7,17 @@
 //! A column's requests must ascend. So a piece is fetched only for the first row that the whole filter hasn't decided.
 //! If a term wants one for a later row, the rows before that are finished first.
 
-use super::columns::UsedColumn;
 use super::compiled::Filter;
 use super::inputs::Inputs;
 use super::machine::{Machine, Memory};
-use super::order::Order;
-use super::plan::ROOT;
-use super::tables::HeapTables;
 use super::walk::Walk;
 use crate::call::{Call, Result, Status, fail};
 use crate::column::{Cursor, Operand, Scratch};
 use crate::driver::{BLOCK_WORDS, Block, Job, drive_once, words};
+use crate::filter::compile::columns::UsedColumn;
+use crate::filter::compile::plan::ROOT;
+use crate::filter::learn::order::Order;
+use crate::filter::learn::tables::HeapTables;
 use crate::kernels::text::SearchMemory;
 use std::cell::Cell;
 use std::ops::Range;

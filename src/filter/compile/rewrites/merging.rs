@@ -2,9 +2,9 @@
 
 use crate::call::{Call, Result};
 use crate::column::DataType;
-use crate::filter::draft::{Kind, Term, Test};
-use crate::filter::node::{NodeId, Shape};
-use crate::filter::tree::Tree;
+use crate::filter::compile::draft::{Kind, Term, Test};
+use crate::filter::compile::node::{NodeId, Shape};
+use crate::filter::compile::tree::Tree;
 use crate::kernels::compare::{Comparison, FloatOrder};
 use crate::predicate::Predicate;
 

@@ -7,9 +7,9 @@
 use super::function_test::FunctionTest;
 use crate::call::{Call, Result};
 use crate::column::{DataType, Type};
-use crate::filter::columns::declared_unit;
-use crate::filter::node::{NodeId, Shape, present};
-use crate::filter::tree::Tree;
+use crate::filter::compile::columns::declared_unit;
+use crate::filter::compile::node::{NodeId, Shape, present};
+use crate::filter::compile::tree::Tree;
 use crate::kernels::compare::{Comparison, FloatOrder, Strictness};
 use crate::kernels::functions::{self, Integers, Monotone};
 use crate::kernels::logic::Connective;

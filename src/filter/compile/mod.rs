@@ -1,0 +1,13 @@
+//! Compiling: from the tree that a caller builds to a plan.
+
+pub mod columns;
+pub mod draft;
+pub mod function_rewrites;
+pub mod limits;
+pub mod node;
+pub mod plan;
+pub mod prepared;
+pub mod program;
+pub mod ranking;
+pub mod rewrites;
+pub mod tree;
