@@ -52,6 +52,6 @@ pub use expr::Expr;
 pub use filter::{Filter, Statistics, Verdict};
 pub use mask::{Bitmap, Mask};
 pub use pattern::{CaseRule, Pattern, Syntax};
-pub use set::Set;
+pub use set::{Set, SetOptions};
 pub use source::{Piece, Source};
 pub use types::{Comparison, FloatOrder, Number, Resolution, Scalar, Type, Unit};

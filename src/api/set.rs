@@ -5,11 +5,11 @@ use super::error::{Error, enter};
 use super::mask::{Bitmap, Mask};
 use super::types::FloatOrder;
 use crate::call::Shared;
-use crate::kernels::membership;
+use crate::kernels::membership::{self, in_column};
 use crate::predicate::{Held, Predicate};
 use std::fmt;
 
-/// The compiled members of an `IN` list. Clones share it, and so may threads.
+/// The compiled members of an `IN` list, or the keys of a join. Clones share it, and so may threads.
 ///
 /// ```
 /// use bitsieve::api::{Column, Set};
@@ -22,21 +22,61 @@ use std::fmt;
 #[derive(Clone)]
 pub struct Set(pub(super) Shared<membership::Set>);
 
+/// How [`Set::of_columns`] builds a set. By default it is exact, and refuses floats.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SetOptions {
+    order: Option<FloatOrder>,
+    is_approximate: bool,
+}
+
+impl SetOptions {
+    /// Floats follow `order` wherever the set is used.
+    pub fn float_order(self, order: FloatOrder) -> Self {
+        Self { order: Some(order), ..self }
+    }
+
+    /// A Bloom filter will do: a member is always TRUE, and at most 1 in 100 other values are too. A filter refuses to
+    /// negate such a set's test, or to use it as an operand.
+    pub fn approximate(self) -> Self {
+        Self { is_approximate: true, ..self }
+    }
+}
+
 impl Set {
     /// Copies the rows of a column of any type but floats. They may repeat and be null.
     pub fn new(members: &Column) -> Result<Self, Error> {
-        Self::compile(members, None)
+        Self::of_columns([members], SetOptions::default())
     }
 
     /// Copies the rows of a column of any type. Floats follow `order` wherever the set is used.
     pub fn with_float_order(members: &Column, order: FloatOrder) -> Result<Self, Error> {
-        Self::compile(members, Some(order))
+        Self::of_columns([members], SetOptions::default().float_order(order))
     }
 
-    fn compile(members: &Column, order: Option<FloatOrder>) -> Result<Self, Error> {
+    /// Copies the rows of columns of one type and unit, in any layouts, as a join's build side holds them.
+    ///
+    /// ```
+    /// use bitsieve::api::{Column, Set, SetOptions};
+    ///
+    /// let batches = [Column::numbers(&[7i64, 1 << 40]), Column::numbers(&[-3i64, 7])];
+    /// let keys = Set::of_columns(&batches, SetOptions::default().approximate())?;
+    /// let joined = keys.contains(&Column::numbers(&[-3, 7]), None)?;
+    /// assert_eq!(joined.indices().collect::<Vec<_>>(), [0, 1]);
+    /// # Ok::<(), bitsieve::api::Error>(())
+    /// ```
+    pub fn of_columns<'c, 'a: 'c>(
+        members: impl IntoIterator<Item = &'c Column<'a>>,
+        options: SetOptions,
+    ) -> Result<Self, Error> {
+        let members: Vec<_> = members.into_iter().collect();
         enter(|cx| {
-            let members = members.direct_operand(cx, "members", members.rows())?;
-            Shared::new(cx, membership::Set::new(cx, &members, order.map(FloatOrder::core))?).map(Self)
+            let mut columns = Vec::new();
+            for (index, column) in members.iter().enumerate() {
+                let operand = column.direct_operand(cx, "members", column.rows());
+                cx.push(&mut columns, operand.map_err(|failed| in_column(cx, failed, index, members.len()))?)?;
+            }
+            let order = options.order.map(FloatOrder::core);
+            Shared::new(cx, membership::Set::of_columns(cx, &columns, order, options.is_approximate)?).map(Self)
         })
     }
 

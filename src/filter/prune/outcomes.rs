@@ -1,6 +1,6 @@
 //! The answers that a test may give for the rows of a zone. To claim one too many is safe, and one too few is not.
 
-use super::zone::{Zone, is_nan};
+use super::zone::Zone;
 use crate::column::raw_bits;
 use crate::filter::compile::draft::Test;
 use crate::kernels::compare::{Comparison, FloatOrder};
@@ -153,34 +153,15 @@ fn is_in(values: &Zone, set: &Set) -> Outcomes {
     let mut outcomes = Outcomes::default();
     outcomes.allow(values.has_nulls, set.is_empty_list().then_some(false));
     if values.has_nans {
-        // The members ascend, so any NaN is at an end.
-        let ends = [set.members().next(), set.members().next_back()];
-        outcomes.allow(ends.into_iter().flatten().any(|member| is_nan(set.data_type.ty, member)), Some(true));
+        outcomes.allow(set.has_nan(), Some(true));
         outcomes.allow(true, of_a_miss);
     }
     if values.has_values {
-        let ordering = |member: &[u8], bound: Option<&[u8]>| {
-            // A NaN goes where the members' own order put it.
-            let order = if set.order() == FloatOrder::Total { FloatOrder::Total } else { FloatOrder::Sql };
-            mixed::order_values((set.data_type, member), (values.data_type, bound?), order)
-        };
-        let first = first_member_where(set, |member| ordering(member, values.low).is_none_or(Ordering::is_ge));
-        let is_equal = |bound| first.is_some_and(|member| ordering(member, bound) == Some(Ordering::Equal));
-        outcomes
-            .allow(first.is_some_and(|member| ordering(member, values.high).is_none_or(Ordering::is_le)), Some(true));
-        outcomes.allow(!(is_equal(values.low) && is_equal(values.high)), of_a_miss);
+        let overlap = mixed::overlap(set, values.data_type, values.low, values.high);
+        outcomes.allow(overlap.can_hit, Some(true));
+        outcomes.allow(overlap.can_miss, of_a_miss);
     }
     outcomes
-}
-
-/// A binary search, for a condition that holds from some member on.
-fn first_member_where(set: &Set, holds: impl Fn(&[u8]) -> bool) -> Option<&[u8]> {
-    let mut candidates = 0..set.members().len();
-    while !candidates.is_empty() {
-        let middle = candidates.start + candidates.len() / 2;
-        candidates = if holds(set.member(middle)) { candidates.start..middle } else { middle + 1..candidates.end };
-    }
-    (candidates.start < set.members().len()).then(|| set.member(candidates.start))
 }
 
 fn matches(values: &Zone, pattern: &Pattern) -> Outcomes {

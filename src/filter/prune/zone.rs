@@ -154,7 +154,7 @@ impl<'a> Zone<'a> {
     }
 }
 
-pub fn is_nan(ty: Type, bytes: &[u8]) -> bool {
+fn is_nan(ty: Type, bytes: &[u8]) -> bool {
     ty.is_float() && raw_bits(bytes) & !ty.sign_bit() > ty.infinity()
 }
 

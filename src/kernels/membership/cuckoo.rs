@@ -20,7 +20,7 @@ pub struct Seeds {
 }
 
 impl Seeds {
-    fn random() -> Self {
+    pub fn random() -> Self {
         let state = RandomState::new();
         Self { own: state.hash_one(0), shared: SharedSeed::from_u64(state.hash_one(1)) }
     }
@@ -34,23 +34,6 @@ impl Seeds {
 
 pub trait Key: Copy + PartialEq {
     fn hash(self, seeds: &Seeds) -> u64;
-}
-
-impl Key for u128 {
-    #[inline(always)]
-    fn hash(self, seeds: &Seeds) -> u64 {
-        // The fast variant multiplies only once, which leaves evenly spaced numbers in evenly spaced slots.
-        let mut hasher = foldhash::quality::FoldHasher::with_seed(seeds.own, &seeds.shared);
-        hasher.write_u128(self);
-        hasher.finish()
-    }
-}
-
-impl Key for u64 {
-    #[inline(always)]
-    fn hash(self, seeds: &Seeds) -> u64 {
-        u128::from(self).hash(seeds)
-    }
 }
 
 pub struct Cuckoo<K> {
@@ -129,6 +112,15 @@ mod tests {
     use super::*;
     use crate::simd::Backend;
     use std::cell::Cell;
+
+    impl Key for u64 {
+        fn hash(self, seeds: &Seeds) -> u64 {
+            let mut hasher = seeds.hasher();
+            hasher.write_u128(self.into());
+            hasher.write_u8(0);
+            hasher.finish()
+        }
+    }
 
     #[test]
     fn evenly_spaced_keys_get_a_table_at_its_fullest() {

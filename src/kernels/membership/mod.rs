@@ -1,11 +1,23 @@
-//! `IN` lists, and the sets of strings that lists of patterns use too.
+//! `IN` lists and the keys of joins, and the sets of strings that lists of patterns use too.
 //!
-//! A [`Set`] sorts its members, drops repeats, and picks a method by what is left: see `numbers` and `strings`.
+//! A [`Set`] picks a method by its members: see `numbers` and `strings`. A short list is also kept in order, for
+//! rewrites and pruning. A long one is never sorted or copied whole: `keys` reads it in passes, `distinct` sizes it,
+//! and `hashed_numbers` and `hashed_strings` put a `bloom` filter in front of `buckets`.
 
 mod affixes;
+mod bloom;
+mod buckets;
 mod byte_strings;
 mod cuckoo;
+mod distinct;
+mod hashed_numbers;
+mod hashed_strings;
+mod keys;
+mod members;
+mod number_hash;
+mod number_table;
 mod numbers;
+mod selective;
 mod set;
 mod sieve;
 mod sorted_numbers;
@@ -14,5 +26,6 @@ mod strings;
 
 pub use affixes::{AffixSet, Side};
 pub use byte_strings::{ByteStrings, partition_point, sorted_distinct};
-pub use set::Set;
+pub use keys::in_column;
+pub use set::{MOST_MEMBERS, Set};
 pub use strings::StringSet;

@@ -1,119 +1,159 @@
 //! Sets of numbers.
 //!
-//! The plain method is a binary search of the sorted members. It is kept for when no hash table can be built. Members
-//! with no gaps are a range, a few are compared one by one, close ones are a bitmap, and the rest are hashed.
-//!
-//! Members are kept as bits, so a float set holds both zeros or neither and notes its NaNs apart, and the values need
-//! no change.
+//! Members with no gaps are a range, a few are compared one by one, close ones are a bitmap, and the rest are hashed.
+//! None of those needs the members in order: a first pass finds their ends, a second how many differ, and a third
+//! builds.
 
-use super::cuckoo::Cuckoo;
-use super::sieve::{Bitmap, Sieve};
-use super::sorted_numbers::{SortedNumbers, magnitude};
+use super::bloom::BloomFilter;
+use super::hashed_numbers::HashedNumbers;
+use super::keys::{CHUNK_ROWS, CHUNK_WORDS, Keys, Survey, for_each_narrow};
+use super::selective;
+use super::sieve::Bitmap;
+use super::sorted_numbers::{SortedNumbers, rank};
 use crate::call::{Call, Result};
-use crate::column::{Type, raw_bits, read};
-use crate::driver::numbers::{NumberTest, Operands, each_word};
+use crate::column::{Column, KeptScratch, Type, raw_bits, read};
+use crate::driver::Job;
+use crate::driver::numbers::{self, NumberTest, Operands, each_word};
 use crate::kernels::compare::{FloatOrder, Range};
-use crate::simd::{Backend, Lane, Ones, Simd, lanes, pack, vectorized, with_backend};
+use crate::simd::{Backend, Lane, Lanes, Simd, lanes, pack, vectorized, with_backend};
 
 /// Up to this many members are compared one by one. The race's `in` cohort has lists on both sides of it.
 const FEW: usize = 8;
-/// A bitmap may take this many bits a member, about what a hash table would.
-const BITMAP_BITS_A_MEMBER: u128 = 256;
+/// A bitmap may take this many bits a member, about what a hash table and its filter would.
+const BITMAP_BITS_PER_MEMBER: usize = 160;
 /// It may take this many more, which fit the first cache and cover every number of 16 bits.
-const FREE_BITMAP_BITS: u128 = 1 << 17;
-/// Vectors index a bitmap with signed 32-bit lanes.
-const MOST_BITMAP_BITS: u128 = 1 << 30;
+const FREE_BITMAP_BITS: usize = 1 << 18;
+/// Vectors index a bitmap with 32-bit lanes.
+const MOST_BITMAP_BITS: usize = (1 << 31) - 1;
 
 enum Method {
     Nothing,
     Range(Range),
-    /// The last member fills the places that are left.
+    /// The least member fills the places that are left.
     Few {
         members: [u64; FEW],
         count: usize,
     },
-    Bitmap {
-        bitmap: Bitmap,
-        least: u64,
-        size: u32,
-    },
-    Hashed(Sieve, Cuckoo<u64>),
-    HashedWide(Sieve, Cuckoo<u128>),
-    /// The members' bits, ascending.
-    BinarySearch(Vec<u128>),
+    Bitmap(Dense),
+    Hashed(HashedNumbers),
+}
+
+/// A bit for each of `size` numbers from `least`, and then a clear one for all the rest.
+struct Dense {
+    bitmap: Bitmap,
+    least: u64,
+    size: u32,
+}
+
+/// How a [`NumberSet`] is to be built.
+#[derive(Clone, Copy)]
+pub struct Recipe {
+    /// Whether the keys are known to differ.
+    pub are_distinct: bool,
+    pub is_approximate: bool,
 }
 
 impl Method {
-    fn choose(cx: &Call, ty: Type, mut members: Vec<u128>) -> Result<Self> {
-        let sign = if ty.is_signed() { ty.sign_bit() } else { 0 };
-        members.sort_unstable_by_key(|bits| bits ^ sign);
-        let (Some(&least), Some(&most)) = (members.first(), members.last()) else { return Ok(Self::Nothing) };
-        let offset = |bits: u128| (bits ^ sign) - (least ^ sign);
-        let count = members.len();
-        let span = offset(most);
-        if span == count as u128 - 1 {
-            return Ok(Self::Range(Range::of_bits(ty, least, most)));
+    fn choose(cx: &Call, keys: &Keys, survey: &Survey, recipe: Recipe) -> Result<Self> {
+        let ty = keys.ty;
+        let Some([least, greatest]) = survey.ends else { return Ok(Self::Nothing) };
+        let range = Self::Range(Range::of_bits(ty, least, greatest));
+        let span = rank(ty, greatest) - rank(ty, least);
+        // Floats' bits don't ascend as they do.
+        let span = if ty.is_float() && span != 0 { usize::MAX } else { span.try_into().unwrap_or(usize::MAX) };
+        if span == 0 || recipe.are_distinct && span == survey.count - 1 {
+            return Ok(range);
         }
-        if ty.width() == 16 {
-            return Self::hashed(cx, ty, members);
+        let is_narrow = ty.width() <= 8;
+        let has_quick_bitmap = span < Bitmap::REGISTER_BITS - 1 && ty.width() >= 4;
+        if is_narrow && survey.count <= if has_quick_bitmap { FEW / 2 } else { FEW } {
+            return Self::few(cx, keys, least as u64, survey.count);
         }
-        // A bitmap has one more bit, a clear one, for what is out of range.
-        let bits = span + 2;
-        let has_quick_bitmap = bits <= Bitmap::REGISTER_BITS as u128 && ty.width() >= 4;
-        if count <= if has_quick_bitmap { FEW / 2 } else { FEW } {
-            return Ok(Self::Few { members: std::array::from_fn(|index| members[index.min(count - 1)] as u64), count });
+        let is_count_enough = recipe.are_distinct || is_narrow && span < FREE_BITMAP_BITS;
+        let distinct = if is_count_enough { survey.count } else { keys.estimate_distinct(cx)?.min(survey.count) };
+        let bits_per_member = if recipe.is_approximate { BloomFilter::BITS_PER_KEY } else { BITMAP_BITS_PER_MEMBER };
+        let most_bits = distinct.saturating_mul(bits_per_member).saturating_add(FREE_BITMAP_BITS);
+        if !is_narrow || span >= most_bits.min(MOST_BITMAP_BITS) {
+            let member = SortedNumbers::of_bits(cx, ty, &[least])?;
+            return HashedNumbers::new(cx, keys, distinct, member.get(0), recipe.is_approximate).map(Self::Hashed);
         }
-        if span >= (BITMAP_BITS_A_MEMBER * count as u128 + FREE_BITMAP_BITS).min(MOST_BITMAP_BITS) {
-            return Self::hashed(cx, ty, members);
-        }
-        let bitmap = Bitmap::new(cx, bits as usize, members.iter().map(|&member| offset(member) as u32))?;
-        Ok(Self::Bitmap { bitmap, least: least as u64, size: span as u32 + 1 })
+        let dense = Dense::new(cx, keys, least as u64, span + 1)?;
+        let has_no_gaps = survey.count > span && dense.bitmap.count() > span;
+        Ok(if has_no_gaps { range } else { Self::Bitmap(dense) })
     }
 
-    fn hashed(cx: &Call, ty: Type, mut members: Vec<u128>) -> Result<Self> {
-        // The digest of a narrow number is the same as that of its wide form.
-        let sieve = Sieve::new(cx, members.iter().map(|&bits| digest_wide(bits)))?;
-        let method = if ty.width() == 16 {
-            Cuckoo::new(cx, members.len(), |index, _| members[index])?.map(|table| Self::HashedWide(sieve, table))
-        } else {
-            Cuckoo::new(cx, members.len(), |index, _| members[index] as u64)?.map(|table| Self::Hashed(sieve, table))
-        };
-        Ok(method.unwrap_or_else(|| {
-            members.sort_unstable();
-            Self::BinarySearch(members)
-        }))
+    fn few(cx: &Call, keys: &Keys, least: u64, count: usize) -> Result<Self> {
+        let mut members = [least; FEW];
+        let mut places = members.iter_mut();
+        keys.for_each_chunk(cx, &mut |chunk| {
+            for (key, place) in chunk.chunks_exact(keys.ty.width()).zip(&mut places) {
+                *place = raw_bits(key) as u64;
+            }
+            Ok(())
+        })?;
+        Ok(Self::Few { members, count })
+    }
+}
+
+impl Dense {
+    fn new(cx: &Call, keys: &Keys, least: u64, size: usize) -> Result<Self> {
+        let mut bitmap = Bitmap::new(cx, size + 1)?;
+        let width = keys.ty.width();
+        let own_bits = u64::MAX >> (64 - 8 * width);
+        keys.for_each_chunk(cx, &mut |keys| {
+            for_each_narrow(width, keys, |key| bitmap.insert((key.wrapping_sub(least) & own_bits) as u32));
+            Ok(())
+        })?;
+        Ok(Self { bitmap, least, size: size as u32 })
+    }
+
+    /// Where each of a word of values is in the bitmap. `T` is unsigned.
+    #[inline(always)]
+    fn indices<T: Lane>(&self, values: &[u8]) -> Lanes {
+        let Self { least, size, .. } = *self;
+        let offset = |row| T::from_raw(read::<T>(values, row).raw().wrapping_sub(least)).raw();
+        lanes!(|row| if T::BYTES == 8 { offset(row).min(size.into()) as u32 } else { (offset(row) as u32).min(size) })
+    }
+
+    fn test<S: Simd, T: Lane>(&self, s: S, backend: Backend, values: &[u8], flip: u64, hits: &mut [u64]) {
+        if let Some(table) = self.bitmap.in_registers() {
+            return vectorized!(s, {
+                each_word!(T::BYTES, [values; 2], flip, hits, |values, _| s.look_up(table, &self.indices::<T>(values)));
+            });
+        }
+        let mut scratch = KeptScratch::<{ 32 * CHUNK_WORDS }>::new();
+        for (hits, values) in hits.chunks_mut(CHUNK_WORDS).zip(values.chunks(CHUNK_ROWS * T::BYTES)) {
+            let indices: &mut [Lanes] = bytemuck::cast_slice_mut(scratch.first(32 * hits.len()));
+            vectorized!(s, {
+                for (indices, values) in indices.iter_mut().zip(values.chunks_exact(64 * T::BYTES)) {
+                    *indices = self.indices::<T>(values);
+                }
+            });
+            self.bitmap.test_chunk(backend, indices, hits);
+        }
+        flip_all(hits, flip);
     }
 }
 
 pub struct NumberSet {
     ty: Type,
-    has_nan: bool,
+    /// Whether every NaN is a member.
+    has_nans: bool,
     method: Method,
 }
 
 impl NumberSet {
-    pub fn new(cx: &Call, ty: Type, order: FloatOrder, sorted: &SortedNumbers) -> Result<Self> {
-        let mut members = Vec::new();
-        let mut has_nan = false;
-        cx.reserve(&mut members, sorted.len() + 1)?;
-        for bits in (0..sorted.len()).map(|index| raw_bits(sorted.get(index))) {
-            match magnitude(ty, bits) {
-                _ if order == FloatOrder::Total => cx.push(&mut members, bits)?,
-                0 => cx.extend(&mut members, &[0, ty.sign_bit()])?,
-                magnitude if magnitude > ty.infinity() => has_nan = order == FloatOrder::Sql,
-                _ => cx.push(&mut members, bits)?,
-            }
-        }
-        Ok(Self { ty, has_nan, method: Method::choose(cx, ty, members)? })
+    pub fn new(cx: &Call, keys: &Keys, survey: &Survey, recipe: Recipe) -> Result<Self> {
+        let has_nans = survey.skipped.has_nan && keys.order == FloatOrder::Sql;
+        Ok(Self { ty: keys.ty, has_nans, method: Method::choose(cx, keys, survey, recipe)? })
     }
 
     pub fn method(&self) -> &'static str {
-        match self.method {
+        match &self.method {
             Method::Nothing | Method::Range(_) => "range",
             Method::Few { .. } => "vector compares",
-            Method::Bitmap { .. } => "bitmap",
-            Method::Hashed(..) | Method::HashedWide(..) => "hash table",
-            Method::BinarySearch(_) => "binary search",
+            Method::Bitmap(_) => "bitmap",
+            Method::Hashed(hashed) => hashed.method(),
         }
     }
 
@@ -121,78 +161,60 @@ impl NumberSet {
     pub fn cost(&self) -> usize {
         match &self.method {
             Method::Nothing | Method::Range(_) | Method::Few { .. } => 0,
-            Method::Bitmap { bitmap, .. } => usize::from(!bitmap.fits_registers()),
-            Method::Hashed(..) | Method::HashedWide(..) => 4,
-            Method::BinarySearch(_) => 100,
+            Method::Bitmap(dense) => usize::from(dense.bitmap.in_registers().is_none()),
+            Method::Hashed(hashed) => hashed.cost(),
+        }
+    }
+
+    /// `values` is no constant.
+    pub fn test_column(&self, cx: &Call, values: &Column, job: &Job) -> Result {
+        if self.cost() == 0 {
+            numbers::evaluate(cx, job, &[values], self)
+        } else {
+            selective::evaluate(cx, job, values, self)
         }
     }
 
     /// `T` is unsigned.
-    fn narrow<S: Simd, T: Lane>(&self, s: S, values: &[u8], flip: u64, hits: &mut [u64]) {
-        match self.method {
-            Method::Few { ref members, count: ..=2 } => few::<S, T, 2>(s, members, values, flip, hits),
-            Method::Few { ref members, count: ..=4 } => few::<S, T, 4>(s, members, values, flip, hits),
-            Method::Few { ref members, .. } => few::<S, T, FEW>(s, members, values, flip, hits),
-            Method::Bitmap { ref bitmap, least, size } => vectorized!(s, {
-                each_word!(T::BYTES, [values; 2], flip, hits, |values, _| {
-                    let offset = |row| T::from_raw(read::<T>(values, row).raw().wrapping_sub(least)).raw();
-                    bitmap.test(
-                        s,
-                        &lanes!(|row| if T::BYTES == 8 {
-                            offset(row).min(size.into()) as u32
-                        } else {
-                            (offset(row) as u32).min(size)
-                        }),
-                    )
-                });
-            }),
-            Method::Hashed(ref sieve, ref table) if T::BYTES >= 4 => vectorized!(s, {
-                each_word!(T::BYTES, [values; 2], flip, hits, |values, _| {
-                    let likely = sieve.test(s, &lanes!(|row| digest(read::<T>(values, row).raw())));
-                    Ones(likely)
-                        .fold(0, |found, row| found | u64::from(table.contains(read::<T>(values, row).raw())) << row)
-                });
-            }),
+    fn narrow<T: Lane>(&self, backend: Backend, values: &[u8], flip: u64, hits: &mut [u64]) {
+        with_backend!(backend, |s| match &self.method {
+            Method::Few { members, count: ..=2 } => few::<_, T, 2>(s, members, values, flip, hits),
+            Method::Few { members, count: ..=4 } => few::<_, T, 4>(s, members, values, flip, hits),
+            Method::Few { members, .. } => few::<_, T, FEW>(s, members, values, flip, hits),
+            Method::Bitmap(dense) => dense.test::<_, T>(s, backend, values, flip, hits),
             _ => unreachable!("`test` takes the other methods"),
-        }
+        });
     }
 }
 
 impl NumberTest for NumberSet {
     fn test(&self, backend: Backend, operands: Operands, flip: u64, hits: &mut [u64]) {
         let values = operands[0];
-        with_backend!(backend, |s| match (&self.method, self.ty.width()) {
+        match (&self.method, self.ty.width()) {
             (Method::Nothing, _) => hits.fill(flip),
             (Method::Range(range), _) => range.test(backend, operands, flip, hits),
-            (Method::BinarySearch(members), width) => search(members, values, width, flip, hits),
-            (Method::HashedWide(sieve, table), _) => vectorized!(s, {
-                each_word!(16, operands, flip, hits, |values, _| {
-                    let likely = sieve.test(s, &lanes!(|row| digest_wide(read(values, row))));
-                    Ones(likely).fold(0, |found, row| found | u64::from(table.contains(read(values, row))) << row)
-                });
-            }),
-            (_, 1) => self.narrow::<_, u8>(s, values, flip, hits),
-            (_, 2) => self.narrow::<_, u16>(s, values, flip, hits),
-            (_, 4) => self.narrow::<_, u32>(s, values, flip, hits),
-            _ => self.narrow::<_, u64>(s, values, flip, hits),
-        });
-        if self.has_nan {
+            (Method::Hashed(hashed), _) => {
+                hashed.test(backend, values, hits);
+                flip_all(hits, flip);
+            }
+            (_, 1) => self.narrow::<u8>(backend, values, flip, hits),
+            (_, 2) => self.narrow::<u16>(backend, values, flip, hits),
+            (_, 4) => self.narrow::<u32>(backend, values, flip, hits),
+            _ => self.narrow::<u64>(backend, values, flip, hits),
+        }
+        if self.has_nans {
             let mut nans = [0; 16];
             for (hits, values) in hits.chunks_mut(16).zip(values.chunks(16 * 64 * self.ty.width())) {
                 Range::nans(self.ty).test(backend, [values; 2], 0, &mut nans[..hits.len()]);
-                // No other member is a NaN, so these rows were misses.
-                hits.iter_mut().zip(nans).for_each(|(hit, nans)| *hit ^= nans);
+                hits.iter_mut().zip(nans).for_each(|(hit, nans)| *hit = ((*hit ^ flip) | nans) ^ flip);
             }
         }
     }
 }
 
-fn search(members: &[u128], values: &[u8], width: usize, flip: u64, hits: &mut [u64]) {
-    for (hits, values) in hits.iter_mut().zip(values.chunks(64 * width)) {
-        *hits = flip;
-        for (row, value) in values.chunks_exact(width).enumerate() {
-            *hits ^= u64::from(members.binary_search(&raw_bits(value)).is_ok()) << row;
-        }
+fn flip_all(hits: &mut [u64], flip: u64) {
+    if flip != 0 {
+        hits.iter_mut().for_each(|hit| *hit ^= flip);
     }
 }
 
@@ -213,37 +235,32 @@ fn few<S: Simd, T: Lane, const N: usize>(s: S, members: &[u64; FEW], values: &[u
     });
 }
 
-#[inline(always)]
-fn digest(bits: u64) -> u32 {
-    bits as u32 ^ ((bits >> 32) as u32).rotate_left(13)
-}
-
-#[inline(always)]
-fn digest_wide(bits: u128) -> u32 {
-    digest(bits as u64 ^ ((bits >> 64) as u64).rotate_left(7))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::column::{DataType, Operand, Values};
 
     #[test]
     fn members_pick_the_method() {
         let cx = Call::new(Backend::portable());
-        for (count, stride, expected) in
-            [(100, 1, "range"), (8, 1000, "vector compares"), (8, 3, "bitmap"), (100, 1 << 20, "hash table")]
-        {
-            let method = Method::choose(&cx, Type::I32, (0..count).map(|index| index * stride).collect());
-            assert_eq!(NumberSet { ty: Type::I32, has_nan: false, method: method.ok().unwrap() }.method(), expected);
+        for (count, distinct, stride, is_approximate, expected) in [
+            (100, 100, 1, false, "range"),
+            (8, 8, 1000, false, "vector compares"),
+            (8, 8, 3, false, "bitmap"),
+            (100, 100, 1 << 20, false, "hash table"),
+            (20_000, 20_000, 100, false, "bitmap"),
+            (20_000, 20_000, 100, true, "Bloom filter"),
+            (20_000, 20_000, 10, true, "bitmap"),
+            (20_000, 20_000, 1000, false, "Bloom filter, hash table"),
+            (20_000, 100, 20_000, false, "hash table"),
+        ] {
+            let members: Vec<i32> = (0..count).map(|index| index % distinct * stride).collect();
+            let values = Values::Numbers(bytemuck::cast_slice(&members));
+            let columns = &[Operand::Plain(Column::new("members", DataType::raw(Type::I32), members.len(), values))];
+            let keys = Keys { columns, ty: Type::I32, order: FloatOrder::Total };
+            let recipe = Recipe { are_distinct: false, is_approximate };
+            let set = keys.survey(&cx).and_then(|survey| NumberSet::new(&cx, &keys, &survey, recipe));
+            assert_eq!(set.ok().expect("memory").method(), expected, "{count} keys, {stride} apart");
         }
-    }
-
-    #[test]
-    fn the_fallback_finds_its_members() {
-        let set = NumberSet { ty: Type::I16, has_nan: false, method: Method::BinarySearch(vec![3, 40, 0xffff]) };
-        let values: Vec<_> = (-64..64).flat_map(i16::to_ne_bytes).collect();
-        let mut hits = [0; 2];
-        set.test(Backend::portable(), [&values; 2], !0, &mut hits);
-        assert_eq!(hits, [!(1 << 63), !(1 << 3 | 1 << 40)]);
     }
 }

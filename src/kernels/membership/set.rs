@@ -1,95 +1,54 @@
-//! A compiled `IN` list of any type.
+//! A compiled `IN` list, or the keys of a join, of any type.
 
-use super::byte_strings::{ByteStrings, sorted_distinct};
-use super::numbers::NumberSet;
-use super::sorted_numbers::{NumberCollector, SortedNumbers};
-use super::strings::StringSet;
+use super::keys::{Skipped, for_each_column};
+use super::members::{Members, Request};
+use super::sorted_numbers::magnitude;
 use crate::call::{Call, Result, fail};
-use crate::column::{Column, DataType, Operand, Type, Values};
-use crate::driver::{self, Job, drive, null_unless_true, unary};
+use crate::column::{Column, DataType, Operand, Type, raw_bits};
+use crate::driver::{Job, drive, null_unless_true, unary};
 use crate::kernels::compare::{self, FloatOrder};
-use crate::kernels::logic;
 use std::fmt;
 
-enum Members {
-    /// With none, it serves every type.
-    Bools(SortedNumbers),
-    Numbers(SortedNumbers, NumberSet),
-    Strings(StringSet),
-}
-
-impl Members {
-    fn of_numbers(cx: &Call, ty: Type, order: FloatOrder, collector: NumberCollector) -> Result<Self> {
-        let sorted = collector.finish(cx)?;
-        if matches!(ty, Type::Bool | Type::Null) {
-            return Ok(Self::Bools(sorted));
-        }
-        let set = NumberSet::new(cx, ty, order, &sorted)?;
-        Ok(Self::Numbers(sorted, set))
-    }
-
-    fn of_strings(cx: &Call, strings: &[&[u8]]) -> Result<Self> {
-        let order = sorted_distinct(cx, strings.len(), &|index| strings[index])?;
-        let sorted = ByteStrings::collect(cx, order.iter().map(|&index| strings[index]))?;
-        StringSet::new(cx, sorted).map(Self::Strings)
-    }
-
-    fn len(&self) -> usize {
-        match self {
-            Self::Bools(sorted) | Self::Numbers(sorted, _) => sorted.len(),
-            Self::Strings(set) => set.members().len(),
-        }
-    }
-
-    fn get(&self, index: usize) -> &[u8] {
-        match self {
-            Self::Bools(sorted) | Self::Numbers(sorted, _) => sorted.get(index),
-            Self::Strings(set) => set.members().get(index),
-        }
-    }
-}
-
-/// Codes, views and runs can name one long string any number of times. Comparing its bytes each time would take far
-/// longer than the list is large.
-fn drop_aliases(strings: &mut Vec<&[u8]>) {
-    strings.sort_unstable_by_key(|string| (string.as_ptr(), string.len()));
-    strings.dedup_by(|a, b| std::ptr::eq(*a, *b));
-}
+/// With nulls and repeats. Positions in a table or a Bloom filter then fit 32 bits.
+pub const MOST_MEMBERS: usize = 1 << 30;
 
 pub struct Set {
     pub data_type: DataType,
     order: FloatOrder,
     /// As given, with nulls and repeats.
     count: usize,
-    has_null: bool,
+    is_approximate: bool,
+    skipped: Skipped,
     members: Members,
 }
 
 impl Set {
-    pub fn new(cx: &Call, list: &Operand, order: Option<FloatOrder>) -> Result<Self> {
-        let data_type = list.data_type();
+    /// Of the rows of columns that have one type and unit, or else the type NULL. With none it is `IN ()`.
+    pub fn of_columns(cx: &Call, columns: &[Operand], order: Option<FloatOrder>, is_approximate: bool) -> Result<Self> {
+        let mut data_type = DataType::raw(Type::Null);
+        let mut count = 0;
+        for_each_column(cx, columns, &mut |column| {
+            let own = column.data_type();
+            if data_type.ty == Type::Null {
+                data_type = own;
+            } else if own != data_type && own.ty != Type::Null {
+                fail!(cx, Type, "members has type {own}, but an earlier column has type {data_type}");
+            }
+            // A constant is one member, however long.
+            count += column.plain().map_or(column.rows(), Column::varying_rows).min(MOST_MEMBERS + 1);
+            if count > MOST_MEMBERS {
+                fail!(cx, Limit, "members: a set holds at most {MOST_MEMBERS} (BSV_MAX_SET_MEMBERS)");
+            }
+            Ok(())
+        })?;
         let order = compare::order_for(cx, data_type.ty, order)?;
-        let mut has_null = false;
-        let members = if data_type.ty == Type::Bytes {
-            let mut strings = Vec::new();
-            list.for_each_string(cx, &mut |_, member| {
-                has_null |= member.is_none();
-                member.map_or(Ok(()), |member| cx.push(&mut strings, member))
-            })?;
-            drop_aliases(&mut strings);
-            Members::of_strings(cx, &strings)?
-        } else {
-            let mut numbers = NumberCollector::new(data_type.ty, order);
-            list.for_each_row(cx, &mut |_, member| {
-                has_null |= member.is_none();
-                member.map_or(Ok(()), |member| numbers.push(cx, member))
-            })?;
-            Members::of_numbers(cx, data_type.ty, order, numbers)?
-        };
-        Ok(Self { data_type, order, count: list.rows(), has_null, members })
+        let (members, skipped) = Members::of_columns(cx, Request { ty: data_type.ty, order, is_approximate }, columns)?;
+        let count = columns.iter().fold(0usize, |count, column| count.saturating_add(column.rows()));
+        Ok(Self { data_type, order, count, is_approximate, skipped, members })
     }
 
-    /// The members are as [`Values::Constant`] holds them, in any order and with any repeats.
+    /// The members are as [`Values::Constant`](crate::column::Values::Constant) holds them, in any order and with any
+    /// repeats.
     pub fn from_members(
         cx: &Call,
         data_type: DataType,
@@ -99,29 +58,42 @@ impl Set {
     ) -> Result<Self> {
         let order = compare::order_for(cx, data_type.ty, Some(order))?;
         let count = members.len() + usize::from(has_null);
-        let members = if data_type.ty == Type::Bytes {
-            Members::of_strings(cx, members)?
-        } else {
-            let mut numbers = NumberCollector::new(data_type.ty, order);
-            members.iter().try_for_each(|member| numbers.push(cx, member))?;
-            Members::of_numbers(cx, data_type.ty, order, numbers)?
-        };
-        Ok(Self { data_type, order, count, has_null, members })
+        let members = Members::of_values(cx, Request { ty: data_type.ty, order, is_approximate: false }, members)?;
+        let skipped = Skipped { has_null, has_nan: false };
+        Ok(Self { data_type, order, count, is_approximate: false, skipped, members })
     }
 
-    /// The distinct members that aren't null, ascending. Unless their order is total, floats have at most one zero,
-    /// and at most one NaN, which is last.
-    pub fn members(&self) -> impl ExactSizeIterator<Item = &[u8]> + DoubleEndedIterator + Clone {
-        (0..self.members.len()).map(|index| self.members.get(index))
+    /// The distinct members that aren't null, ascending, if the set is exact and small enough to keep them. Unless
+    /// their order is total, floats have at most one zero, and at most one NaN, which is last.
+    pub fn sorted_members(&self) -> Option<impl ExactSizeIterator<Item = &[u8]> + Clone> {
+        let members = (0..self.members.len()).map(|index| self.members.get(index));
+        (self.members.are_listed() && !self.is_approximate).then_some(members)
     }
 
-    /// One of [`Set::members`].
-    pub fn member(&self, index: usize) -> &[u8] {
-        self.members.get(index)
+    /// How many ranges of values hold all the members. In a small set each member is one, and a large set has one.
+    pub fn range_count(&self) -> usize {
+        if self.members.are_listed() { self.members.len() } else { 1 }
+    }
+
+    /// The ends of one of those, which are members. They ascend as [`Set::sorted_members`] do, but may leave NaNs out.
+    pub fn range(&self, index: usize) -> [&[u8]; 2] {
+        if self.members.are_listed() { [self.members.get(index); 2] } else { [0, 1].map(|end| self.members.get(end)) }
+    }
+
+    /// Whether values that are no members may pass too.
+    pub fn is_approximate(&self) -> bool {
+        self.is_approximate
     }
 
     pub fn has_null(&self) -> bool {
-        self.has_null
+        self.skipped.has_null
+    }
+
+    /// Whether a NaN was among the members.
+    pub fn has_nan(&self) -> bool {
+        let ty = self.data_type.ty;
+        let is_nan = |index| ty.is_float() && magnitude(ty, raw_bits(self.members.get(index))) > ty.infinity();
+        self.skipped.has_nan || self.members.len().checked_sub(1).is_some_and(|last| is_nan(0) || is_nan(last))
     }
 
     pub fn order(&self) -> FloatOrder {
@@ -130,7 +102,7 @@ impl Set {
 
     /// Whether it is `IN ()`, which is FALSE even for a null.
     pub fn is_empty_list(&self) -> bool {
-        self.members.len() == 0 && !self.has_null
+        self.count == 0
     }
 
     pub fn check_order(&self, cx: &Call, order: Option<FloatOrder>) -> Result {
@@ -142,9 +114,9 @@ impl Set {
 
     /// `values` are of the set's own type, unless one of the two is NULL.
     pub fn contains(&self, cx: &Call, values: &Column, job: &Job) -> Result {
-        if self.has_null {
+        if self.has_null() {
             null_unless_true(cx, values, job, &|values, job| self.look_up(cx, values, job))
-        } else if self.count == 0 {
+        } else if self.is_empty_list() {
             drive(cx, job, &[], &mut |_| Ok(()))
         } else {
             self.look_up(cx, values, job)
@@ -152,33 +124,17 @@ impl Set {
     }
 
     fn look_up(&self, cx: &Call, values: &Column, job: &Job) -> Result {
-        unary::evaluate(cx, values, job, |values, job| match &self.members {
-            Members::Bools(sorted) if sorted.len() == 1 => {
-                logic::truth(cx, values, &job.negated(sorted.get(0) == Values::truth(false)))
-            }
-            Members::Bools(sorted) => driver::fill(cx, job, &[values], sorted.len() == 2),
-            Members::Numbers(_, set) => driver::numbers::evaluate(cx, job, &[values], set),
-            Members::Strings(set) => set.test_column(cx, values, job),
-        })
+        unary::evaluate(cx, values, job, |values, job| self.members.test_column(cx, values, job))
     }
 
     /// Roughly the cycles that a row takes.
     pub fn cost(&self) -> usize {
-        match &self.members {
-            Members::Bools(_) => 0,
-            Members::Numbers(_, set) => set.cost(),
-            Members::Strings(set) => set.cost(),
-        }
+        self.members.cost()
     }
 }
 
 impl fmt::Display for Set {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let method = match &self.members {
-            Members::Bools(_) => "truth table",
-            Members::Numbers(_, set) => set.method(),
-            Members::Strings(set) => set.method(),
-        };
-        write!(f, "IN {} members ({method})", self.count)
+        write!(f, "IN {} members ({})", self.count, self.members.method())
     }
 }

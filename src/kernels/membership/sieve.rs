@@ -1,7 +1,9 @@
 //! A bitmap over small integers, which vectors look up 64 at a time.
 
+use super::keys::CHUNK_WORDS;
 use crate::call::{Call, Result};
-use crate::simd::{Lanes, Simd, bits_at, lanes};
+use crate::column::Scratch;
+use crate::simd::{Backend, Lanes, Simd, bits_at, dispatch, gather, lanes, rows_where};
 
 pub struct Bitmap(Vec<u8>);
 
@@ -11,24 +13,54 @@ impl Bitmap {
     /// Some do so for this size too.
     const WIDE_REGISTER_BITS: usize = 1024;
 
-    /// Of `size` bits. A small one is padded to a size that registers hold.
-    pub fn new(cx: &Call, size: usize, members: impl Iterator<Item = u32>) -> Result<Self> {
+    /// Of `size` clear bits. A small one is padded to a size that registers hold.
+    pub fn new(cx: &Call, size: usize) -> Result<Self> {
         let size = if size <= Self::REGISTER_BITS { Self::REGISTER_BITS } else { size.max(Self::WIDE_REGISTER_BITS) };
-        let mut bytes = cx.filled(0, size.div_ceil(8))?;
-        members.for_each(|member| bytes[member as usize / 8] |= 1 << (member % 8));
-        Ok(Self(bytes))
-    }
-
-    pub fn fits_registers(&self) -> bool {
-        8 * self.0.len() == Self::REGISTER_BITS
+        Ok(Self(cx.filled(0, size.div_ceil(8))?))
     }
 
     #[inline(always)]
-    pub fn test<S: Simd>(&self, s: S, indices: &Lanes) -> u64 {
-        match self.0[..].try_into() {
-            Ok(table) => s.look_up(table, indices),
-            Err(_) => bits_at(s, &self.0, indices),
+    pub fn insert(&mut self, index: u32) {
+        self.0[index as usize / 8] |= 1 << (index % 8);
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|byte| byte.count_ones() as usize).sum()
+    }
+
+    pub fn in_registers(&self) -> Option<&[u8; Self::REGISTER_BITS / 8]> {
+        self.0[..].try_into().ok()
+    }
+
+    #[inline(always)]
+    fn test<S: Simd>(&self, s: S, indices: &Lanes) -> u64 {
+        match self.in_registers() {
+            Some(table) => s.look_up(table, indices),
+            None => bits_at(s, &self.0, indices),
         }
+    }
+
+    /// Sets `hits` to the bit at each of `indices`, which are at most one chunk.
+    #[inline(never)]
+    pub fn test_chunk(&self, backend: Backend, indices: &[Lanes], hits: &mut [u64]) {
+        if 8 * self.0.len() <= Self::WIDE_REGISTER_BITS {
+            return dispatch!(backend, |s| for (hits, indices) in hits.iter_mut().zip(indices) {
+                *hits = self.test(s, indices);
+            });
+        }
+        let mut scratch = Scratch::<{ 32 * CHUNK_WORDS }>::new();
+        let bytes: &mut [Lanes] = bytemuck::cast_slice_mut(scratch.filled(32 * indices.len(), 0));
+        dispatch!(backend, |s| {
+            // Nothing in this loop waits for a load, so the misses overlap.
+            for (bytes, indices) in bytes.iter_mut().zip(indices) {
+                *bytes = lanes!(|row| indices[row] / 8);
+                gather(&self.0, bytes);
+            }
+            for ((hits, bytes), indices) in hits.iter_mut().zip(&*bytes).zip(indices) {
+                let signs = lanes!(|row| bytes[row] << (31 - indices[row] % 8));
+                *hits = rows_where!(s, |signs| s.lt::<i32>(signs, s.splat(0u32)));
+            }
+        });
     }
 }
 
@@ -40,22 +72,30 @@ pub struct Sieve {
 
 impl Sieve {
     /// The least, before rounding up to a power of two.
-    const BITS_A_MEMBER: usize = 24;
+    const BITS_PER_MEMBER: usize = 24;
 
-    /// There is at least one digest.
-    pub fn new(cx: &Call, digests: impl ExactSizeIterator<Item = u32>) -> Result<Self> {
-        let bits = (digests.len().saturating_mul(Self::BITS_A_MEMBER).ilog2() + 1).min(30);
-        let shift = 32 - bits;
-        Ok(Self { bitmap: Bitmap::new(cx, 1 << bits, digests.map(|digest| spread(digest) >> shift))?, shift })
+    /// With room for one member or more.
+    pub fn new(cx: &Call, members: usize) -> Result<Self> {
+        let bits = (members.saturating_mul(Self::BITS_PER_MEMBER).ilog2() + 1).min(30);
+        Ok(Self { bitmap: Bitmap::new(cx, 1 << bits)?, shift: 32 - bits })
+    }
+
+    pub fn insert(&mut self, digest: u32) {
+        self.bitmap.insert(self.index(digest));
+    }
+
+    pub fn bitmap(&self) -> &Bitmap {
+        &self.bitmap
+    }
+
+    /// Where a digest is in the bitmap.
+    #[inline(always)]
+    pub fn index(&self, digest: u32) -> u32 {
+        digest.wrapping_mul(0x9e37_79b1) >> self.shift
     }
 
     #[inline(always)]
     pub fn test<S: Simd>(&self, s: S, digests: &Lanes) -> u64 {
-        self.bitmap.test(s, &lanes!(|row| spread(digests[row]) >> self.shift))
+        self.bitmap.test(s, &lanes!(|row| self.index(digests[row])))
     }
-}
-
-#[inline(always)]
-fn spread(digest: u32) -> u32 {
-    digest.wrapping_mul(0x9e37_79b1)
 }

@@ -26,22 +26,16 @@ impl NumberCollector {
                 _ => {}
             }
         }
-        // An encoded column can hold a long run in a few bytes.
-        if self.members.last() == Some(&bits) { Ok(()) } else { cx.push(&mut self.members, bits) }
+        // A long column comes here only if it has at most two distinct members, as BOOLs do.
+        let is_repeat = self.members.iter().take(2).any(|&member| member == bits);
+        if is_repeat { Ok(()) } else { cx.push(&mut self.members, bits) }
     }
 
     pub fn finish(mut self, cx: &Call) -> Result<SortedNumbers> {
         let ty = self.ty;
         self.members.sort_unstable_by_key(|&bits| rank(ty, bits));
         self.members.dedup();
-        let width = ty.width().max(1);
-        let low_bytes = if cfg!(target_endian = "big") { 16 - width..16 } else { 0..width };
-        let mut bytes = Vec::new();
-        cx.reserve(&mut bytes, width * self.members.len())?;
-        for bits in self.members {
-            cx.extend(&mut bytes, &bits.to_ne_bytes()[low_bytes.clone()])?;
-        }
-        Ok(SortedNumbers { width, bytes })
+        SortedNumbers::of_bits(cx, ty, &self.members)
     }
 }
 
@@ -51,6 +45,22 @@ pub struct SortedNumbers {
 }
 
 impl SortedNumbers {
+    /// The members ascend.
+    pub fn of_bits(cx: &Call, ty: Type, members: &[u128]) -> Result<Self> {
+        let width = ty.width().max(1);
+        let low_bytes = if cfg!(target_endian = "big") { 16 - width..16 } else { 0..width };
+        let mut bytes = Vec::new();
+        cx.reserve(&mut bytes, width * members.len())?;
+        for bits in members {
+            cx.extend(&mut bytes, &bits.to_ne_bytes()[low_bytes.clone()])?;
+        }
+        Ok(Self { width, bytes })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     pub fn len(&self) -> usize {
         self.bytes.len() / self.width
     }
@@ -66,7 +76,7 @@ pub fn magnitude(ty: Type, bits: u128) -> u128 {
 }
 
 /// An unsigned integer that orders as the number does. Floats are in their total order.
-fn rank(ty: Type, bits: u128) -> u128 {
+pub fn rank(ty: Type, bits: u128) -> u128 {
     if ty.is_float() && bits & ty.sign_bit() != 0 {
         ty.sign_bit() - 1 - magnitude(ty, bits)
     } else if ty.is_float() || ty.is_signed() {

@@ -76,14 +76,27 @@ pub fn first_sixteen(text: Text) -> u128 {
     let size = text.size.min(16);
     let bytes = match text.padded.first_chunk() {
         Some(&bytes) => u128::from_le_bytes(bytes),
-        None => text.bytes().iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte)),
+        None => return of_few_bytes(text.bytes()),
     };
     bytes & u128::from_le(read(&KEPT.as_flattened()[16 - size..], 0))
 }
 
+/// The same for under 16 bytes, by loads from both ends that overlap.
+#[inline]
+fn of_few_bytes(bytes: &[u8]) -> u128 {
+    let size = bytes.len();
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << (8 * (size - 8))
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (size - 4))).into()
+    } else {
+        bytes.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u32::from(byte)).into()
+    }
+}
+
 /// foldhash of the text as 16-byte integers, and of its size. Given bytes, foldhash would branch on their number.
 #[inline(always)]
-fn hash(text: Text, seeds: &Seeds) -> u64 {
+pub fn hash(text: Text, seeds: &Seeds) -> u64 {
     let mut hasher = seeds.hasher();
     hasher.write_u128(first_sixteen(text));
     let mut at = 16;

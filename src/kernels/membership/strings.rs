@@ -1,4 +1,4 @@
-//! Sets of strings.
+//! Sets of strings that are few enough to sort.
 //!
 //! The plain method is a binary search of the sorted members. It is kept for when no hash table can be built.
 //! A few members are tested one after another with vectors. For more, sizes and both ends sieve the rows, and the
@@ -53,7 +53,11 @@ impl StringSet {
         let places_fit = u32::try_from(members.size()).is_ok();
         let table = if places_fit { StringTable::new(cx, members.len(), &item)? } else { None };
         let method = match table {
-            Some(table) => Method::Hashed(Sieve::new(cx, members.iter().map(member_digest))?, table),
+            Some(table) => {
+                let mut sieve = Sieve::new(cx, members.len())?;
+                members.iter().for_each(|member| sieve.insert(member_digest(member)));
+                Method::Hashed(sieve, table)
+            }
             None => Method::BinarySearch,
         };
         Ok(Self { members, method })
@@ -118,13 +122,8 @@ impl StringSet {
     }
 
     #[inline(always)]
-    fn look_up<S: Simd>(&self, s: S, sieve: &Sieve, table: &StringTable, rows: &Rows, mut live: u64) -> u64 {
-        if let Some(tails) = rows.tails(live, 4, &mut None)
-            && let Some(heads) = rows.heads(live, &mut None)
-        {
-            let sizes = rows.sizes();
-            live &= sieve.test(s, &lanes!(|row| digest(sizes[row], heads[row], tails[row])));
-        }
+    fn look_up<S: Simd>(&self, s: S, sieve: &Sieve, table: &StringTable, rows: &Rows, live: u64) -> u64 {
+        let live = sieve_rows(s, sieve, rows, live);
         if self.members.size() + self.members.len() * size_of::<Entry>() < CACHED_BYTES {
             return select!(rows, live, |_, text| self.is_at(table.nearest(table.hash(text)).place, text));
         }
@@ -157,6 +156,18 @@ impl StringSet {
     }
 }
 
+/// Those of the `live` rows that may be members, by their sizes and ends.
+#[inline(always)]
+pub fn sieve_rows<S: Simd>(s: S, sieve: &Sieve, rows: &Rows, live: u64) -> u64 {
+    if let Some(tails) = rows.tails(live, 4, &mut None)
+        && let Some(heads) = rows.heads(live, &mut None)
+    {
+        let sizes = rows.sizes();
+        return live & sieve.test(s, &lanes!(|row| digest(sizes[row], heads[row], tails[row])));
+    }
+    live
+}
+
 /// Of the first and the last four bytes. Those of a shorter string are the same, with garbage past its end.
 #[inline(always)]
 fn digest(size: u32, head: u32, tail: u32) -> u32 {
@@ -164,7 +175,7 @@ fn digest(size: u32, head: u32, tail: u32) -> u32 {
     ((head & kept) ^ size.rotate_right(3)).wrapping_mul(0x85eb_ca6b).rotate_left(15) ^ (tail & kept)
 }
 
-fn member_digest(member: &[u8]) -> u32 {
+pub fn member_digest(member: &[u8]) -> u32 {
     let four_from = |at| first_sixteen(Text::exact(&member[at..])) as u32;
     digest(member.len().try_into().unwrap_or(u32::MAX), four_from(0), four_from(member.len().saturating_sub(4)))
 }

@@ -1,15 +1,17 @@
 //! `IN`, for values of another type or unit than the set's. A direct call converts the rows, since it may not
-//! allocate. A filter converts the members, once.
+//! allocate. A filter converts the members of a small set, once.
 
 use super::comparable::{check, factors};
 use super::conversion::Conversion;
 use super::number_comparison::NumberComparison;
-use super::value::{Placement, place};
+use super::value::{Placement, order_values, place};
 use crate::call::{Call, Result};
 use crate::column::{Column, DataType, Type, Values};
 use crate::driver::chunks::{self, Buffer, Chunk, Mask};
 use crate::driver::{Job, drive, nested};
-use crate::kernels::membership::Set;
+use crate::kernels::compare::FloatOrder;
+use crate::kernels::membership::{Set, partition_point};
+use std::cmp::Ordering;
 
 pub fn is_in(cx: &Call, values: &Column, set: &Set, job: &Job) -> Result {
     check(cx, [values.name, "set"], values.data_type(), set.data_type, Some(set.order()))?;
@@ -23,13 +25,14 @@ pub fn is_in(cx: &Call, values: &Column, set: &Set, job: &Job) -> Result {
 }
 
 /// The same set for a column of this type, less the members that no such value equals. `None` if it is ready for the
-/// column already, or if that depends on a batch that has not come.
+/// column already, if it is too large to copy, or if that depends on a batch that has not come.
 pub fn convert_set(cx: &Call, set: &Set, column: DataType) -> Result<Option<Set>> {
     if is_ready_for(set, column) || set.is_empty_list() || factors(column, set.data_type).is_none() {
         return Ok(None);
     }
+    let Some(members) = set.sorted_members() else { return Ok(None) };
     let converted = |member| place((set.data_type, member), column, set.order()).and_then(Placement::exact);
-    let numbers = cx.collect(set.members().filter_map(converted))?;
+    let numbers = cx.collect(members.filter_map(converted))?;
     // With nothing left it would be `IN ()`, which differs for a null.
     if numbers.is_empty() && !set.has_null() {
         return Ok(None);
@@ -37,6 +40,30 @@ pub fn convert_set(cx: &Call, set: &Set, column: DataType) -> Result<Option<Set>
     let members = cx.collect(numbers.iter().map(|number| &**number))?;
     let unit = if column.unit == DataType::UNIT_FROM_BATCH { set.data_type.unit } else { column.unit };
     Set::from_members(cx, DataType { unit, ..column }, set.order(), &members, set.has_null()).map(Some)
+}
+
+/// What a set may answer for some values.
+pub struct Overlap {
+    pub can_hit: bool,
+    pub can_miss: bool,
+}
+
+/// For values of type `values` from `low` to `high`, none a NaN. A bound that is `None` is unknown.
+pub fn overlap(set: &Set, values: DataType, low: Option<&[u8]>, high: Option<&[u8]>) -> Overlap {
+    // A NaN goes where the members' own order put it.
+    let order = if set.order() == FloatOrder::Total { FloatOrder::Total } else { FloatOrder::Sql };
+    let ordering = |member, bound: Option<&[u8]>| order_values((set.data_type, member), (values, bound?), order);
+    let is_below = |index| ordering(set.range(index)[1], low).is_some_and(Ordering::is_lt);
+    let index = partition_point(set.range_count(), is_below);
+    if index == set.range_count() {
+        return Overlap { can_hit: false, can_miss: true };
+    }
+    let [member, _] = set.range(index);
+    let is_only_that_member = [low, high].iter().all(|&bound| ordering(member, bound) == Some(Ordering::Equal));
+    Overlap {
+        can_hit: ordering(member, high).is_none_or(Ordering::is_le),
+        can_miss: !is_only_that_member || set.is_approximate(),
+    }
 }
 
 fn is_ready_for(set: &Set, column: DataType) -> bool {

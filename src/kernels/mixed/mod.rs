@@ -19,6 +19,6 @@ pub use between::between;
 pub use comparable::{check, check_between, factors};
 pub use comparison::compare;
 pub use conversion::{Conversion, as_i64};
-pub use membership::{convert_set, is_in};
+pub use membership::{convert_set, is_in, overlap};
 pub use number_comparison::NumberComparison;
 pub use value::{Integer, Value, order_values};

@@ -31,7 +31,7 @@ impl FunctionTest {
                 }
             }
             Predicate::Between(..) => {}
-            Predicate::In(set) if set.members().len() != 0 => {}
+            Predicate::In(set) if set.sorted_members().is_some_and(|members| members.len() != 0) => {}
             _ => return None,
         }
         let is_function = matches!(tree.node(test.operands[0]).shape, Shape::Apply(..));

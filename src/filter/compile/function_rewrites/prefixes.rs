@@ -35,7 +35,10 @@ pub fn terms(cx: &Call, tree: &mut Tree, test: &FunctionTest) -> Result<Option<V
     let texts = match &test.predicate {
         _ if tree.is_computed(column) => return Ok(None),
         Predicate::Compare(Comparison::Eq, _) => cx.collect(tree.value(test.operands[1]))?,
-        Predicate::In(set) if set.members().len() <= MOST_TEXTS => cx.collect(set.members())?,
+        Predicate::In(set) => match set.sorted_members() {
+            Some(members) if members.len() <= MOST_TEXTS => cx.collect(members)?,
+            _ => return Ok(None),
+        },
         _ => return Ok(None),
     };
     // The texts are copied, since the tree that holds one is about to grow.

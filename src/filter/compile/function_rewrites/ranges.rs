@@ -37,9 +37,12 @@ pub fn terms(cx: &Call, tree: &mut Tree, test: &FunctionTest) -> Result<Option<V
             let up_to = literal(2).and_then(|high| chain.passing(below, high, *order));
             cx.push(&mut passing, from.zip(up_to).map(|(from, up_to)| from.intersect(up_to)))?;
         }
-        Predicate::In(set) if set.members().len() <= MOST_RANGES => {
+        Predicate::In(set) => {
+            let Some(members) = set.sorted_members().filter(|members| members.len() <= MOST_RANGES) else {
+                return Ok(None);
+            };
             let equal_to = |member| chain.passing(Comparison::Eq, (set.data_type, member), Some(set.order()));
-            passing = cx.collect(set.members().map(equal_to))?;
+            passing = cx.collect(members.map(equal_to))?;
         }
         _ => return Ok(None),
     }

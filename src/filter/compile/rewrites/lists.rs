@@ -45,7 +45,7 @@ impl<'t> Membership<'t> {
         let test = as_test(term)?;
         let is_positive = test.negate != is_or;
         if let Predicate::In(set) = &test.predicate {
-            let is_mergeable = is_positive && (1..=MOST_MEMBERS_MERGED).contains(&set.members().len());
+            let is_mergeable = is_positive && (1..=MOST_MEMBERS_MERGED).contains(&set.sorted_members()?.len());
             let operand = test.operands[0];
             let membership =
                 Self { operand, data_type: set.data_type, order: set.order(), literal: None, set: Some(set) };
@@ -59,7 +59,7 @@ impl<'t> Membership<'t> {
     }
 
     fn members(&self) -> impl Iterator<Item = &'t [u8]> + use<'t> {
-        self.literal.into_iter().chain(self.set.into_iter().flat_map(Set::members))
+        self.literal.into_iter().chain(self.set.into_iter().filter_map(Set::sorted_members).flatten())
     }
 }
 
@@ -123,7 +123,8 @@ pub fn convert_set(cx: &Call, tree: &Tree, term: &mut Term, budget: &mut Budget)
         && operand != set.data_type
         && (operand.ty != set.data_type.ty || operand.unit != DataType::UNIT_FROM_BATCH)
         && test.converted.is_none()
-        && budget.spend(set.members().len().saturating_mul(operand.ty.width()))
+        && let Some(members) = set.sorted_members().map(|members| members.len())
+        && budget.spend(members.saturating_mul(operand.ty.width()))
         && let Some(converted) = mixed::convert_set(cx, set, operand)?
     {
         test.converted = Some(Shared::new(cx, converted)?);
