@@ -5,6 +5,7 @@
 //! as the longest needs, and that is looked up in a table.
 
 use super::folded::{FoldedCharacters, folded_bytes};
+use super::prefixes::{MOST_PREFIXES, Prefixes};
 use crate::call::{Call, Result};
 use crate::column::{Rows, Text, select};
 use crate::kernels::membership::{AffixSet, ByteStrings, Side, StringSet, partition_point};
@@ -61,6 +62,8 @@ pub struct AnchoredSet {
     longest: usize,
     /// The members that aren't in the table, as read from the anchor inwards, ascending.
     searched: ByteStrings,
+    /// The members again, if they can serve as a pattern's prefixes.
+    prefixes: Option<ByteStrings>,
 }
 
 impl AnchoredSet {
@@ -81,7 +84,19 @@ impl AnchoredSet {
         let table = Table::new(cx, anchor, hashed)?;
         let others = members.iter().filter(|member| table.is_none() || member.len() > size);
         let searched = anchor.side().inwards(cx, &ByteStrings::collect(cx, others)?)?;
-        Ok(Self { anchor, case, table, longest, searched })
+        let are_prefixes = case == Case::Sensitive && anchor.side() == Side::Start && members.len() <= MOST_PREFIXES;
+        let prefixes = are_prefixes.then(|| ByteStrings::collect(cx, members.iter())).transpose()?;
+        Ok(Self { anchor, case, table, longest, searched, prefixes })
+    }
+
+    pub fn add_prefixes(&self, cx: &Call, prefixes: &mut Prefixes) -> Result {
+        match &self.prefixes {
+            Some(members) => {
+                members.iter().try_for_each(|bytes| prefixes.add(cx, bytes, self.anchor != Anchor::Whole))?
+            }
+            None => prefixes.add_unknown(),
+        }
+        Ok(())
     }
 
     /// Roughly the cycles that a row takes.

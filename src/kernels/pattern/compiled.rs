@@ -3,12 +3,13 @@
 use super::builder::ListBuilder;
 use super::list::{List, Matcher};
 use super::options::{Grammar, PatternOptions};
+use super::prefixes::{PatternPrefix, Prefixes};
 use super::quoted::Quoted;
 use crate::call::{Call, Failed, Result, Shared, Status, fail};
 use crate::column::{Column, Operand};
 use crate::driver::{Job, drive, null_unless_true};
 use crate::kernels::membership::ByteStrings;
-use crate::kernels::text::{Case, Like, Rest, SearchMemory, check_bytes};
+use crate::kernels::text::{Case, Like, SearchMemory, check_bytes};
 use std::fmt;
 
 pub const MAX_PATTERN_SIZE: usize = 4 << 20;
@@ -39,27 +40,26 @@ fn compile(cx: &Call, name: &str, sources: &[Source]) -> Result<List> {
     builder.finish(cx)
 }
 
-/// The bytes that every match of a pattern starts with.
-pub struct PatternPrefix<'a> {
-    pub bytes: &'a [u8],
-    /// Every text that starts with them matches.
-    pub is_sufficient: bool,
-}
-
 pub struct Pattern {
     /// At least one.
     sources: Vec<Source>,
     has_null: bool,
     text_size: usize,
     matchers: List,
+    prefixes: Prefixes,
 }
 
 impl Pattern {
+    fn of(cx: &Call, sources: Vec<Source>, has_null: bool, text_size: usize, matchers: List) -> Result<Self> {
+        let prefixes = if has_null { Prefixes::default() } else { matchers.prefixes(cx)? };
+        Ok(Self { sources, has_null, text_size, matchers, prefixes })
+    }
+
     pub fn new(cx: &Call, text: &[u8], options: PatternOptions) -> Result<Self> {
         check_pattern_size(cx, "text", text.len())?;
         let sources = cx.collect([Source { options, texts: ByteStrings::collect(cx, [text].into_iter())? }])?;
         let matchers = compile(cx, "text", &sources).map_err(|failed| cx.repeat(cx.report(failed).at(None)))?;
-        Ok(Self { sources, has_null: false, text_size: text.len().max(1), matchers })
+        Self::of(cx, sources, false, text.len().max(1), matchers)
     }
 
     /// The OR of a pattern for each row of `list`.
@@ -76,7 +76,7 @@ impl Pattern {
         })?;
         let sources = cx.collect([Source { options, texts }])?;
         let matchers = compile(cx, list.name(), &sources).map_err(|failed| count_nulls_too(cx, failed, list))?;
-        Ok(Self { sources, has_null, text_size, matchers })
+        Self::of(cx, sources, has_null, text_size, matchers)
     }
 
     /// One pattern that is the OR of `patterns`. `None` if there are none, or if together they would be past a limit.
@@ -94,7 +94,7 @@ impl Pattern {
         }
         let has_null = patterns.iter().any(|pattern| pattern.has_null);
         match compile(cx, "patterns", &sources).map_err(|failed| cx.report(failed)) {
-            Ok(matchers) => Ok(Some(Self { sources, has_null, text_size, matchers })),
+            Ok(matchers) => Self::of(cx, sources, has_null, text_size, matchers).map(Some),
             Err(report) if report.status == Status::Limit => Ok(None),
             Err(report) => Err(cx.repeat(report.at(None))),
         }
@@ -109,11 +109,19 @@ impl Pattern {
         self.text_size
     }
 
-    /// `None` for a list, and where it would say nothing. A pattern that has one is NULL only for a null.
+    /// Whether a regular expression in it is more than a list of `LIKE`s.
+    pub fn has_automaton(&self) -> bool {
+        self.matchers.has_automaton()
+    }
+
+    /// Empty if nothing is known. Otherwise every match starts with one of them, and only a null gives NULL.
+    pub fn prefixes(&self) -> impl ExactSizeIterator<Item = PatternPrefix<'_>> {
+        self.prefixes.iter()
+    }
+
+    /// The same, if there is just one.
     pub fn prefix(&self) -> Option<PatternPrefix<'_>> {
-        let prefix = self.matchers.literal_prefix().filter(|_| !self.has_null)?;
-        let is_sufficient = prefix.rest == Rest::Anything;
-        (is_sufficient || !prefix.bytes.is_empty()).then_some(PatternPrefix { bytes: prefix.bytes, is_sufficient })
+        self.prefixes().next().filter(|_| self.prefixes().len() == 1)
     }
 
     /// Roughly the cycles that a row takes.

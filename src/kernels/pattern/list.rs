@@ -2,11 +2,12 @@
 
 use super::anchored::AnchoredSet;
 use super::needles::NeedleSet;
+use super::prefixes::Prefixes;
 use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Scratch};
 use crate::driver::{BLOCK_WORDS, Job, drive, nested, strings, unary};
 use crate::kernels::regex;
-use crate::kernels::text::{Like, LiteralPrefix, Rest, SearchMemory};
+use crate::kernels::text::{Like, Rest, SearchMemory};
 use crate::simd::with_backend;
 use std::cell::RefCell;
 use std::fmt;
@@ -101,15 +102,30 @@ impl List {
         Self(matchers)
     }
 
-    /// Known only for one matcher.
-    pub fn literal_prefix(&self) -> Option<LiteralPrefix<'_>> {
-        match &self.0[..] {
-            [Matcher::Like(like)] => Some(like.literal_prefix()),
-            [Matcher::Regex(regex)] => {
-                Some(LiteralPrefix { bytes: regex.prefilter.as_ref()?.literal_prefix()?.bytes, rest: Rest::Other })
+    pub fn prefixes(&self, cx: &Call) -> Result<Prefixes> {
+        let mut prefixes = Prefixes::default();
+        for matcher in &self.0 {
+            match matcher {
+                Matcher::Like(like) => {
+                    let prefix = like.literal_prefix();
+                    prefixes.add(cx, prefix.bytes, prefix.rest == Rest::Anything)?;
+                }
+                Matcher::Anchored(set) => set.add_prefixes(cx, &mut prefixes)?,
+                Matcher::Needles(_) => prefixes.add_unknown(),
+                Matcher::Regex(regex) => {
+                    let starts = regex.prefilter.as_ref().map_or(Ok(Prefixes::default()), |list| list.prefixes(cx))?;
+                    if starts.iter().len() == 0 {
+                        prefixes.add_unknown();
+                    }
+                    starts.iter().try_for_each(|start| prefixes.add(cx, start.bytes, false))?;
+                }
             }
-            _ => None,
         }
+        Ok(prefixes)
+    }
+
+    pub fn has_automaton(&self) -> bool {
+        self.0.iter().any(|matcher| matches!(matcher, Matcher::Regex(_)))
     }
 
     /// Roughly the cycles that a row takes.

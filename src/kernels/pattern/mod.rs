@@ -20,6 +20,7 @@ mod folded;
 mod list;
 mod needles;
 mod options;
+mod prefixes;
 mod quoted;
 
 pub use compiled::{MAX_PATTERN_SIZE, Pattern, check_pattern_size};

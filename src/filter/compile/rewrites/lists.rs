@@ -11,23 +11,57 @@ use crate::kernels::membership::Set;
 use crate::kernels::mixed;
 use crate::kernels::pattern::Pattern;
 use crate::predicate::{Held, Predicate};
+use foldhash::fast::FixedState;
+use std::collections::HashMap;
 
 /// A larger set is left as it is: compiling it again would cost more than one more look-up a row saves.
 const MOST_MEMBERS_MERGED: usize = 256;
 
-/// The bytes of literals and patterns that the rewrites of one filter may still compile. A shared node is compiled at
-/// each use, so without this a small tree could ask for any amount of work.
-pub struct Budget(usize);
+/// Up to this many regular expressions with automata stay apart, where each is searched for by vectors. An automaton of
+/// them all must read every byte, which takes as long as about this many searches.
+const MOST_AUTOMATA_APART: usize = 32;
+
+/// What the rewrites of one filter may still compile. A shared node is rewritten at each use, so without this a small
+/// tree could ask for any amount of work.
+pub struct Budget {
+    /// Of literals and patterns.
+    bytes: usize,
+    /// The patterns that were joined so far, by the sorted addresses of their parts.
+    unions: HashMap<Vec<usize>, Union, FixedState>,
+}
+
+struct Union {
+    /// `None` if it is past a limit.
+    pattern: Option<Shared<Pattern>>,
+    /// Keeps their addresses from being used again.
+    _parts: Vec<Shared<Pattern>>,
+}
 
 impl Default for Budget {
     fn default() -> Self {
-        Self(16 << 20)
+        Self { bytes: 16 << 20, unions: HashMap::default() }
     }
 }
 
 impl Budget {
     fn spend(&mut self, bytes: usize) -> bool {
-        self.0.checked_sub(bytes).inspect(|&left| self.0 = left).is_some()
+        self.bytes.checked_sub(bytes).inspect(|&left| self.bytes = left).is_some()
+    }
+
+    /// The OR of `parts`, which is compiled once however many branches share it.
+    fn union(&mut self, cx: &Call, parts: &[Shared<Pattern>]) -> Result<Option<Shared<Pattern>>> {
+        let mut addresses = cx.collect(parts.iter().map(|part| std::ptr::from_ref::<Pattern>(part).addr()))?;
+        addresses.sort_unstable();
+        if let Some(known) = self.unions.get(&addresses) {
+            return Ok(known.pattern.clone());
+        }
+        if !self.spend(parts.iter().fold(0, |size, part| size.saturating_add(1 + part.text_size()))) {
+            return Ok(None);
+        }
+        let pattern = Pattern::union(cx, parts)?.map(|union| Shared::new(cx, union)).transpose()?;
+        self.unions.try_reserve(1).map_err(|_| cx.out_of_memory())?;
+        self.unions.insert(addresses, Union { pattern: pattern.clone(), _parts: cx.copied(parts)? });
+        Ok(pattern)
     }
 }
 
@@ -100,16 +134,17 @@ pub fn merge_patterns(cx: &Call, tree: &Tree, terms: Vec<Term>, is_or: bool, bud
     }
     let key = |term: &Term| {
         let (operand, pattern) = pattern_of(term, is_or)?;
-        Some((OperandKey::of(tree, operand), pattern.is_regex()))
+        Some((OperandKey::of(tree, operand), pattern.is_regex(), pattern.has_automaton()))
     };
     merging::by_key(cx, terms, key, |alike| {
         let parts = cx.collect(alike.iter().filter_map(|term| Some(pattern_of(term, is_or)?.1.clone())))?;
-        if !budget.spend(parts.iter().fold(0, |size, part| size.saturating_add(1 + part.text_size()))) {
+        if parts.len() <= MOST_AUTOMATA_APART && parts[0].has_automaton() {
             return Ok(alike);
         }
-        let union = unless_refused(cx, Pattern::union(cx, &parts))?.flatten();
-        let (Some(union), Some((operand, _))) = (union, pattern_of(&alike[0], is_or)) else { return Ok(alike) };
-        let predicate = Predicate::Match(Held::Shared(Shared::new(cx, union)?));
+        let (Some(union), Some((operand, _))) = (budget.union(cx, &parts)?, pattern_of(&alike[0], is_or)) else {
+            return Ok(alike);
+        };
+        let predicate = Predicate::Match(Held::Shared(union));
         let test = Test { parts, ..merged(&alike, predicate, operand, is_or) };
         cx.collect([Term::of_test(tree, test, alike[0].written)])
     })
