@@ -31,6 +31,7 @@ mod function_rewrites;
 mod functions;
 mod header;
 mod huge;
+mod join_keys;
 mod lists;
 mod logic;
 mod masks;

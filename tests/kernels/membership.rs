@@ -21,7 +21,7 @@ fn random_lists() {
 }
 
 /// `count` numbers from `first`, at most `stride` apart: a range, a bitmap or a hash table by the stride.
-fn spaced(rng: &mut Rng, ty: Type, first: u128, stride: u128, count: usize) -> Vec<Value> {
+pub fn spaced(rng: &mut Rng, ty: Type, first: u128, stride: u128, count: usize) -> Vec<Value> {
     let jitter = if rng.one_in(2) { stride } else { 1 };
     let mut bulk = rng.fork();
     let mut members: Vec<_> = (0..count as u128)
@@ -32,7 +32,7 @@ fn spaced(rng: &mut Rng, ty: Type, first: u128, stride: u128, count: usize) -> V
 }
 
 /// Members, their neighbours, and numbers that equal a member in all but one bit.
-fn probes(rng: &mut Rng, ty: Type, members: &[Value], count: usize) -> Pool {
+pub fn probes(rng: &mut Rng, ty: Type, members: &[Value], count: usize) -> Pool {
     let bulk = &mut rng.fork();
     let mut values = if ty == Type::Bytes { vec![Value::text("")] } else { edges(ty) };
     values.extend((0..count).map(|_| match (bulk.pick(members), bulk.below(5)) {

@@ -39,7 +39,7 @@ fn with_each_allocation_failing(what: &str, compile: &dyn Fn() -> bsv_status) {
 #[test]
 fn sets() {
     isolated("memory::sets", &[None], || {
-        for count in [0, 3, 200] {
+        for count in [0, 3, 200, 5000] {
             for (ty, stride) in
                 [(Type::I32, 1), (Type::I32, 9), (Type::I64, 1 << 30), (Type::I128, 1 << 70), (Type::F64, 3)]
             {
