@@ -137,6 +137,20 @@ impl<'a> Column<'a> {
         Self::new(ty.core(), rows, Layout::ParquetPlain { data, width })
     }
 
+    /// Parquet's `DELTA_LENGTH_BYTE_ARRAY`: the lengths of all the strings, and then their bytes.
+    ///
+    /// ```
+    /// use bitsieve::api::{Column, Value};
+    ///
+    /// // Blocks of 128 lengths in 4 miniblocks. There are 2 lengths: 3, and then 1 more.
+    /// let page = Column::parquet_delta_length(b"\x80\x01\x04\x02\x06\x02\0\0\0\0AIRMAIL", 2);
+    /// assert_eq!(page.compact(None)?.get(1)?, Some(Value::Bytes(b"MAIL")));
+    /// # Ok::<(), bitsieve::api::Error>(())
+    /// ```
+    pub fn parquet_delta_length(data: &'a [u8], rows: usize) -> Self {
+        Self::strings(rows, Layout::ParquetDeltaLength(data))
+    }
+
     /// Arrow's run-end encoding: run `i` has row `i` of `values`, and stops before row `ends[i]`. The ends are `i16`,
     /// `i32` or `i64`.
     pub fn run_ends<T: Number>(ends: &'a [T], values: Self, rows: usize) -> Self {

@@ -100,9 +100,12 @@ impl Compacted<'_> {
             (Layout::Fixed { width, .. }, _) => Layout::Fixed { bytes: values, width },
             (Layout::Offsets32 { .. }, _) => Layout::Offsets32 { offsets: values, bytes: data },
             (Layout::Offsets64 { .. }, _) => Layout::Offsets64 { offsets: values, bytes: data },
-            (Layout::Spans { bytes, .. } | Layout::ParquetPlain { data: bytes, .. }, Type::Bytes) => {
-                Layout::Spans { starts: &values[..sizes.len()], sizes, bytes }
-            }
+            (
+                Layout::Spans { bytes, .. }
+                | Layout::ParquetPlain { data: bytes, .. }
+                | Layout::ParquetDeltaLength(bytes),
+                Type::Bytes,
+            ) => Layout::Spans { starts: &values[..sizes.len()], sizes, bytes },
             (Layout::Views { buffers, .. }, _) => Layout::Views { views: values, buffers },
             (Layout::PointerViews(_), _) => Layout::PointerViews(values),
             _ => Layout::Numbers(values),

@@ -3,7 +3,7 @@
 use super::mask::Bitmap;
 use crate::call::{Call, Result, fail};
 use crate::column::{Buffers, Column, DataType, Encoding, Operand, Page, Strings, Type, Values, Views};
-use crate::column::{ParquetPlain, ParquetRle, RunEnds};
+use crate::column::{ParquetDeltaLength, ParquetPlain, ParquetRle, RunEnds};
 use bytemuck::cast_slice;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -56,6 +56,7 @@ pub(super) enum Layout<'a> {
         data: &'a [u8],
         width: u32,
     },
+    ParquetDeltaLength(&'a [u8]),
     RunEnds(&'a [u8]),
 }
 
@@ -63,7 +64,7 @@ impl Layout<'_> {
     /// Whether a null row takes up a value.
     fn stores_nulls(&self) -> bool {
         match self {
-            Self::ParquetRle { .. } | Self::ParquetPlain { .. } => false,
+            Self::ParquetRle { .. } | Self::ParquetPlain { .. } | Self::ParquetDeltaLength(_) => false,
             Self::Null | Self::Constant(_) | Self::Bits(_) | Self::Numbers(_) | Self::Fixed { .. } => true,
             Self::Offsets32 { .. } | Self::Offsets64 { .. } | Self::Spans { .. } => true,
             Self::Views { .. } | Self::PointerViews(_) | Self::RunEnds(_) => true,
@@ -116,6 +117,7 @@ impl Storage<'_> {
         let (encoding, data, width): (&'static dyn Encoding, _, _) = match self.layout {
             Layout::ParquetRle { data, bit_width } => (&ParquetRle, data, bit_width),
             Layout::ParquetPlain { data, width } => (&ParquetPlain, data, width),
+            Layout::ParquetDeltaLength(data) => (&ParquetDeltaLength, data, 0),
             Layout::RunEnds(ends) => (&RunEnds, ends, 0),
             _ => {
                 let column = self.plain(cx, name, unit)?;

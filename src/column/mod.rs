@@ -21,7 +21,9 @@ mod views;
 
 pub use bit_packer::BitPacker;
 pub use bits::Bits;
-pub use encoded::{Cursor, Encoded, Encoding, Page, ParquetPlain, ParquetRle, RunEnds, Slots, spread};
+pub use encoded::{
+    Cursor, Encoded, Encoding, Page, ParquetDeltaLength, ParquetPlain, ParquetRle, RunEnds, Slots, spread,
+};
 pub use lane_checks::LaneRange;
 pub use operand::Operand;
 pub use output::Output;

@@ -7,7 +7,7 @@ use super::arguments::{bytes, items, mask, required};
 use super::{constants::*, options, types::*};
 use crate::call::{Call, Failed, Result, Status, fail};
 use crate::column::{Bits, Buffers, Column, DataType, Flat, Operand, Strings, Type, Values, Views};
-use crate::column::{Encoding, Page, ParquetPlain, ParquetRle, RunEnds};
+use crate::column::{Encoding, Page, ParquetDeltaLength, ParquetPlain, ParquetRle, RunEnds};
 
 /// What reads a layout that has no random access.
 #[inline(always)]
@@ -15,6 +15,7 @@ pub(super) fn encoding(layout: u32) -> Option<&'static dyn Encoding> {
     match layout {
         BSV_LAYOUT_PARQUET_RLE => Some(&ParquetRle),
         BSV_LAYOUT_PARQUET_PLAIN => Some(&ParquetPlain),
+        BSV_LAYOUT_PARQUET_DELTA_LENGTH => Some(&ParquetDeltaLength),
         BSV_LAYOUT_RUN_ENDS => Some(&RunEnds),
         _ => None,
     }

@@ -54,6 +54,8 @@ fn every_layout_of_strings() {
     address[..size_of::<usize>()].copy_from_slice(&LONG.as_ptr().expose_provenance().to_ne_bytes());
     let pointers = [view(b"ab", [0; 8]), view(LONG, address), [0xff; 16], view(b"", [0; 8])];
     let page = [b"\x02\0\0\0ab\x13\0\0\0", LONG, b"\0\0\0\0"].concat();
+    // The lengths 2, 19 and 0: the least delta is -19, and the others are 36 and 0 above it, in 6 bits each.
+    let lengths = [&[8, 1, 3, 4, 37, 6, 36, 0, 0, 0, 0, 0][..], &bytes].concat();
     let entries = Column::offsets32(&[0, 0, 2, 21], &bytes);
     let plain = Column::offsets32(&[0, 2, 21, 21, 21], &bytes);
 
@@ -65,6 +67,7 @@ fn every_layout_of_strings() {
         // SAFETY: the one long string that isn't null points to `LONG`.
         unsafe { Column::pointer_views(&pointers) },
         Column::parquet_plain(Type::Bytes, &page, 4),
+        Column::parquet_delta_length(&lengths, 4),
         Column::numbers(&[1i16, 2, -1, 0]).with_dictionary(entries.clone()),
         Column::parquet_rle(Type::U32, &[0b11, 0b00_10_01, 0], 2, 4).with_dictionary(entries),
     ]

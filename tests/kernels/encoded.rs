@@ -7,7 +7,7 @@ use crate::support::abi::{Outcome, attempt_kernel, blank_column, refused, refuse
 use crate::support::backend::on_each_backend;
 use crate::support::call::{Call, Selection};
 use crate::support::column::{Column, Layout, Shape};
-use crate::support::encoded::{hybrid, packed_run, repeated_run};
+use crate::support::encoded::{delta_packed, hybrid, packed_run, repeated_run};
 use crate::support::generate::Pool;
 use crate::support::predicate::Predicate;
 use crate::support::rng::Rng;
@@ -21,6 +21,10 @@ fn rle(ty: Type, width: usize) -> bsv_column {
 
 fn plain(ty: Type, width: usize) -> bsv_column {
     bsv_column { layout: BSV_LAYOUT_PARQUET_PLAIN, ..rle(ty, width) }
+}
+
+fn delta(ty: Type) -> bsv_column {
+    bsv_column { layout: BSV_LAYOUT_PARQUET_DELTA_LENGTH, ..rle(ty, 0) }
 }
 
 fn numbers(rng: &mut Rng, count: usize) -> Column {
@@ -96,6 +100,9 @@ fn the_examples_of_the_specification() {
     assert_eq!(decoded(plain(Type::I128, 2), &[0xff, 0x38, 0x01, 0x00], &[true; 2]), ints(Type::I128, [-200, 256]));
     let texts = [Value::text("hi"), Value::Null, Value::text("")];
     assert_eq!(decoded(plain(Type::Bytes, 0), b"\x02\0\0\0hi\0\0\0\0", &[true, false, true]), texts);
+    let lengths = [&[0x80, 0x01, 4, 4, 10, 0, 1, 0, 0, 0, 0b010][..], &[0; 3]].concat();
+    let page = [&lengths[..], b"HelloWorldFoobarABCDEF"].concat();
+    assert_eq!(decoded(delta(Type::Bytes), &page, &[true; 4]), ["Hello", "World", "Foobar", "ABCDEF"].map(Value::text));
 }
 
 #[test]
@@ -110,9 +117,14 @@ fn what_real_writers_produce() {
     for data in [short_group, padded_group, padded_page] {
         assert_eq!(decoded(rle(Type::U32, 5), &data, &[true; 3]), ints(Type::U32, 1..=3));
     }
-    for shape in
-        [rle(Type::U32, 7), rle(Type::Bool, 1), plain(Type::Bytes, 0), plain(Type::I64, 0), plain(Type::Bool, 0)]
-    {
+    for shape in [
+        rle(Type::U32, 7),
+        rle(Type::Bool, 1),
+        plain(Type::Bytes, 0),
+        plain(Type::I64, 0),
+        plain(Type::Bool, 0),
+        delta(Type::Bytes),
+    ] {
         assert_eq!(decoded(shape, &[], &[]), []);
         assert_eq!(decoded(shape, &[], &[false; 70]), vec![Value::Null; 70]);
         read_all(&shape).unwrap();
@@ -139,6 +151,8 @@ fn each_fault_names_its_cause() {
     let then = |bytes: &[u8]| [&five, bytes].concat();
     let codes = rle(Type::U32, 3);
     let text = plain(Type::Bytes, 0);
+    let deltas = delta(Type::Bytes);
+    let lengths = |lengths: &[i32]| [delta_packed(&mut Rng::seeded(0), lengths, 4, 32), vec![b'a'; 9]].concat();
     for (shape, data, row, words) in [
         (codes, then(&[]), 5, &["too few values", "after 5"][..]),
         (codes, then(&[0b101, 0]), 7, &["run at byte 2", "cut short"]),
@@ -152,6 +166,13 @@ fn each_fault_names_its_cause() {
         (text, b"\xff\xff\xff\xffa".to_vec(), 0, &["length 4294967295", "past the page"]),
         (text, b"\x01\0\0\0a\x01\0".to_vec(), 1, &["length", "cut short"]),
         (text, vec![0; 12], 3, &["too few values", "after 3"]),
+        (deltas, lengths(&[1, 2, 3]), 3, &["too few values", "after 3"]),
+        (deltas, lengths(&[4, 4, 2, 0]), 2, &["length 2", "past the page"]),
+        (deltas, lengths(&[4, -1, 1]), 1, &["length -1"]),
+        (deltas, vec![0x80, 0x01, 4, 10, 0, 0, 3, 0, 0, 0, 0], 0, &["lengths", "cut short"]),
+        (deltas, vec![0x80, 0x01, 4, 10, 0, 0, 33, 0, 0, 0], 0, &["width of 33"]),
+        (deltas, vec![0x80, 0x01, 3, 10, 0], 0, &["128 lengths", "3 miniblocks"]),
+        (deltas, vec![0xff; 11], 0, &["varint"]),
         (plain(Type::I64, 0), vec![0; 79], 9, &["too few values", "after 9"]),
         (plain(Type::Bool, 0), vec![0], 8, &["too few values", "after 8"]),
     ] {
@@ -215,6 +236,8 @@ fn bad_descriptors() {
         (plain(Type::I32, 4), "width"),
         (plain(Type::I128, 0), "width"),
         (plain(Type::I128, 17), "width"),
+        (delta(Type::I32), "BYTES"),
+        (bsv_column { width: 3, ..delta(Type::Bytes) }, "width"),
         (bsv_column { values: somewhere, ..page }, "values"),
         (bsv_column { sizes: somewhere, ..page }, "sizes"),
         (bsv_column { length: 1, data_size: 4, ..page }, "NULL"),

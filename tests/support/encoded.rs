@@ -140,3 +140,75 @@ pub fn decode_plain(ty: Type, mut page: &[u8], width: usize) -> Vec<Value> {
         _ => page.chunks_exact(ty.size()).map(|bytes| Value::Bits(number(&mut bytes.iter().rev(), 0))).collect(),
     }
 }
+
+/// `numbers` in DELTA_BINARY_PACKED, in blocks of `miniblocks` times `size`, with garbage wherever it is allowed.
+pub fn delta_packed(rng: &mut Rng, numbers: &[i32], miniblocks: usize, size: usize) -> Vec<u8> {
+    let zigzag = |number: i32| u64::from((number << 1 ^ number >> 31) as u32);
+    let first = numbers.first().copied().unwrap_or(0);
+    let header = [(miniblocks * size) as u64, miniblocks as u64, numbers.len() as u64, zigzag(first)];
+    let mut page: Vec<u8> = header.into_iter().flat_map(varint).collect();
+    let deltas: Vec<_> = numbers.windows(2).map(|pair| pair[1].wrapping_sub(pair[0])).collect();
+    let most_spare_bits = rng.pick(&[0, 0, 2, 32]);
+    let rng = &mut rng.fork();
+    for block in deltas.chunks(miniblocks * size) {
+        let least = *block.iter().min().expect("a delta");
+        page.extend(varint(zigzag(least)));
+        let widths = page.len();
+        page.extend((0..miniblocks).map(|_| rng.word() as u8));
+        for (index, miniblock) in block.chunks(size).enumerate() {
+            let mut values: Vec<_> = miniblock.iter().map(|delta| delta.wrapping_sub(least) as u32).collect();
+            let needed = 32 - values.iter().max().expect("a delta").leading_zeros() as usize;
+            let width = (needed + rng.between(0, most_spare_bits)).min(32);
+            values.resize_with(size, || any_value(rng, width));
+            page[widths + index] = width as u8;
+            page.extend(bit_packed(&values, width));
+        }
+    }
+    page
+}
+
+/// `values`, none of them null, in DELTA_LENGTH_BYTE_ARRAY, in blocks as one writer or another might have them.
+pub fn delta_length(rng: &mut Rng, values: &[Value]) -> Vec<u8> {
+    let texts: Vec<_> = values.iter().map(|value| value.bytes().expect("a string")).collect();
+    let lengths: Vec<_> = texts.iter().map(|text| text.len() as i32).collect();
+    let (miniblocks, size) = rng.pick(&[(4, 32), (4, 64), (8, 256), (1, 8), (3, 40)]);
+    [delta_packed(rng, &lengths, miniblocks, size), texts.concat()].concat()
+}
+
+fn take_varint(rest: &mut &[u8]) -> Option<u64> {
+    let last = rest.iter().take(10).position(|&byte| byte < 0x80)?;
+    let number = rest[..=last].iter().rev().fold(0u128, |number, byte| number << 7 | u128::from(byte & 0x7f));
+    *rest = &rest[last + 1..];
+    number.try_into().ok()
+}
+
+/// The first `most` strings of a DELTA_LENGTH_BYTE_ARRAY page, as far as it is sound. `None` if its lengths have no end.
+pub fn decode_delta_length(mut page: &[u8], most: usize) -> Option<Vec<Value>> {
+    let rest = &mut page;
+    let signed = |number: u64| if number.is_multiple_of(2) { number / 2 } else { !(number / 2) } as i32;
+    let (values, miniblocks, count) = (take_varint(rest)?, take_varint(rest)?, take_varint(rest)?);
+    let mut lengths = vec![signed(take_varint(rest)?)];
+    if !(1..=4096).contains(&miniblocks) || !(1..1 << 31).contains(&values) || values % (8 * miniblocks) != 0 {
+        return None;
+    }
+    let size = values / miniblocks;
+    let mut passed = 1;
+    while passed < count {
+        let least = signed(take_varint(rest)?);
+        for &width in rest.split_off(..miniblocks as usize)? {
+            if passed >= count {
+                break;
+            }
+            let width = Some(usize::from(width)).filter(|&width| width <= 32)?;
+            let packed = rest.split_off(..usize::try_from(size / 8 * width as u64).ok()?)?;
+            for index in 0..(size as usize).min(most.saturating_sub(lengths.len())) {
+                let bits = (index * width..(index + 1) * width).rev();
+                let above = bits.fold(0, |value, bit| value << 1 | i32::from(packed[bit / 8] >> (bit % 8) & 1));
+                lengths.push(lengths[lengths.len() - 1].wrapping_add(least).wrapping_add(above));
+            }
+            passed += size;
+        }
+    }
+    let lengths = lengths.into_iter().take(count.min(most as u64) as usize);
+    Some(lengths.map_while(|length| rest.split_off(..usize::try_from(length).ok()?).map(Value::text)).collect())
+}

@@ -27,6 +27,16 @@ pub struct Position {
     pub at: usize,
     /// The stored values before that place.
     pub value: usize,
+    /// For delta-encoded lengths: the byte of the block that holds the next delta, and the length that it is added to.
+    pub block: u32,
+    pub length: u32,
+}
+
+impl Position {
+    #[inline(always)]
+    pub fn new(at: usize, value: usize) -> Self {
+        Self { at, value, block: 0, length: 0 }
+    }
 }
 
 /// Room for decoded values, side by side. Any of it may be overwritten.

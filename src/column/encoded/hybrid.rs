@@ -68,7 +68,7 @@ impl<'a> Runs<'a> {
             let start = self.position.value;
             let end = start.saturating_add(header.values);
             match header.next {
-                Some(at) if end <= self.rest.end => self.position = Position { at, value: end },
+                Some(at) if end <= self.rest.end => self.position = Position::new(at, end),
                 None if end <= self.rest.start => return Err(Damage::CutShort),
                 _ => {}
             }
@@ -123,7 +123,7 @@ impl<'a> Runs<'a> {
 }
 
 #[cold]
-fn refuse(cx: &Call, damage: Damage, Position { at, value }: Position, slot: usize, wanted: &Wanted) -> Failed {
+fn refuse(cx: &Call, damage: Damage, Position { at, value, .. }: Position, slot: usize, wanted: &Wanted) -> Failed {
     match damage {
         Damage::TooFewValues => wanted.refuse_too_few(cx, value),
         Damage::BadVarint => {

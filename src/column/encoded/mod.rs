@@ -13,11 +13,13 @@
 //! A test of dictionary codes takes the same way, but brings back one bit for each value, so no value is stored.
 
 mod cursor;
+mod delta_lengths;
 mod encoding;
 #[cfg(test)]
 mod example;
 mod hybrid;
 mod hybrid_look_up;
+mod parquet_delta_length;
 mod parquet_plain;
 mod parquet_rle;
 mod reader;
@@ -27,6 +29,7 @@ mod wanted;
 
 pub use cursor::Cursor;
 pub use encoding::{Encoding, Page, Slots, Table};
+pub use parquet_delta_length::ParquetDeltaLength;
 pub use parquet_plain::ParquetPlain;
 pub use parquet_rle::ParquetRle;
 pub use reader::Encoded;

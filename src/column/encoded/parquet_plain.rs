@@ -155,7 +155,7 @@ fn byte_arrays(cx: &Call, data: &[u8], position: &mut Position, wanted: &Wanted,
         filled += usize::from(wanted.has(slot));
         at += 4 + size;
     }
-    *position = Position { at, value: wanted.first() + wanted.end() };
+    *position = Position::new(at, wanted.first() + wanted.end());
     Ok(())
 }
 

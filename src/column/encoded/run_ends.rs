@@ -95,7 +95,7 @@ impl<'a> Runs<'a> {
         while runs.position.at < after {
             let middle = runs.position.at.midpoint(after);
             match runs.end(middle) {
-                end if end <= row => runs.position = Position { at: middle + 1, value: end.max(0) as usize },
+                end if end <= row => runs.position = Position::new(middle + 1, end.max(0) as usize),
                 _ => after = middle,
             }
         }
@@ -117,7 +117,7 @@ impl<'a> Runs<'a> {
     /// The number of the next run, and its slots.
     #[inline(always)]
     fn next(&mut self, cx: &Call, wanted: &Wanted) -> Result<Option<(usize, Range<usize>)>> {
-        let Position { at: run, value: start } = self.position;
+        let Position { at: run, value: start, .. } = self.position;
         if self.slot == wanted.end() {
             return Ok(None);
         }
@@ -138,7 +138,7 @@ impl<'a> Runs<'a> {
         }
         let reach = end as u64 - wanted.first() as u64;
         if reach <= wanted.end() as u64 {
-            self.position = Position { at: run + 1, value: end as usize };
+            self.position = Position::new(run + 1, end as usize);
         }
         let slots = self.slot..reach.min(wanted.end() as u64) as usize;
         self.slot = slots.end;

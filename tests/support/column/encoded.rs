@@ -1,12 +1,13 @@
 //! Lays values out as Parquet pages and as run ends.
 
 use super::{Column, Layout, Shape};
-use crate::support::encoded::{any_value, hybrid, plain};
+use crate::support::encoded::{any_value, delta_length, hybrid, plain};
 use crate::support::rng::Rng;
 use crate::support::value::{Type, Value, native_bytes};
 
 impl Layout {
-    pub const ENCODED: [Layout; 3] = [Layout::ParquetRle, Layout::ParquetPlain, Layout::RunEnds];
+    pub const ENCODED: [Layout; 4] =
+        [Layout::ParquetRle, Layout::ParquetPlain, Layout::ParquetDeltaLength, Layout::RunEnds];
 
     pub fn is_encoded(self) -> bool {
         Layout::ENCODED.contains(&self)
@@ -17,6 +18,7 @@ impl Layout {
         match self {
             Layout::ParquetRle => matches!(ty, Type::U32 | Type::Bool),
             Layout::ParquetPlain => matches!(ty, Type::Bool | Type::Bytes | Type::I128) || matches!(ty.size(), 4 | 8),
+            Layout::ParquetDeltaLength => ty == Type::Bytes,
             _ => false,
         }
     }
@@ -38,6 +40,8 @@ impl Column {
             let numbers: Vec<_> = numbers.map(|number| number.unwrap_or_else(|| any_value(bulk, width))).collect();
             self.raw.width = width as u32;
             hybrid(rng, &numbers, width)
+        } else if self.shape.layout == Layout::ParquetDeltaLength {
+            delta_length(rng, &stored.into_iter().map(|(value, _)| value).collect::<Vec<_>>())
         } else {
             let stored: Vec<_> = stored.into_iter().map(|(value, _)| value).collect();
             self.raw.width = fixed_width(rng, self.ty, &stored) as u32;

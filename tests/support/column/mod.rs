@@ -28,6 +28,8 @@ pub enum Layout {
     /// In this and the next, a shape's codes lie in the page, and its dictionary has any plain layout.
     ParquetRle,
     ParquetPlain,
+    /// It holds only strings, with no dictionary. Other types are laid out as `ParquetPlain`.
+    ParquetDeltaLength,
     RunEnds,
     /// `BSV_TYPE_NULL`
     Untyped,
@@ -50,6 +52,7 @@ impl Layout {
             PointerView => BSV_LAYOUT_POINTER_VIEW,
             ParquetRle => BSV_LAYOUT_PARQUET_RLE,
             ParquetPlain => BSV_LAYOUT_PARQUET_PLAIN,
+            ParquetDeltaLength => BSV_LAYOUT_PARQUET_DELTA_LENGTH,
             RunEnds => BSV_LAYOUT_RUN_ENDS,
         }
     }
@@ -95,7 +98,8 @@ impl Shape {
         let strings = if ty == Type::Bytes { &Layout::STRINGS[..] } else { &[] };
         let layouts = [Flat, Constant].iter().chain(strings).zip(Type::CODES);
         let plain = layouts.flat_map(|(&layout, codes)| [None, Some(codes)].map(|codes| Shape { layout, codes }));
-        plain.chain(Layout::ENCODED.map(Shape::from)).collect()
+        let encoded = Layout::ENCODED.into_iter().filter(|&layout| layout != ParquetDeltaLength || ty == Type::Bytes);
+        plain.chain(encoded.map(Shape::from)).collect()
     }
 
     /// Changes `values` as little as it takes for this shape to hold them.
@@ -135,7 +139,11 @@ pub struct Column {
 impl Column {
     /// A column of `values`, conformed to `shape`, with garbage under nulls and where `live` is false.
     pub fn new(rng: &mut Rng, ty: Type, shape: impl Into<Shape>, mut values: Vec<Value>, live: &[bool]) -> Self {
-        let shape = shape.into();
+        let shape = match shape.into() {
+            Shape { layout: ParquetDeltaLength, .. } if ty == Type::Bytes => ParquetDeltaLength.into(),
+            Shape { layout: ParquetDeltaLength, codes } => Shape { layout: ParquetPlain, codes },
+            shape => shape,
+        };
         assert_eq!(values.len(), live.len());
         shape.conform(&mut values);
         if shape.layout == RunEnds {

@@ -9,7 +9,9 @@ use crate::support::backend::on_each_backend;
 use crate::support::call::Call;
 use crate::support::column::read::read;
 use crate::support::column::{Column, Layout};
-use crate::support::encoded::{any_value, decode_hybrid, decode_plain, hybrid, plain};
+use crate::support::encoded::{
+    any_value, decode_delta_length, decode_hybrid, decode_plain, delta_length, hybrid, plain,
+};
 use crate::support::generate::Pool;
 use crate::support::memory::{Buffer, Mask, garbage};
 use crate::support::predicate::Predicate;
@@ -35,6 +37,8 @@ impl Page {
         let stored: Vec<Option<Value>> = if shape.layout == BSV_LAYOUT_PARQUET_RLE {
             let numbers = decode_hybrid(data, width, shape.offset + valid.len()).into_iter().map(u128::from);
             numbers.map(|number| (number >> width == 0).then_some(Value::Bits(number))).collect()
+        } else if shape.layout == BSV_LAYOUT_PARQUET_DELTA_LENGTH {
+            decode_delta_length(data, shape.offset + valid.len()).into_iter().flatten().map(Some).collect()
         } else {
             decode_plain(stored_type, data, width).into_iter().map(Some).collect()
         };
@@ -174,7 +178,12 @@ pub fn page(rng: &mut Rng) {
     let offset = rng.up_to(&[0, 0, 9, 700]);
     let stored = offset + valid.iter().filter(|&&valid| valid).count();
     let mut dictionary = None;
-    let (layout, ty, width, mut data, constant) = if rng.one_in(3) {
+    let (layout, ty, width, mut data, constant) = if rng.one_in(5) {
+        let pool = Pool::draw(rng, Type::Bytes);
+        let bulk = &mut rng.fork();
+        let data = delta_length(rng, &(0..stored).map(|_| bulk.pick(&pool.values)).collect::<Vec<_>>());
+        (BSV_LAYOUT_PARQUET_DELTA_LENGTH, Type::Bytes, 0, data, pool.values[0].clone())
+    } else if rng.one_in(3) {
         let ty = rng.pick(&[Type::Bytes, Type::Bytes, Type::I32, Type::U64, Type::F64, Type::Bool, Type::I128]);
         let width = match ty {
             Type::I128 => rng.between(1, 16),
