@@ -3,7 +3,7 @@
 use super::lane::{Class::*, Lane, Lanes};
 use super::pext;
 use super::scalar::{self, low_bits, shuffles};
-use super::swar::{self, ByteTest};
+use super::swar::{self, ByteTest, SINGLE_BITS};
 use super::target::{Instructions, Target, proven};
 use super::vector::{Simd, pack, rows_where};
 use bytemuck::cast;
@@ -281,6 +281,19 @@ impl Simd for Avx2 {
         rows_where!(self, |indices| proven! {
             let words = _mm256_permutevar8x32_epi32(cast(*table), _mm256_srli_epi32::<5>(indices));
             _mm256_srai_epi32::<31>(_mm256_sllv_epi32(words, _mm256_andnot_si256(indices, self.splat(31))))
+        })
+    }
+
+    /// A shuffle gives 0 for an index whose top bit is set, so each half of the set answers only for its own bytes.
+    #[inline(always)]
+    fn in_set(self, set: &[[u8; 16]; 2], bytes: &[u8; 64]) -> u64 {
+        pack!(self, u8, |at| proven! {
+            let bytes = self.load::<u8>(bytes, at);
+            let low = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(set[0])), bytes);
+            let high = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(set[1])), self.xor(bytes, self.splat(0x80u8)));
+            let nibbles = self.and(_mm256_srli_epi16::<4>(bytes), self.splat(15u8));
+            let bit = _mm256_shuffle_epi8(self.splat(SINGLE_BITS), nibbles);
+            self.eq::<u8>(self.and(self.or(low, high), bit), bit)
         })
     }
 

@@ -3,7 +3,7 @@
 use super::avx2::Avx2;
 use super::lane::{Class::*, Lane, Lanes};
 use super::scalar::{self, low_bits, prevent_vectorization};
-use super::swar::ByteTest;
+use super::swar::{ByteTest, SINGLE_BITS};
 use super::target::{Instructions, Target, proven};
 use super::vector::{Simd, rows_where};
 use bytemuck::cast;
@@ -250,6 +250,18 @@ impl Simd for Avx512 {
             let words = _mm512_permutexvar_epi32(_mm512_srli_epi32::<5>(indices), cast([*table; 2]));
             _mm512_test_epi32_mask(_mm512_rorv_epi32(words, indices), self.splat(1u32)).into()
         })
+    }
+
+    /// A shuffle gives 0 for an index whose top bit is set, so each half of the set answers only for its own bytes.
+    #[inline(always)]
+    fn in_set(self, set: &[[u8; 16]; 2], bytes: &[u8; 64]) -> u64 {
+        let bytes = self.load::<u8>(bytes, 0);
+        proven! {
+            let low = _mm512_shuffle_epi8(_mm512_broadcast_i32x4(cast(set[0])), bytes);
+            let high = _mm512_shuffle_epi8(_mm512_broadcast_i32x4(cast(set[1])), self.xor(bytes, self.splat(0x80u8)));
+            let nibbles = self.and(_mm512_srli_epi16::<4>(bytes), self.splat(15u8));
+            _mm512_test_epi8_mask(self.or(low, high), _mm512_shuffle_epi8(self.splat(SINGLE_BITS), nibbles))
+        }
     }
 
     /// Compresses in a register and stores all of it, since compressing to memory is very slow on Zen 4.

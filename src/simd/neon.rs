@@ -2,6 +2,7 @@
 
 use super::lane::{Class::*, Lane, Lanes};
 use super::scalar::{self, shuffles};
+use super::swar::SINGLE_BITS;
 use super::target::{Instructions, Target, proven};
 use super::vector::{Simd, pack};
 use bytemuck::cast;
@@ -222,6 +223,18 @@ impl Simd for Neon {
     fn look_up(self, table: &[u8; 32], indices: &Lanes) -> u64 {
         let indices = bytemuck::cast_ref::<_, [u8; 256]>(indices);
         pack!(self, u8, |at| self.bits_of_table(table, self.narrow::<u32>(&|at| self.load::<u32>(indices, at), 4 * at)))
+    }
+
+    #[inline(always)]
+    fn in_set(self, set: &[[u8; 16]; 2], bytes: &[u8; 64]) -> u64 {
+        let [low, high]: [uint8x16_t; 2] = cast(*set);
+        pack!(self, u8, |at| proven! {
+            let bytes = self.load::<u8>(bytes, at);
+            // The top bit moves to just above the low four.
+            let indices = vsliq_n_u8::<4>(bytes, vshrq_n_u8::<7>(bytes));
+            let bit = vqtbl1q_u8(self.splat(SINGLE_BITS), vshrq_n_u8::<4>(bytes));
+            vtstq_u8(vqtbl2q_u8(uint8x16x2_t(low, high), indices), bit)
+        })
     }
 
     /// A table gives the shuffle for each mask of a vector's rows.

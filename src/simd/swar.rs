@@ -2,6 +2,9 @@
 
 pub(super) const ONES: u64 = u64::from_ne_bytes([1; 8]);
 pub(super) const TOPS: u64 = ONES << 7;
+/// Byte `n` has bit `n` set.
+#[allow(dead_code, reason = "some targets have only the portable back end")]
+pub(super) const SINGLE_BITS: u64 = 0x8040_2010_0804_0201;
 
 /// A test of one byte: `byte | ignore == value`.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -160,6 +160,10 @@ fn look_ups() {
         let indices: Lanes = cast(rng.bytes::<256>());
         let small = table.first_chunk().unwrap();
         assert_eq!(s.look_up(small, &indices), bits(|row| bit(small, indices[row] as usize % 256)));
+        let set: [[u8; 16]; 2] = cast(*small);
+        let bytes = rng.bytes();
+        let has = |byte: usize| bit(&[set[byte / 128][byte % 16]], byte / 16 % 8);
+        assert_eq!(s.in_set(&set, &bytes), bits(|row| has(bytes[row].into())));
         for size in [1, 3, 4, 32, 128, 300] {
             let indices = indices.map(|index| index % (8 * size as u32));
             assert_eq!(

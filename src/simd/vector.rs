@@ -92,6 +92,13 @@ pub trait Simd: Target {
         indices.iter().rev().fold(0, |word, &index| word << 1 | bit(index))
     }
 
+    /// One bit for each of 64 bytes: whether `set` has it. Byte `b` is bit `b / 16 % 8` of `set[b / 128][b % 16]`.
+    #[inline(always)]
+    fn in_set(self, set: &[[u8; 16]; 2], bytes: &[u8; 64]) -> u64 {
+        let has = |byte: u8| set[usize::from(byte / 128)][usize::from(byte % 16)] >> (byte / 16 % 8) & 1;
+        bytes.iter().rev().fold(0, |word, &byte| word << 1 | u64::from(has(byte)))
+    }
+
     /// Moves the rows of `keep`, out of 64 of `WIDTH` bytes, to the front of `to`, which has room for all 64.
     #[inline(always)]
     fn compress<const WIDTH: usize>(self, from: &[u8], keep: u64, to: &mut [u8]) {

@@ -1,9 +1,10 @@
 //! Unpacking with AVX2.
 
 use super::byte_shuffles::{Alternate, BY_WIDTH, SPLIT_BY_WIDTH};
-use super::operations::{SINGLE_BITS, Unpack, Window, greatest_code};
+use super::operations::{Unpack, Window, greatest_code};
 use crate::simd::avx2::Avx2;
 use crate::simd::lane::Lanes;
+use crate::simd::swar::SINGLE_BITS;
 use crate::simd::target::proven;
 use crate::simd::vector::{Simd, pack};
 use bytemuck::{cast, pod_read_unaligned};

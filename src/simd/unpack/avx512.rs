@@ -1,8 +1,9 @@
 //! Unpacking with AVX-512, on the CPUs that lack VBMI. Their narrowest permute moves 16-bit lanes.
 
-use super::operations::{SINGLE_BITS, Unpack, Window, greatest_code};
+use super::operations::{Unpack, Window, greatest_code};
 use crate::simd::avx512::Avx512;
 use crate::simd::lane::Lanes;
+use crate::simd::swar::SINGLE_BITS;
 use crate::simd::target::proven;
 use crate::simd::vector::{Simd, pack};
 use bytemuck::cast;

@@ -79,7 +79,3 @@ impl Unpack for Portable {
 pub(super) fn greatest_code(width: usize) -> u32 {
     u32::MAX >> (32 - width)
 }
-
-/// Byte `n` has bit `n` set.
-#[allow(dead_code, reason = "some targets have only the portable back end")]
-pub(super) const SINGLE_BITS: u64 = 0x8040_2010_0804_0201;
