@@ -1,6 +1,7 @@
 //! A case is one question over some batches, with the contenders that answer it.
 
 use std::hint::black_box;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
@@ -95,18 +96,29 @@ pub struct Cohort<'a> {
     name: &'a str,
     filter: &'a Regex,
     cases: Vec<(String, Case)>,
+    skips_refusals: bool,
 }
 
 impl<'a> Cohort<'a> {
     pub fn new(name: &'a str, filter: &'a Regex) -> Self {
-        Self { name, filter, cases: Vec::new() }
+        Self { name, filter, cases: Vec::new(), skips_refusals: false }
+    }
+
+    /// Leaves out a case that the library refuses or lacks a function for, which would otherwise stop the race.
+    pub fn skipping_refusals(self) -> Self {
+        Self { skips_refusals: true, ..self }
     }
 
     /// `build` runs only for a wanted case, so a narrow filter generates little data.
     pub fn add(&mut self, name: String, build: impl FnOnce() -> Case) {
         if self.filter.is_match(&format!("{}/{name}", self.name)) {
-            self.cases.push((name, build()));
+            let case = if self.skips_refusals { catch_unwind(AssertUnwindSafe(build)).ok() } else { Some(build()) };
+            self.cases.extend(case.map(|case| (name, case)));
         }
+    }
+
+    pub fn into_cases(self) -> Vec<(String, Case)> {
+        self.cases
     }
 
     /// Fails unless every contender of every case gave the same answer.

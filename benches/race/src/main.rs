@@ -1,8 +1,10 @@
 //! Times libbitsieve beside its peers and prints the samples as JSON lines for `benches/report`.
 //!
 //! Usage: `bitsieve-race BLOCKS FILTER`, where FILTER is a regular expression over `cohort/case`.
-//! `BITSIEVE_LIBRARY` is the shared library to load and `ACCESS_LOG` an optional web server log.
+//! `BITSIEVE_LIBRARY` is the shared library to load and `ACCESS_LOG` an optional web server log. If
+//! `BITSIEVE_BASELINE` names another build, that is timed in place of the peers.
 
+mod baseline;
 mod case;
 mod cohorts;
 mod contenders;
@@ -49,10 +51,13 @@ fn race() -> Result<(), String> {
         let mut cohort = Cohort::new(name, &filter);
         fill(&mut cohort);
         let mut cases = cohort.into_checked_cases()?;
+        any |= !cases.is_empty();
+        if contenders::bitsieve::has_baseline() {
+            cases = baseline::pair(cases, name, *fill, &filter);
+        }
         if cases.is_empty() {
             continue;
         }
-        any = true;
         let label = format!("[{}/{}] {name}, {} cases", index + 1, cohorts::all().len(), cases.len());
         timing::measure(&mut cases, blocks, &label);
         let cases: Vec<String> = cases.iter().map(|(name, case)| json(name, case)).collect();

@@ -14,7 +14,7 @@ mod sets;
 
 use crate::case::Cohort;
 
-type Fill = fn(&mut Cohort);
+pub type Fill = fn(&mut Cohort);
 
 pub fn all() -> Vec<(&'static str, Fill)> {
     [KERNELS, lists::COHORTS, scans::COHORTS, pages::COHORTS, clauses::COHORTS, regex::COHORTS].concat()

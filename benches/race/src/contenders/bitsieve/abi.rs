@@ -3,6 +3,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use libloading::Library;
 
@@ -141,18 +142,18 @@ type Selection<'a> = Option<&'a Mask>;
 macro_rules! functions {
     ($($name:ident($($parameter:ty),*) -> $result:ty;)*) => {
         pub struct Api {
-            $(pub $name: unsafe extern "C" fn($($parameter),*) -> $result,)*
+            $(pub $name: unsafe extern "C-unwind" fn($($parameter),*) -> $result,)*
         }
 
         fn resolve(library: &'static Library) -> Api {
             Api { $($name: {
                 /// Stands in for a function that an older release lacks, so that its other cases can be timed.
-                extern "C" fn missing($(_: $parameter),*) -> $result {
+                extern "C-unwind" fn missing($(_: $parameter),*) -> $result {
                     panic!("this library has no bsv_{}", stringify!($name))
                 }
                 // SAFETY: each type is the one that the header declares, and the library stays loaded.
                 let found = unsafe { library.get(concat!("bsv_", stringify!($name)).replace("r#", "").as_bytes()) };
-                found.map_or(missing as unsafe extern "C" fn($($parameter),*) -> $result, |function| *function)
+                found.map_or(missing as unsafe extern "C-unwind" fn($($parameter),*) -> $result, |function| *function)
             },)* }
         }
     };
@@ -193,21 +194,44 @@ functions! {
 }
 
 static API: OnceLock<Api> = OnceLock::new();
+static BASELINE: OnceLock<Api> = OnceLock::new();
+static USES_BASELINE: AtomicBool = AtomicBool::new(false);
 
-/// Loads the library that `BITSIEVE_LIBRARY` names, and returns the name of its back end.
+/// Loads the library that `BITSIEVE_LIBRARY` names, and any that `BITSIEVE_BASELINE` does. Returns the name of the
+/// back end.
 pub fn load() -> Result<String, String> {
     let path = std::env::var("BITSIEVE_LIBRARY").map_err(|error| format!("BITSIEVE_LIBRARY: {error}"))?;
+    let backend = open(&path, &API)?;
+    if let Ok(path) = std::env::var("BITSIEVE_BASELINE") {
+        open(&path, &BASELINE)?;
+    }
+    Ok(backend)
+}
+
+fn open(path: &str, api: &OnceLock<Api>) -> Result<String, String> {
     // SAFETY: the user names a build of libbitsieve, whose initialisers do nothing unsound.
-    let library = unsafe { Library::new(&path) }.map_err(|error| error.to_string())?;
+    let library = unsafe { Library::new(path) }.map_err(|error| error.to_string())?;
     let functions = resolve(Box::leak(Box::new(library)));
     // SAFETY: the function takes no arguments and returns a static C string.
-    let name = unsafe { CStr::from_ptr((API.get_or_init(|| functions).backend)()) };
+    let name = unsafe { CStr::from_ptr((api.get_or_init(|| functions).backend)()) };
     if name == c"invalid" {
         return Err("BSV_BACKEND names no back end that this CPU runs".into());
     }
     Ok(name.to_string_lossy().into_owned())
 }
 
+pub fn has_baseline() -> bool {
+    BASELINE.get().is_some()
+}
+
+/// Runs `work` with the baseline as the [`api`].
+pub fn with_baseline(work: impl FnOnce()) {
+    USES_BASELINE.store(true, Relaxed);
+    work();
+    USES_BASELINE.store(false, Relaxed);
+}
+
 pub fn api() -> &'static Api {
-    API.get().expect("`load` comes first")
+    let api = if USES_BASELINE.load(Relaxed) { &BASELINE } else { &API };
+    api.get().expect("`load` comes first")
 }

@@ -14,7 +14,7 @@ use arrow_array::cast::AsArray;
 use arrow_buffer::BooleanBuffer;
 use arrow_schema::DataType;
 
-pub use self::abi::load;
+pub use self::abi::{has_baseline, load, with_baseline};
 use self::abi::{Descriptor, Error, Handle, Mask, Output, api};
 pub use self::column::{Column, describe};
 pub use self::compile::{CaseRule, ListKind};
