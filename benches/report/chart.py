@@ -4,7 +4,7 @@ import math
 import random
 from html import escape
 
-from .cohorts import COHORTS, LOST
+from .cohorts import COHORTS, HEADLINE, LOST
 from .results import Run, speedup
 
 WIDTH, LEFT, RIGHT, TOP, ROW = 900, 270, 820, 88, 32
@@ -36,7 +36,7 @@ def legend() -> list[str]:
 
 
 def draw(run: Run, machine: str) -> str:
-    shown = {name: cohort for name, cohort in COHORTS.items() if name in run.cohorts and cohort.has_rivals}
+    shown = {name: COHORTS[name] for name in HEADLINE if name in run.cohorts}
     powers = [math.log2(case.speedup) for name in shown for case in run.cohorts[name]]
     least, most = min(math.floor(min(powers)), -1), max(math.ceil(max(powers)), 3)
     bottom = TOP + ROW * len(shown)

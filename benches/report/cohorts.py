@@ -16,6 +16,8 @@ BY_HAND = "its own kernels, called by hand"
 class Cohort(NamedTuple):
     title: str
     peers: str = LIBRARIES
+    across: tuple[int, ...] = ()
+    """The parts of a case's name, between slashes, that choose its column in the table of cases."""
 
     @property
     def has_rivals(self) -> bool:
@@ -23,13 +25,13 @@ class Cohort(NamedTuple):
 
 
 COHORTS = {
-    "compare": Cohort("Comparisons"),
+    "compare": Cohort("Comparisons", across=(3, 4)),
     "checked": Cohort("Checked arithmetic, BOOL ="),
     "contains": Cohort("Contains"),
-    "views": Cohort("Contains on views and spans"),
-    "like": Cohort("LIKE and ILIKE"),
-    "affix": Cohort("Prefix, suffix, =, <, dictionaries"),
-    "filter": Cohort("Five TPC-H filters"),
+    "views": Cohort("Contains on views and spans", across=(1,)),
+    "like": Cohort("LIKE and ILIKE", across=(1,)),
+    "affix": Cohort("Prefix, suffix, =, <, dictionaries", across=(1,)),
+    "filter": Cohort("Five TPC-H filters", across=(2,)),
     "scans": Cohort("Clauses of real scans", BY_HAND),
     "tuned": Cohort("TPC-H filters in the worst order", BY_HAND),
     "evaluator": Cohort("An evaluator, against a plain run", ITSELF),
@@ -40,26 +42,29 @@ COHORTS = {
     "mixed": Cohort("A literal of another type, against the column's own", ITSELF),
     "regex": Cohort("Regular expressions", "regex, RE2"),
     "hyperscan": Cohort("Regular expressions", "Hyperscan"),
-    "lists": Cohort("Lists of up to 10,000 patterns", "hash set, aho-corasick, the ASCII rule"),
+    "lists": Cohort("Lists of up to 10,000 patterns", "hash set, aho-corasick, the ASCII rule", across=(3,)),
     "underscores": Cohort("LIKE with many _", "regex"),
-    "between": Cohort("BETWEEN"),
+    "between": Cohort("BETWEEN", across=(1, 2)),
     "in": Cohort("IN", "hash set, chained =, Vortex"),
     "compact": Cohort("Compaction", "arrow-rs"),
     "needles": Cohort("Any of many needles", "aho-corasick"),
     "searchers": Cohort("Contains", "StringZilla, memmem"),
-    "byte": Cohort("One byte in one string", "byte loop, word loop, memchr"),
-    "wide-compare": Cohort("Every type, operator and order"),
-    "wide-shapes": Cohort("Small and unaligned batches"),
+    "byte": Cohort("One byte in one string", "byte loop, word loop, memchr", across=(1,)),
+    "wide-compare": Cohort("Every type, operator and order", across=(1,)),
+    "wide-shapes": Cohort("Small and unaligned batches", across=(2,)),
     "wide-large": Cohort("Columns of 64 MiB"),
-    "wide-arithmetic": Cohort("Other arithmetic"),
+    "wide-arithmetic": Cohort("Other arithmetic", across=(1,)),
     "wide-strings": Cohort("Unusual text", f"{LIBRARIES}, StringZilla, memmem"),
-    "wide-filter": Cohort("Filters on other layouts"),
-    "selection": Cohort("1% of rows selected, against all", ITSELF),
+    "wide-filter": Cohort("Filters on other layouts", across=(2,)),
+    "selection": Cohort("1% of rows selected, against all", ITSELF, across=(1,)),
     "scaling": Cohort("One long text, against ten tenths", ITSELF),
     "terms": Cohort("Many terms, against ten tenths", ITSELF),
-    "list-steps": Cohort("A list, against it with one member fewer", ITSELF),
+    "list-steps": Cohort("A list, against it with one member fewer", ITSELF, across=(0,)),
     "noise": Cohort("The same call twice", ITSELF),
 }
+
+HEADLINE = ["compare", "contains", "like", "regex", "lists", "in", "clauses", "filter", "page-codes", "compact"]
+"""The cohorts of the table and the chart in docs/performance.md."""
 
 
 class ReadGroup(NamedTuple):

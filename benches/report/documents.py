@@ -3,9 +3,11 @@
 import platform
 import re
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 from . import chart, tables
+from .cohorts import COHORTS, HEADLINE
 from .results import Run
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -26,9 +28,8 @@ def conditions(run: Run) -> str:
     )
 
 
-def replace_sections(sections: dict[str, str]) -> None:
+def replace_sections(page: Path, sections: dict[str, str]) -> None:
     """Each key names a pair of comments in the page, `<!-- key -->` and `<!-- end -->`."""
-    page = DOCS / "performance.md"
     text = page.read_text(encoding="utf-8")
     for name, content in sections.items():
         before, opening, rest = text.partition(f"<!-- {name} -->\n")
@@ -39,23 +40,52 @@ def replace_sections(sections: dict[str, str]) -> None:
     page.write_text(text, encoding="utf-8")
 
 
+def details(run: Run, results: Path) -> Iterator[str]:
+    """The paragraphs of cases.md."""
+    yield "# The whole race"
+    yield (
+        "`make bench` writes this page. [Performance](../performance.md) has the main cohorts, the machine and the\n"
+        "method. A speed-up is the time of a case's fastest peer over bitsieve's."
+    )
+    yield "## The other cohorts"
+    yield tables.cohorts(run, (name for name, cohort in COHORTS.items() if cohort.has_rivals and name not in HEADLINE))
+    yield tables.call_cost(run)
+    if (results / "avx2.jsonl").exists():
+        yield "## On AVX2"
+        yield "These cohorts ran again on the `avx2` back end. The peers still used AVX-512."
+        yield tables.cohorts(Run.load(results / "avx2.jsonl"), COHORTS)
+    yield "## Where it loses"
+    yield tables.losses(run)
+    yield "## Against itself"
+    yield "A filter beside the best calls by hand, and how costs grow. Over 1, the thing named first is faster."
+    yield tables.cohorts(run, (name for name, cohort in COHORTS.items() if not cohort.has_rivals))
+    yield "## Against reading the bytes"
+    yield "The read loop only loads a case's input, which is the limit for a kernel that must look at every byte."
+    yield tables.reading(run)
+    yield "## Against whole engines"
+    yield (
+        "Nanoseconds a row to count the rows that pass, on one thread, with the time over bitsieve's in brackets. The\n"
+        "table has 500,000 rows of TPC-H, in memory in each engine's own form. Everything is called from Python. An\n"
+        "engine's time includes planning the query and bitsieve's doesn't."
+    )
+    yield (results / "engines.md").read_text(encoding="utf-8").strip()
+    yield "## One byte in one string"
+    yield (
+        "Nanoseconds to find that a byte is absent. The loops are inlined, while `bsv_contains_byte` and `memchr` pay\n"
+        "for a call into a shared library. `bsv_contains_byte_inline` makes that call only for long strings."
+    )
+    yield tables.one_string(run)
+    yield "## Every case"
+    yield "Each cell has the speed-up, in bold if the case is lost, and bitsieve's nanoseconds a call."
+    for name, cohort in COHORTS.items():
+        if name in run.cohorts:
+            yield f"### {name}"
+            yield tables.grid(run.cohorts[name], cohort.across)
+
+
 def write(results: Path) -> None:
     run = Run.load(results / "native.jsonl")
-    on_avx2 = results / "avx2.jsonl"
-    replace_sections(
-        {
-            "conditions": conditions(run),
-            "cohorts": tables.cohorts(run, with_rivals=True),
-            "call cost": tables.call_cost(run),
-            "reading": tables.reading(run),
-            "avx2": tables.on_avx2(Run.load(on_avx2)) if on_avx2.exists() else "",
-            "itself": tables.cohorts(run, with_rivals=False),
-            "one string": tables.one_string(run),
-            "losses": tables.losses(run),
-            "engines": (results / "engines.md").read_text(encoding="utf-8"),
-        }
-    )
-    (DOCS / "performance").mkdir(exist_ok=True)
-    (DOCS / "performance/cases.md").write_text(tables.every_case(run), encoding="utf-8")
+    replace_sections(DOCS / "performance.md", {"conditions": conditions(run), "cohorts": tables.cohorts(run, HEADLINE)})
+    (DOCS / "performance/cases.md").write_text("\n\n".join(details(run, results)) + "\n", encoding="utf-8")
     (DOCS / "performance/chart.svg").write_text(chart.draw(run, cpu()), encoding="utf-8")
     print("Wrote docs/performance.md, docs/performance/cases.md and docs/performance/chart.svg")

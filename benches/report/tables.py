@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from .cohorts import COHORTS, LOST, READ_GROUPS
 from .results import Case, Run, read_ratio, speedup
 
-MOST_LOSSES = 25
-
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
@@ -24,19 +22,14 @@ def nanoseconds(time: float) -> str:
     return f"{time:,.1f}" if time < 100 else f"{time:,.0f}"
 
 
-def cohorts(run: Run, with_rivals: bool) -> str:
+def cohorts(run: Run, names: Iterable[str]) -> str:
     header = ["cohort", "what", "against", "cases", "speed-up (95% interval)", "worst case"]
     rows = []
-    for name, cohort in COHORTS.items():
-        if cohort.has_rivals == with_rivals and (cases := run.cohorts.get(name)):
+    for name in names:
+        if cases := run.cohorts.get(name):
             figures = [str(len(cases)), str(speedup(cases)), f"{min(case.speedup for case in cases):.2f}"]
-            rows.append([f"`{name}`", cohort.title, cohort.peers, *figures])
+            rows.append([f"`{name}`", COHORTS[name].title, COHORTS[name].peers, *figures])
     return table(header, rows)
-
-
-def on_avx2(run: Run) -> str:
-    introduction = "These cohorts ran again on the `avx2` back end. The peers still used AVX-512."
-    return f"{introduction}\n\n{cohorts(run, with_rivals=True)}"
 
 
 def reading(run: Run) -> str:
@@ -70,35 +63,26 @@ def one_string(run: Run) -> str:
 
 
 def losses(run: Run) -> str:
+    def row(case: Case) -> list[str]:
+        times = [nanoseconds(case.per_call("bitsieve")), case.best_peer, nanoseconds(case.per_call(case.best_peer))]
+        return [f"`{case.path}`", *times, f"{case.speedup:.2f}"]
+
     raced = [case for case in run.cases if COHORTS[case.cohort].has_rivals]
     lost = sorted((case for case in raced if case.speedup < LOST), key=lambda case: case.speedup)
     summary = f"{len(lost)} of the {len(raced):,} cases that have a peer run at less than {LOST} of its speed."
-    if not lost:
-        return summary
-    if len(lost) > MOST_LOSSES:
-        summary += f" These are the worst {MOST_LOSSES}; [cases.md](performance/cases.md) has the rest."
-    return f"{summary}\n\n{case_table(lost[:MOST_LOSSES])}"
+    header = ["case", "ns a call", "best peer", "its ns", "speed-up"]
+    return f"{summary}\n\n{table(header, map(row, lost))}" if lost else summary
 
 
-def case_table(cases: list[Case]) -> str:
-    def row(case: Case) -> list[str]:
-        times = [nanoseconds(case.per_call("bitsieve")), case.best_peer, nanoseconds(case.per_call(case.best_peer))]
+def grid(cohort: list[Case], across: tuple[int, ...]) -> str:
+    """A cell for each case. The parts of its name that lie `across` choose its column, and the others its row."""
+    cells: dict[str, dict[str, str]] = {}
+    for case in cohort:
+        parts = case.name.split("/")
+        row = "/".join(part for index, part in enumerate(parts) if index not in across)
+        column = "/".join(part for index, part in enumerate(parts) if index in across)
         ratio = f"**{case.speedup:.2f}**" if case.speedup < LOST else f"{case.speedup:.2f}"
-        return [
-            f"`{case.path}`",
-            f"{case.hits / case.rows:.0%}" if case.hits else "",
-            *times,
-            ratio,
-            f"{case.read_ratio:.2f}",
-        ]
-
-    return table(["case", "rows hit", "ns a call", "best peer", "its ns", "speed-up", "over read"], map(row, cases))
-
-
-def every_case(run: Run) -> str:
-    introduction = (
-        "# Every case of the race\n\n`make bench` writes this page. [performance.md](../performance.md) gives the "
-        "machine and the method. Lost cases are bold."
-    )
-    sections = (f"## {name}\n\n{case_table(run.cohorts[name])}" for name in COHORTS if name in run.cohorts)
-    return "\n\n".join([introduction, *sections]) + "\n"
+        cells.setdefault(row, {})[column] = f"{ratio} ({nanoseconds(case.per_call('bitsieve'))})"
+    columns = list(dict.fromkeys(column for row in cells.values() for column in row))
+    rows = ([f"`{name}`", *(row.get(column, "") for column in columns)] for name, row in cells.items())
+    return table(["case", *(column or "speed-up (ns)" for column in columns)], rows)
