@@ -11,7 +11,8 @@ use std::panic::{self, AssertUnwindSafe};
 /// Runs `body` on the back end in use. `error` is NULL or writable.
 #[inline(always)]
 pub(super) unsafe fn enter(error: *mut bsv_error, body: impl FnOnce(&Call) -> Result) -> bsv_status {
-    match simd::chosen().or_else(simd::choose) {
+    // SAFETY: as with any C library, the caller doesn't change the environment during a call.
+    match simd::chosen().or_else(|| unsafe { simd::choose_without_locking() }) {
         // SAFETY: the caller vouches that `error` is NULL or writable.
         Some(backend) => unsafe { enter_on(backend, error, body) },
         // SAFETY: the caller vouches that `error` is NULL or writable.
@@ -79,7 +80,8 @@ pub(super) fn refuse_backend(cx: &Call, source: &str, name: &CStr) -> Failed {
 #[cold]
 unsafe fn refuse_environment(error: *mut bsv_error) -> bsv_status {
     let cx = Call::new(Backend::portable());
-    let name = simd::requested().unwrap_or_default();
+    // SAFETY: the caller doesn't change the environment during a call.
+    let name = unsafe { simd::requested_without_locking() }.unwrap_or_default();
     let failed = refuse_backend(&cx, "BSV_BACKEND", name);
     // SAFETY: the caller vouches that `error` is NULL or writable.
     unsafe { deliver(&cx, failed, error) }

@@ -32,15 +32,17 @@ pub unsafe extern "C-unwind" fn bsv_contains_byte(bytes: *const c_void, size: us
     }
     match simd::without_downclocking() {
         Some(backend) => text::contains_byte(backend, bytes, byte),
-        None => contains_byte_at_first_use(bytes, byte),
+        // SAFETY: the caller doesn't change the environment during a call.
+        None => unsafe { contains_byte_at_first_use(bytes, byte) },
     }
 }
 
 /// This call has no way to fail, so after a bad `BSV_BACKEND` it answers all the same.
 #[cold]
 #[inline(never)]
-fn contains_byte_at_first_use(bytes: &[u8], byte: u8) -> bool {
-    text::contains_byte(simd::choose().unwrap_or(Backend::portable()), bytes, byte)
+unsafe fn contains_byte_at_first_use(bytes: &[u8], byte: u8) -> bool {
+    // SAFETY: the caller vouches that the environment doesn't change meanwhile.
+    text::contains_byte(unsafe { simd::choose_without_locking() }.unwrap_or(Backend::portable()), bytes, byte)
 }
 
 /// Whether each string contains the `size` bytes of `needle`, in time linear in the text.

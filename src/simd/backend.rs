@@ -6,7 +6,7 @@ use super::portable::Portable;
 use super::unpack::Unpack;
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512, unpack::Vbmi};
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 #[cfg(not(target_arch = "x86_64"))]
@@ -152,7 +152,20 @@ pub fn without_downclocking() -> Option<Backend> {
 
 /// Settles on the back end that the environment requests, or else the best. `None` if the request is bad.
 pub fn choose() -> Option<Backend> {
-    let (backend, without_downclocking) = match requested() {
+    settle(requested().as_deref())
+}
+
+/// The same for a kernel of the C API, which may neither lock nor allocate.
+///
+/// # Safety
+/// No other thread changes the environment meanwhile.
+pub unsafe fn choose_without_locking() -> Option<Backend> {
+    // SAFETY: the caller has promised that.
+    settle(unsafe { requested_without_locking() })
+}
+
+fn settle(requested: Option<&CStr>) -> Option<Backend> {
+    let (backend, without_downclocking) = match requested {
         Some(name) => Backend::named(name).map(|named| (named, named))?,
         None => Backend::available().next().map(|best| (best, best.without_downclocking()))?,
     };
@@ -167,12 +180,20 @@ pub fn switch_to(backend: Backend) {
     CHOSEN.store(backend.index(), Relaxed);
 }
 
-/// `BSV_BACKEND`, unless it is unset or empty. `std::env` would lock and allocate, which kernels must not.
-pub fn requested() -> Option<&'static CStr> {
+/// `BSV_BACKEND`, unless it is unset or empty. `std::env` holds the lock that a Rust host's `set_var` takes.
+pub fn requested() -> Option<CString> {
+    CString::new(std::env::var_os("BSV_BACKEND")?.into_encoded_bytes()).ok().filter(|name| !name.is_empty())
+}
+
+/// The same with no lock and no allocation.
+///
+/// # Safety
+/// No other thread changes the environment during the call, or for `'a`.
+pub unsafe fn requested_without_locking<'a>() -> Option<&'a CStr> {
     unsafe extern "C" {
         fn getenv(name: *const c_char) -> *const c_char;
     }
-    // SAFETY: `getenv` gives NULL or a C string, which lasts unless the host changes the variable during a call.
+    // SAFETY: `getenv` gives NULL or a C string, which lasts because the environment does not change.
     let name = unsafe {
         std::ptr::NonNull::new(getenv(c"BSV_BACKEND".as_ptr()).cast_mut()).map(|at| CStr::from_ptr(at.as_ptr()))
     };

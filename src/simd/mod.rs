@@ -23,7 +23,8 @@ mod tests;
 mod unpack;
 mod vector;
 
-pub use backend::{Backend, NAMES, choose, chosen, requested, switch_to, without_downclocking};
+pub use backend::{Backend, NAMES, chosen, switch_to, without_downclocking};
+pub use backend::{choose, choose_without_locking, requested, requested_without_locking};
 pub(crate) use backend::{dispatch, dispatch_unpack, with_backend};
 pub(crate) use lane::lanes;
 pub use lane::{Lane, Lanes};
