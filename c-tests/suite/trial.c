@@ -43,7 +43,7 @@ void check_trial(const trial *t) {
     if (i < t->rows && t->selected[i]) {
       is_true = t->expected[i] == (t->flags & BSV_NEGATE ? NO : YES);
       is_valid = t->expected[i] != UNKNOWN;
-    } else if (i < t->rows && t->flags & BSV_KEEP_UNSELECTED) {
+    } else if (t->flags & BSV_KEEP_UNSELECTED) {
       is_true = get_bit(t->old_values, i);
       is_valid = t->out.validity && get_bit(t->old_validity, i);
     }

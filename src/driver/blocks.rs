@@ -47,20 +47,14 @@ fn each_block(cx: &Call, job: &Job, strict: &[&Column], may_repeat: bool, test: 
         for first in (0..job.rows).step_by(64 * BLOCK_WORDS) {
             let rows = (job.rows - first).min(64 * BLOCK_WORDS);
             let words = rows.div_ceil(64);
-            let tail = low_bits(rows - 64 * (words - 1));
             let hits = hits.filled(words, 0);
             let live = live.filled(words, !0);
-            live[words - 1] = tail;
-            // The bits of the output to write, where that isn't all of them.
-            let mut written = None;
+            live[words - 1] = low_bits(rows - 64 * (words - 1));
             if let Some(selection) = &job.selection {
                 selection.slice(first, rows).read_into(live);
-                if job.keep_unselected {
-                    let selected = selected.copy_of(live);
-                    selected[words - 1] |= !tail;
-                    written = Some(&*selected);
-                }
             }
+            // The bits of the output to write, where that isn't all of them.
+            let written = job.keep_unselected.then(|| &*selected.copy_of(live));
 
             let mut block = Block { first, rows, is_selective: job.selection.is_some(), live, hits };
             if let Err(failed) = test_block(cx, &mut block, strict, test) {

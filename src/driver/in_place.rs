@@ -22,7 +22,8 @@ impl<'a> InPlace<'a> {
     #[inline(always)]
     pub unsafe fn new(job: &Job<'a>, masks: [Option<Bits<'a>>; 2]) -> Option<Self> {
         let is_all_null = |mask: &Option<Bits>| job.rows > 64 && mask.is_some_and(|bits| !bits.any());
-        if job.selection.is_some() || job.rows == 0 || is_all_null(&masks[0]) || is_all_null(&masks[1]) {
+        let writes_whole_words = job.selection.is_none() && !job.keep_unselected;
+        if !writes_whole_words || job.rows == 0 || is_all_null(&masks[0]) || is_all_null(&masks[1]) {
             return None;
         }
         // SAFETY: only a selection or a BOOL operand may overlap the output. There is no selection, and the caller

@@ -8,6 +8,7 @@ use crate::column::{Bits, Output};
 pub struct Job<'a> {
     pub rows: usize,
     pub negate: bool,
+    /// Whether the output keeps its bits at unselected rows, and past the last row.
     pub keep_unselected: bool,
     pub selection: Option<Bits<'a>>,
     pub out: Output<'a>,

@@ -126,7 +126,7 @@ unsafe fn try_to_compare<const TYPE: u32>(
     }
     let ty = options::value_type(TYPE)?;
     let op = options::find_comparison(op).filter(|op| op.is_strict())?;
-    let order = FloatOrder::of(ty, options::find_order(flags & !options::PREDICATE)?)?;
+    let order = FloatOrder::of(ty, options::find_order(flags & !BSV_NEGATE)?)?;
     let (lhs, op, rhs) = if lhs.layout == BSV_LAYOUT_CONSTANT { (rhs, op.swapped(), lhs) } else { (lhs, op, rhs) };
     let rows = Some(lhs.length).filter(|&rows| rows <= out.capacity)?;
     let backend = if rows <= MOST_NARROW_ROWS { simd::without_downclocking() } else { simd::chosen() }?;

@@ -163,7 +163,7 @@ pub const BSV_UNIT_DURATION: u32 = 0x806 << 16;
 
 /// SQL's NOT of the predicate: NULL stays NULL.
 pub const BSV_NEGATE: u32 = 1 << 12;
-/// Leave the output of unselected rows as it was.
+/// Leave the output as it was at unselected rows, and past the last row.
 pub const BSV_KEEP_UNSELECTED: u32 = 1 << 13;
 /// Floats by their bits: -NaN < -inf, -0 < +0, +inf < +NaN (arrow-rs, Vortex). To compare floats, give
 /// exactly one of the three orders. Other types ignore it.

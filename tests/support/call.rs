@@ -80,7 +80,7 @@ impl Call {
             let read = |masks: &[Vec<u8>; 2]| [bit(&masks[0], row), bit(&masks[1], row)];
             let expected = match self.live.get(row) {
                 Some(true) => [truths[row] == Some(self.flags & BSV_NEGATE == 0), truths[row].is_some()],
-                Some(false) if self.flags & BSV_KEEP_UNSELECTED != 0 => read(&answer.before),
+                Some(false) | None if self.flags & BSV_KEEP_UNSELECTED != 0 => read(&answer.before),
                 _ => [false; 2],
             };
             let (got, expected) = (&read(&answer.after)[..outputs], &expected[..outputs]);

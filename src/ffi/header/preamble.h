@@ -8,7 +8,8 @@
 //   selection  The rows to evaluate, or NULL for all. At offset 0 it may be the very words of the
 //              output, as may a BOOL operand. No other input may overlap the output.
 //   out        A predicate sets a bit of `values` where the row is selected and TRUE, and a bit of
-//              `validity` where it is selected and not NULL. Bits past the last row are 0.
+//              `validity` where it is selected and not NULL. Every other bit of their words is 0,
+//              unless BSV_KEEP_UNSELECTED keeps those of unselected rows and those past the last.
 //   error      Optional, and written only on failure. A bad argument leaves the output untouched;
 //              after bad data it is unspecified.
 //

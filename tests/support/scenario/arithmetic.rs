@@ -78,6 +78,7 @@ pub fn check(rng: &mut Rng, lhs: &Column, op: u32, rhs: &Column, flags: u32, cal
                 (Some(false), _) if flags & BSV_KEEP_UNSELECTED != 0 => {
                     (bit(&old_validity, row), Some(number(&old_values, row)))
                 }
+                (None, _) if flags & BSV_KEEP_UNSELECTED != 0 => (bit(&old_validity, row), None),
                 _ => (false, None),
             };
             assert!(!wants_validity || bit(validity, row) == valid, "validity is not {valid}. {}", case(row));
