@@ -4,7 +4,8 @@ use super::blocks::{BLOCK_WORDS, Block, drive};
 use super::job::{Job, nested};
 use super::words;
 use crate::call::{Call, Result};
-use crate::column::{Column, Cursor, Few, KeptScratch, Operand, Scratch};
+use crate::column::{Column, Cursor, KeptScratch, Operand, Scratch};
+use arrayvec::ArrayVec;
 use std::ops::Range;
 
 /// `BETWEEN` has the most.
@@ -62,7 +63,7 @@ impl<'o, 'a> Decoder<'o, 'a> {
             let result = self.decode(cx, rows.clone(), live, scratch).and_then(|columns| {
                 let selection = (!words::is_full(live, rows.len())).then_some(&mut *live);
                 nested(rows.len(), selection, [Some(hits), wants_validity.then_some(known)], |part| {
-                    kernel(columns.items(), &Job { keep_unselected: job.keep_unselected, ..*part }, first)
+                    kernel(&columns, &Job { keep_unselected: job.keep_unselected, ..*part }, first)
                 })
             });
             result.map_err(|failed| cx.shift(failed, first))?;
@@ -77,15 +78,15 @@ impl<'o, 'a> Decoder<'o, 'a> {
         rows: Range<usize>,
         live: &[u64],
         mut scratch: &'s mut [u8],
-    ) -> Result<Few<Column<'s>, MOST_OPERANDS>>
+    ) -> Result<ArrayVec<Column<'s>, MOST_OPERANDS>>
     where
         'a: 's,
     {
-        let mut columns = Few::new();
+        let mut columns = ArrayVec::new();
         for (operand, cursor) in self.operands.iter().zip(&mut self.cursors) {
             let own;
             (own, scratch) = scratch.split_at_mut(64 * live.len() * operand.scratch_width());
-            columns.push_if_room(operand.read(cx, cursor, rows.clone(), live, own)?);
+            columns.push(operand.read(cx, cursor, rows.clone(), live, own)?);
         }
         Ok(columns)
     }

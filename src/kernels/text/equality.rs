@@ -3,10 +3,11 @@
 use super::affix::{Prefix, answer_from_views};
 use super::literal::Literal;
 use crate::call::{Call, Result};
-use crate::column::{Column, Few, LaneRange};
+use crate::column::{Column, LaneRange};
 use crate::driver::Job;
 use crate::driver::strings::{self, Shortcut};
 use crate::simd::{vectorized, with_backend};
+use arrayvec::ArrayVec;
 
 /// The rows that are `constant`. `column` is no constant.
 pub fn equals(cx: &Call, column: &Column, constant: &[u8], job: &Job) -> Result {
@@ -38,11 +39,11 @@ impl Equalities {
 }
 
 fn equals_any(cx: &Call, column: &Column, strings: &[&[u8]], job: &Job) -> Result {
-    let mut tests = Few::<Prefix, { Equalities::MOST }>::new();
+    let mut tests = ArrayVec::<Prefix, { Equalities::MOST }>::new();
     for string in strings {
-        tests.push_if_room(Prefix::new(Literal::exact(string), LaneRange::of_sizes(string.len(), string.len())));
+        tests.push(Prefix::new(Literal::exact(string), LaneRange::of_sizes(string.len(), string.len())));
     }
-    let tests = tests.items();
+    let tests = tests.as_slice();
     with_backend!(cx.backend, |s| {
         let shortcut: Shortcut<1> = &|block| answer_from_views(s, tests, block);
         strings::evaluate_with_shortcut(s, cx, job, [column], Some(shortcut), &mut |[rows], live| {
