@@ -8,7 +8,8 @@
 //   selection  The rows to evaluate, or NULL for all. At offset 0 it may be the very words of the
 //              output, as may a BOOL operand. No other input may overlap the output.
 //   out        A predicate sets a bit of `values` where the row is selected and TRUE, and a bit of
-//              `validity` where it is selected and not NULL. Bits past the last row are 0.
+//              `validity` where it is selected and not NULL. Every other bit of their words is 0,
+//              unless BSV_KEEP_UNSELECTED keeps those of unselected rows and those past the last.
 //   error      Optional, and written only on failure. A bad argument leaves the output untouched;
 //              after bad data it is unspecified.
 //
@@ -304,7 +305,7 @@ struct ArrowArray {
 // SQL's NOT of the predicate: NULL stays NULL.
 #define BSV_NEGATE (1 << 12)
 
-// Leave the output of unselected rows as it was.
+// Leave the output as it was at unselected rows, and past the last row.
 #define BSV_KEEP_UNSELECTED (1 << 13)
 
 // Floats by their bits: -NaN < -inf, -0 < +0, +inf < +NaN (arrow-rs, Vortex). To compare floats, give
@@ -386,7 +387,7 @@ typedef struct bsv_filter bsv_filter;
 // A compiled pattern.
 typedef struct bsv_pattern bsv_pattern;
 
-// A compiled `IN` list.
+// A compiled `IN` list, or the keys of a join.
 typedef struct bsv_set bsv_set;
 
 // `BSV_OK` or a `BSV_ERROR_` constant.
@@ -596,12 +597,23 @@ bsv_status bsv_match(const struct bsv_column *strings,
 // Frees a pattern, or does nothing with NULL.
 void bsv_pattern_free(struct bsv_pattern *pattern);
 
-// Copies the rows of `members`, of any type and layout, into a set whose memory is proportional to them.
-// Floats need a `BSV_FLOAT_` flag. On failure `*out` is left as it was.
+// Copies the rows of `members`, of any type and layout, into a set. Its time and memory are proportional to them, and
+// they are at most `BSV_MAX_SET_MEMBERS`. Floats need a `BSV_FLOAT_` flag. On failure `*out` is left as it was.
+//
+// With `BSV_APPROXIMATE` a Bloom filter will do: a member is always TRUE, and at most 1 in 100 other values are too.
+// Such a set's test can't be negated or be an operand, and never lets pruning say TRUE.
 bsv_status bsv_set_new(const struct bsv_column *members,
                        uint32_t flags,
                        struct bsv_set **out,
                        struct bsv_error *error);
+
+// `bsv_set_new` of the rows of `count` columns of one type and unit, in any layouts, as a join's build side holds
+// them. With no columns the set is empty, and serves every type.
+bsv_status bsv_set_of_columns(const struct bsv_column *members,
+                              size_t count,
+                              uint32_t flags,
+                              struct bsv_set **out,
+                              struct bsv_error *error);
 
 // `values IN set`: NULL for a null, and where nothing matches and a member is null; FALSE with no members.
 // Floats follow the set's order, which `flags` may repeat but not change.
