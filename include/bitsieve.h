@@ -822,6 +822,18 @@ bsv_status bsv_evaluator_new(const struct bsv_filter *filter,
                              struct bsv_evaluator **out,
                              struct bsv_error *error);
 
+// ANDs `filter`, over the same columns, to the evaluator's own, in place of what `slot` (0 to 63) held. NULL empties the
+// slot. The filter is shared, and acts as if written last. It is ordered among the other terms by what it costs, and
+// they keep all that they have learnt. Call it between runs or scans. After an error the evaluator is as it was.
+//
+// `BSV_OPTIONAL`: the engine tests these rows again anyway. So the evaluator may let failing rows through, and does
+// while the filter removes too few to repay its time. It tries it again now and then.
+bsv_status bsv_evaluator_attach(struct bsv_evaluator *evaluator,
+                                size_t slot,
+                                const struct bsv_filter *filter,
+                                uint32_t flags,
+                                struct bsv_error *error);
+
 // As `bsv_filter_run`, with the same rows and the same promise about errors. `dictionary_ids` is NULL or has `count`
 // ids. For one column, the same non-zero id promises the same entries, at any address, and each is then tested only
 // once. 0 promises nothing. It allocates only when it meets a larger dictionary than before.
@@ -838,6 +850,11 @@ bsv_status bsv_evaluator_run(struct bsv_evaluator *evaluator,
 // Filters `rows` rows, and asks `fetch` for a column only where it has undecided rows. For each column the requests
 // ascend, and no piece is asked for twice. A piece is borrowed until that column's next request, or the end of the
 // call. Pieces of different columns need not line up, and those of one column may differ in layout.
+//
+// With `BSV_CONTINUE`, these `rows` follow those of the last scan, which must have succeeded. `fetch`, its pieces and
+// errors go on counting rows from the first scan's start, and bit 0 of `selection` and `out` is this call's first row.
+// The pieces that were held at the last scan's end must still be readable, and are neither asked for again nor read
+// again from their start.
 bsv_status bsv_evaluator_scan(struct bsv_evaluator *evaluator,
                               bsv_fetch fetch,
                               void *context,
@@ -848,7 +865,8 @@ bsv_status bsv_evaluator_scan(struct bsv_evaluator *evaluator,
                               struct bsv_error *error);
 
 // As `bsv_filter_explain`, with the terms in their present order. Each has its time a row, the share of its rows that
-// it decides, and the entries of its dictionary that have been tested.
+// it decides, and the entries of its dictionary that have been tested. An attached filter shows its slot,
+// and whether it is paused.
 size_t bsv_evaluator_explain(const struct bsv_evaluator *evaluator,
                              char *text,
                              size_t capacity);

@@ -11,6 +11,7 @@ use super::storage::Layout;
 use super::types::{Resolution, Unit, data_type};
 use crate::call::{self, Call, fail};
 use crate::column::Type;
+use crate::filter::UsedColumn;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{
     BinaryType, ByteArrayType, ByteViewType, Int16Type, Int32Type, Int64Type, LargeBinaryType, LargeUtf8Type,
@@ -53,8 +54,8 @@ impl Filter {
     /// As [`Filter::run`], on a record batch. The result has nulls only if the filter is
     /// [three-valued](Filter::three_valued).
     pub fn run_arrow(&self, batch: &RecordBatch, selection: Option<Bitmap>) -> Result<BooleanArray, Error> {
-        let nulls = logical_nulls(self, batch);
-        Ok(self.run(&used_columns(self, batch, &nulls)?, batch.num_rows(), selection)?.into())
+        let nulls = logical_nulls(self.compiled.columns(), batch);
+        Ok(self.run(&used_columns(self.compiled.columns(), batch, &nulls)?, batch.num_rows(), selection)?.into())
     }
 }
 
@@ -62,9 +63,10 @@ impl Evaluator {
     /// As [`Filter::run_arrow`]. While batches share the memory of a dictionary, each entry is tested once. To know
     /// that they do, the evaluator keeps each column's last dictionary alive.
     pub fn run_arrow(&mut self, batch: &RecordBatch, selection: Option<Bitmap>) -> Result<BooleanArray, Error> {
-        let nulls = logical_nulls(&self.filter, batch);
-        let mut columns = used_columns(&self.filter, batch, &nulls)?;
-        for used in self.filter.compiled.columns().iter().filter(|used| used.needs_values()) {
+        let used = &enter(|cx| self.core.used_columns(cx))?;
+        let nulls = logical_nulls(used, batch);
+        let mut columns = used_columns(used, batch, &nulls)?;
+        for used in used.iter().filter(|used| used.needs_values()) {
             if let Some(array) = batch.column(used.index).as_any_dictionary_opt() {
                 columns[used.index].dictionary_id = self.arrow_dictionaries.id(used.index, array.values());
             }
@@ -89,21 +91,20 @@ impl From<Mask> for BooleanArray {
 }
 
 /// The nulls of each column that the filter uses, where it needs no more than those.
-fn logical_nulls(filter: &Filter, batch: &RecordBatch) -> Vec<Option<NullBuffer>> {
-    let used_columns = filter.compiled.columns().iter();
-    used_columns.map(|used| batch.columns().get(used.index).filter(|_| !used.needs_values())?.logical_nulls()).collect()
+fn logical_nulls(used: &[UsedColumn], batch: &RecordBatch) -> Vec<Option<NullBuffer>> {
+    used.iter().map(|used| batch.columns().get(used.index).filter(|_| !used.needs_values())?.logical_nulls()).collect()
 }
 
 /// The columns up to the last that the filter uses. Those that it doesn't use may be of any type, and stand as nulls.
 fn used_columns<'a>(
-    filter: &Filter,
+    used: &[UsedColumn],
     batch: &'a RecordBatch,
     logical_nulls: &'a [Option<NullBuffer>],
 ) -> Result<Vec<Column<'a>>, Error> {
     let rows = batch.num_rows();
     enter(|cx| {
         let mut columns = Vec::new();
-        for (used, nulls) in filter.compiled.columns().iter().zip(logical_nulls) {
+        for (used, nulls) in used.iter().zip(logical_nulls) {
             let index = used.index;
             let Some(array) = batch.columns().get(index) else {
                 fail!(

@@ -5,13 +5,13 @@ use super::error::{Error, enter};
 use super::filter::{Filter, operand};
 use super::mask::{Bitmap, Mask};
 use super::source::{Loans, Source};
-use crate::filter::{self, Batch, UsedColumn};
+use crate::filter::{self, Batch, Start, UsedColumn};
 use std::fmt;
 
 /// One thread's memory of a [`Filter`] between batches: each dictionary's answers, and which terms are cheap and
-/// selective. Its rows are always the filter's. After an error it can be used again.
+/// selective. Its rows are always the filter's, less those that attached filters remove. After an error it can be used again.
 pub struct Evaluator {
-    core: filter::Evaluator,
+    pub(super) core: filter::Evaluator,
     pub(super) filter: Filter,
     #[cfg(feature = "arrow")]
     pub(super) arrow_dictionaries: super::arrow_dictionaries::ArrowDictionaries,
@@ -20,13 +20,44 @@ pub struct Evaluator {
 impl Evaluator {
     /// A new evaluator, which shares the filter.
     pub fn new(filter: &Filter) -> Result<Self, Error> {
-        let core = enter(|cx| filter::Evaluator::new(cx, filter.compiled.clone()))?;
+        let core = enter(|cx| filter::Evaluator::new(cx, &filter.compiled))?;
         Ok(Self {
             core,
             filter: filter.clone(),
             #[cfg(feature = "arrow")]
             arrow_dictionaries: Default::default(),
         })
+    }
+
+    /// ANDs a filter over the same columns to the evaluator's own, in place of what `slot` (0 to 63) held. It acts as if
+    /// written last, and is ordered among the other terms, which keep all that they have learnt. After an error the
+    /// evaluator is as it was.
+    ///
+    /// ```
+    /// use bitsieve::api::{Column, Evaluator, Expr, Filter, Type};
+    ///
+    /// let x = Expr::column(0, Type::I32);
+    /// let batch = [Column::numbers(&[5, 20, 40, 90])];
+    /// let mut evaluator = Evaluator::new(&Filter::new(&x.gt(10))?)?;
+    /// for (threshold, rows) in [(50, 2), (30, 1)] {
+    ///     evaluator.attach(0, &Filter::new(&x.lt(threshold))?)?;
+    ///     assert_eq!(evaluator.run(&batch, 4, None)?.indices().count(), rows);
+    /// }
+    /// # Ok::<(), bitsieve::api::Error>(())
+    /// ```
+    pub fn attach(&mut self, slot: usize, filter: &Filter) -> Result<(), Error> {
+        enter(|cx| self.core.attach(cx, slot, Some(&filter.compiled), false))
+    }
+
+    /// The same for a filter whose rows you test again anyway, as a join does. The evaluator may let its failing rows
+    /// through, and does while it removes too few to repay its time.
+    pub fn attach_optional(&mut self, slot: usize, filter: &Filter) -> Result<(), Error> {
+        enter(|cx| self.core.attach(cx, slot, Some(&filter.compiled), true))
+    }
+
+    /// Empties a slot.
+    pub fn detach(&mut self, slot: usize) -> Result<(), Error> {
+        enter(|cx| self.core.attach(cx, slot, None, false))
     }
 
     /// As [`Filter::run`]. Give dictionaries an [id](Column::with_dictionary_id), so that each entry is tested once.
@@ -72,9 +103,30 @@ impl Evaluator {
         rows: usize,
         selection: Option<Bitmap>,
     ) -> Result<Mask, S::Error> {
-        let mut loans = enter(|cx| Loans::new(cx, sources, self.filter.compiled.columns()))?;
+        self.scan_from(Start::Afresh, sources, rows, selection)
+    }
+
+    /// Filters the `rows` that follow those of the last scan, which must have succeeded. The sources and errors go on
+    /// counting rows from the first scan's start, and bit 0 of the selection and the mask is this call's first row.
+    pub fn continue_scan<S: Source>(
+        &mut self,
+        sources: &mut [S],
+        rows: usize,
+        selection: Option<Bitmap>,
+    ) -> Result<Mask, S::Error> {
+        self.scan_from(Start::ContinueAndRefetch, sources, rows, selection)
+    }
+
+    fn scan_from<S: Source>(
+        &mut self,
+        start: Start,
+        sources: &mut [S],
+        rows: usize,
+        selection: Option<Bitmap>,
+    ) -> Result<Mask, S::Error> {
+        let mut loans = enter(|cx| Loans::new(cx, sources, &self.core))?;
         enter(|cx| {
-            Mask::of(cx, rows, selection, self.filter.is_three_valued, |job| self.core.scan(cx, &mut loans, job))
+            Mask::of(cx, rows, selection, self.filter.is_three_valued, |job| self.core.scan(cx, &mut loans, start, job))
         })
         .map_err(|error| loans.failure.take().unwrap_or_else(|| error.into()))
     }

@@ -3,7 +3,9 @@
 use super::column::Column;
 use super::error::Error;
 use crate::call::{self, Call, fail};
-use crate::filter::{self, UsedColumn};
+use crate::column::Operand;
+use crate::filter;
+use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
@@ -23,6 +25,9 @@ pub trait Source {
 
     /// Lends a piece that holds `row`. The rows that a scan asks for ascend, and none is in a piece that it has had.
     /// The loan ends at the next call, so one buffer can serve every piece.
+    ///
+    /// A loan also ends with its scan. So [`continue_scan`](super::Evaluator::continue_scan) starts by asking for its
+    /// first row wherever the last piece holds that row. Lend the same piece again, and it is read on from there.
     fn fetch(&mut self, row: usize) -> Result<Piece<'_>, Self::Error>;
 }
 
@@ -50,41 +55,49 @@ pub(super) struct Loans<'s, S: Source> {
     /// A pointer, since using a `&mut [S]` would claim the sources that have a piece out too.
     sources: NonNull<[S]>,
     borrow: PhantomData<&'s mut [S]>,
-    /// By slot. Each slot is a different column.
-    pieces: Vec<Option<Piece<'s>>>,
+    /// By place, like the next. Each place is a different column. Cells, since an operand may point into its piece.
+    pieces: Vec<UnsafeCell<Option<Piece<'s>>>>,
+    operands: Vec<Operand<'s>>,
     pub failure: Option<S::Error>,
 }
 
 impl<'s, S: Source> Loans<'s, S> {
-    pub fn new(cx: &Call, sources: &'s mut [S], used: &[UsedColumn]) -> call::Result<Self> {
-        if let Some(last) = used.last().filter(|last| last.index >= sources.len()) {
-            fail!(cx, Argument, "the filter reads column {}, but there are {} sources", last.index, sources.len());
+    pub fn new(cx: &Call, sources: &'s mut [S], evaluator: &filter::Evaluator) -> call::Result<Self> {
+        let last = evaluator.filters().filter_map(|filter| filter.columns().last()).map(|last| last.index).max();
+        if let Some(last) = last.filter(|&last| last >= sources.len()) {
+            fail!(cx, Argument, "the filter reads column {last}, but there are {} sources", sources.len());
         }
-        let pieces = cx.filled(None, used.len())?;
-        Ok(Self { sources: NonNull::from(sources), borrow: PhantomData, pieces, failure: None })
+        let pieces = cx.collect((0..evaluator.places()).map(|_| UnsafeCell::new(None)))?;
+        let operands = cx.filled(filter::absent(), evaluator.places())?;
+        Ok(Self { sources: NonNull::from(sources), borrow: PhantomData, pieces, operands, failure: None })
     }
 }
 
 impl<S: Source> filter::Pieces for Loans<'_, S> {
-    fn fetch(&mut self, cx: &Call, column: &UsedColumn, row: usize) -> call::Result {
-        self.pieces[column.slot] = None;
-        assert!(column.index < self.sources.len());
-        // SAFETY: the index is within the slice, which is borrowed for `'s`. The source's one piece was dropped above,
-        // and what `piece` lent of it borrowed `self`, which is now exclusive. So nothing else refers to this source.
-        let source = unsafe { self.sources.cast::<S>().add(column.index).as_mut() };
-        match source.fetch(row) {
-            Ok(piece) => self.pieces[column.slot] = Some(piece),
+    fn fetch(&mut self, cx: &Call, place: usize, index: usize, row: usize) -> call::Result<filter::Piece> {
+        self.operands[place] = filter::absent();
+        // SAFETY: only that operand referred to this cell, and what `operands` lent borrowed `self`, which is now
+        // exclusive. The cells are never moved, and outlive every use of the operands.
+        let held = unsafe { &mut *self.pieces[place].get() };
+        *held = None;
+        assert!(index < self.sources.len());
+        // SAFETY: the index is within the slice, which is borrowed for `'s`. The source's one piece was dropped above, so
+        // nothing else refers to this source.
+        let source = unsafe { self.sources.cast::<S>().add(index).as_mut() };
+        let Piece { column, first_row } = match source.fetch(row) {
+            Ok(piece) => &*held.insert(piece),
             Err(failure) => {
                 self.failure = Some(failure);
-                fail!(cx, Argument, "the source of column {} failed", column.index)
+                fail!(cx, Argument, "the source of column {index} failed")
             }
-        }
-        Ok(())
+        };
+        let operand = column.operand(cx, "the piece", column.rows());
+        self.operands[place] =
+            operand.map_err(|failed| cx.within(cx.blame(failed, row), format_args!("column {index}")))?;
+        Ok(filter::Piece { first_row: *first_row, dictionary_id: column.dictionary_id })
     }
 
-    fn piece(&self, cx: &Call, column: &UsedColumn) -> call::Result<filter::Piece<'_>> {
-        let Piece { column, first_row } = self.pieces[column.slot].as_ref().expect("a piece has been fetched");
-        let operand = column.operand(cx, "the piece", column.rows())?;
-        Ok(filter::Piece { operand, first_row: *first_row, dictionary_id: column.dictionary_id })
+    fn operands(&self) -> &[Operand<'_>] {
+        &self.operands
     }
 }

@@ -39,6 +39,15 @@ impl Call {
         Ok(items)
     }
 
+    /// Adds copies of `item` until there are at least `count`.
+    pub fn lengthen<T: Clone>(&self, items: &mut Vec<T>, count: usize, item: T) -> Result {
+        if count > items.len() {
+            self.reserve(items, count - items.len())?;
+            items.resize(count, item);
+        }
+        Ok(())
+    }
+
     pub fn collect<T>(&self, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
         let items = items.into_iter();
         let mut all = Vec::new();

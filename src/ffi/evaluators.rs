@@ -7,16 +7,16 @@ use super::options::{self, PREDICATE};
 use super::printing::print;
 use super::{constants::*, descriptor, types::*};
 use crate::call::{Call, Result, fail};
-use crate::column::read;
-use crate::filter::{Evaluator, Piece, Pieces, UsedColumn};
+use crate::column::{Operand, read};
+use crate::filter::{Evaluator, Piece, Pieces, Start, absent};
 use std::ffi::{c_char, c_void};
 
 /// What one thread has learnt of a filter: each dictionary's answers, and the best order for the terms. It has the
 /// scratch memory too. After any error it can be used again.
 pub struct bsv_evaluator {
     evaluator: Evaluator,
-    /// Room for a scan's piece of each column that the filter uses.
-    pieces: Vec<HeldPiece>,
+    /// By place, the piece that a scan holds of each column. They are read only while the caller's loans last.
+    operands: Vec<Operand<'static>>,
 }
 
 /// Makes an evaluator. It shares the filter, so the caller may free its own. On failure `*out` is left as it was.
@@ -31,10 +31,37 @@ pub unsafe extern "C" fn bsv_evaluator_new(
         enter(error, |cx| {
             let filter = &required(cx, "filter", filter)?.0;
             let out = Slot::new(cx, "out", out)?;
-            let pieces = cx.filled(HeldPiece::default(), filter.columns().len())?;
-            let evaluator = Evaluator::new(cx, filter.clone())?;
-            out.set(Box::into_raw(cx.boxed(bsv_evaluator { evaluator, pieces })?));
+            let evaluator = Evaluator::new(cx, filter)?;
+            let operands = cx.filled(absent(), evaluator.places())?;
+            out.set(Box::into_raw(cx.boxed(bsv_evaluator { evaluator, operands })?));
             Ok(())
+        })
+    }
+}
+
+/// ANDs `filter`, over the same columns, to the evaluator's own, in place of what `slot` (0 to 63) held. NULL empties the
+/// slot. The filter is shared, and acts as if written last. It is ordered among the other terms by what it costs, and
+/// they keep all that they have learnt. Call it between runs or scans. After an error the evaluator is as it was.
+///
+/// `BSV_OPTIONAL`: the engine tests these rows again anyway. So the evaluator may let failing rows through, and does
+/// while the filter removes too few to repay its time. It tries it again now and then.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bsv_evaluator_attach(
+    evaluator: *mut bsv_evaluator,
+    slot: usize,
+    filter: *const bsv_filter,
+    flags: u32,
+    error: *mut bsv_error,
+) -> bsv_status {
+    // SAFETY: the caller vouches that the evaluator is this thread's, that `filter` is NULL or alive, and for `error`.
+    unsafe {
+        enter(error, |cx| {
+            options::only(cx, flags, BSV_OPTIONAL)?;
+            let Some(handle) = evaluator.as_mut() else { fail!(cx, Argument, "evaluator is NULL") };
+            let filter = filter.as_ref().map(|filter| &filter.0);
+            let most_places = handle.evaluator.places() + filter.map_or(0, |filter| filter.columns().len());
+            cx.lengthen(&mut handle.operands, most_places, absent())?;
+            handle.evaluator.attach(cx, slot, filter, flags & BSV_OPTIONAL != 0)
         })
     }
 }
@@ -59,12 +86,12 @@ pub unsafe extern "C" fn bsv_evaluator_run(
     unsafe {
         enter(error, |cx| {
             options::only(cx, flags, PREDICATE)?;
-            let Some(own) = evaluator.as_mut() else { fail!(cx, Argument, "evaluator is NULL") };
+            let Some(handle) = evaluator.as_mut() else { fail!(cx, Argument, "evaluator is NULL") };
             let job = KernelArguments { flags, selection, out }.predicate(cx, rows)?;
             let id_count = if dictionary_ids.is_null() { 0 } else { count };
             let ids = items(cx, ("dictionary_ids", ""), dictionary_ids.cast(), (0, id_count), size_of::<u64>())?;
             let dictionary_id = &|index| if index < id_count { read::<u64>(ids, index) } else { 0 };
-            with_batch(cx, columns, count, rows, |batch| own.evaluator.run(cx, batch, dictionary_id, &job))
+            with_batch(cx, columns, count, rows, |batch| handle.evaluator.run(cx, batch, dictionary_id, &job))
         })
     }
 }
@@ -72,6 +99,11 @@ pub unsafe extern "C" fn bsv_evaluator_run(
 /// Filters `rows` rows, and asks `fetch` for a column only where it has undecided rows. For each column the requests
 /// ascend, and no piece is asked for twice. A piece is borrowed until that column's next request, or the end of the
 /// call. Pieces of different columns need not line up, and those of one column may differ in layout.
+///
+/// With `BSV_CONTINUE`, these `rows` follow those of the last scan, which must have succeeded. `fetch`, its pieces and
+/// errors go on counting rows from the first scan's start, and bit 0 of `selection` and `out` is this call's first row.
+/// The pieces that were held at the last scan's end must still be readable, and are neither asked for again nor read
+/// again from their start.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_evaluator_scan(
     evaluator: *mut bsv_evaluator,
@@ -88,17 +120,15 @@ pub unsafe extern "C" fn bsv_evaluator_scan(
     // selection, the output, `error`, and all that `Fetcher` rests on.
     unsafe {
         let status = enter(error, |cx| {
-            options::only(cx, flags, PREDICATE)?;
-            let Some(own) = evaluator.as_mut() else { fail!(cx, Argument, "evaluator is NULL") };
+            options::only(cx, flags, PREDICATE | BSV_CONTINUE)?;
+            let Some(handle) = evaluator.as_mut() else { fail!(cx, Argument, "evaluator is NULL") };
             if fetch.is_none() {
                 fail!(cx, Argument, "fetch is NULL");
             }
             let job = KernelArguments { flags, selection, out }.predicate(cx, rows)?;
-            own.evaluator.scan(
-                cx,
-                &mut Fetcher { fetch, context, pieces: &mut own.pieces, status: &mut fetch_status },
-                &job,
-            )
+            let start = if flags & BSV_CONTINUE == 0 { Start::Afresh } else { Start::Continue };
+            let fetcher = &mut Fetcher { fetch, context, operands: &mut handle.operands, status: &mut fetch_status };
+            handle.evaluator.scan(cx, fetcher, start, &job)
         });
         if fetch_status == BSV_OK {
             return status;
@@ -111,7 +141,8 @@ pub unsafe extern "C" fn bsv_evaluator_scan(
 }
 
 /// As `bsv_filter_explain`, with the terms in their present order. Each has its time a row, the share of its rows that
-/// it decides, and the entries of its dictionary that have been tested.
+/// it decides, and the entries of its dictionary that have been tested. An attached filter shows its slot,
+/// and whether it is paused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_evaluator_explain(
     evaluator: *const bsv_evaluator,
@@ -119,7 +150,7 @@ pub unsafe extern "C" fn bsv_evaluator_explain(
     capacity: usize,
 ) -> usize {
     // SAFETY: the caller vouches that `evaluator` is NULL or alive, and that `text` is NULL or has `capacity` bytes.
-    unsafe { print(evaluator.as_ref().map(|own| &own.evaluator as _), text, capacity) }
+    unsafe { print(evaluator.as_ref().map(|handle| &handle.evaluator as _), text, capacity) }
 }
 
 /// Frees an evaluator, or does nothing with NULL.
@@ -129,43 +160,33 @@ pub unsafe extern "C" fn bsv_evaluator_free(evaluator: *mut bsv_evaluator) {
     unsafe { free(evaluator) }
 }
 
-/// A piece, with a copy of its dictionary's descriptor, so that `fetch` may use one struct for every column's.
-#[derive(Clone, Copy, Default)]
-struct HeldPiece {
-    piece: bsv_piece,
-    dictionary: Option<bsv_column>,
-}
-
 /// Made only from the arguments of `bsv_evaluator_scan`, whose caller vouches that `fetch` takes `context`, and that a
 /// piece's buffers live until that column's next request.
 struct Fetcher<'f> {
     fetch: bsv_fetch,
     context: *mut c_void,
-    pieces: &'f mut [HeldPiece],
+    operands: &'f mut [Operand<'static>],
     /// That of the last request.
     status: &'f mut bsv_status,
 }
 
 impl Pieces for Fetcher<'_> {
-    fn fetch(&mut self, cx: &Call, column: &UsedColumn, row: usize) -> Result {
+    fn fetch(&mut self, cx: &Call, place: usize, index: usize, row: usize) -> Result<Piece> {
         let mut piece = bsv_piece::default();
         // SAFETY: the scan's caller vouches for the function and its context, and `piece` is writable.
-        *self.status = self.fetch.map_or(BSV_OK, |fetch| unsafe { fetch(self.context, column.index, row, &mut piece) });
+        *self.status = self.fetch.map_or(BSV_OK, |fetch| unsafe { fetch(self.context, index, row, &mut piece) });
         if *self.status != BSV_OK {
-            fail!(cx, Argument at row, "fetch failed with status {} for column {}", *self.status, column.index);
+            fail!(cx, Argument at row, "fetch failed with status {} for column {index}", *self.status);
         }
-        // SAFETY: the piece has just been lent, so its dictionary is NULL or a live descriptor.
-        let dictionary = unsafe { piece.column.dictionary.as_ref() }.copied();
-        self.pieces[column.slot] = HeldPiece { piece, dictionary };
-        Ok(())
+        // SAFETY: the piece has just been lent, with its dictionary's descriptor. The operand borrows only buffers, and a
+        // scan reads it only until this column's next request, or in a scan that the caller continues.
+        let operand = unsafe { descriptor::operand(cx, "piece", &piece.column, piece.column.length) };
+        self.operands[place] =
+            operand.map_err(|failed| cx.within(cx.blame(failed, row), format_args!("column {index}")))?;
+        Ok(Piece { first_row: piece.first_row, dictionary_id: piece.dictionary_id })
     }
 
-    fn piece(&self, cx: &Call, column: &UsedColumn) -> Result<Piece<'_>> {
-        let HeldPiece { piece, dictionary } = &self.pieces[column.slot];
-        let raw = bsv_column { dictionary: dictionary.as_ref().map_or(std::ptr::null(), |own| own), ..piece.column };
-        // SAFETY: a scan asks only for pieces that it has fetched, and the next request, which ends the loan of these
-        // buffers, needs `&mut self`.
-        let operand = unsafe { descriptor::operand(cx, "piece", &raw, raw.length) }?;
-        Ok(Piece { operand, first_row: piece.first_row, dictionary_id: piece.dictionary_id })
+    fn operands(&self) -> &[Operand<'_>] {
+        self.operands
     }
 }

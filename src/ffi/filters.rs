@@ -12,6 +12,7 @@ use std::ffi::c_char;
 
 const _: () = assert!(
     BSV_MAX_FILTER_NODES == filter::MAX_NODES
+        && BSV_MAX_ATTACHED_FILTERS == filter::MAX_ATTACHED
         && BSV_MAX_FILTER_DEPTH == filter::MAX_DEPTH
         && BSV_MAX_FILTER_OPERANDS == filter::MAX_OPERANDS
 );

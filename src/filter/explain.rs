@@ -2,12 +2,13 @@
 
 use crate::column::{Type, raw_bits, read};
 use crate::filter::compile::node::Shape;
-use crate::filter::compile::plan::{Kind, Leaf, Link, Plan, ROOT};
-use crate::filter::compile::program::{Source, Step, TermId};
+use crate::filter::compile::plan::Leaf;
+use crate::filter::compile::program::{Source, Step};
+use crate::filter::compile::term::{Kind, ROOT, Term, TermId, lineage};
 use crate::filter::compile::tree::Tree;
 use crate::filter::run::compiled::Filter;
+use crate::filter::run::conjunction::Conjunction;
 use crate::filter::run::evaluator::Evaluator;
-use crate::kernels::logic::Connective;
 use crate::kernels::pattern::Quoted;
 use std::fmt::{Display, Formatter, Result, from_fn};
 
@@ -16,53 +17,85 @@ const DEEPEST: usize = 32;
 
 impl Display for Filter {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        let plan = &self.plans.quickest;
-        Explainer { tree: &self.tree, plan, links: &plan.links, note: &|_, _| Ok(()) }.condition(f, ROOT, 0)
+        write_terms(f, &self.plans.quickest.terms, ROOT, 0, &|_| self, &|_, _| Ok(()))
     }
 }
 
 impl Display for Evaluator {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        let plan = &self.filter.plans.quickest;
-        let note = &|f: &mut Formatter, term: TermId| {
-            let measurement = self.order.measurement(term);
+        let Conjunction { parts, order, .. } = &self.conjunction;
+        let outline = &order.outline;
+        let note = &|f: &mut Formatter, id: TermId| {
+            let term = outline.term(id);
+            let part = &parts[usize::from(term.part)];
+            if let Some(attachment) = part.attachment.filter(|_| term.parent == Some(outline.conjunction)) {
+                write!(f, "  -- slot {}", attachment.slot)?;
+                if attachment.is_optional {
+                    f.write_str(if order.paused().any(|root| root == id) {
+                        ", optional, paused"
+                    } else {
+                        ", optional"
+                    })?;
+                }
+            }
+            let measurement = order.measurement(id);
             if measurement.is_known() {
                 write!(f, "  -- {:.2} ns a row, decides {:.1}%", measurement.cost, 100.0 * measurement.decided)?;
             }
-            match plan.term(term).table.and_then(|table| self.tables.state(table as usize)) {
+            match term.table.and_then(|table| part.tables.state(table as usize)) {
                 Some(state) => write!(f, "  -- {} of {} entries tested", state.tested(), state.entries()),
                 None => Ok(()),
             }
         };
-        Explainer { tree: &self.filter.tree, plan, links: &self.order.links, note }.condition(f, ROOT, 0)
+        let filter_of = &|term: &Term| &*parts[usize::from(term.part)].filter;
+        let root = if parts.len() == 1 { ROOT } else { outline.conjunction };
+        write_terms(f, &outline.terms, root, 0, filter_of, note)?;
+        order.paused().try_for_each(|root| write_terms(f, &outline.terms, root, 1, filter_of, note))
+    }
+}
+
+/// Writes `root`, at this `depth`, and the terms under it. `note` writes what ends a term's line.
+fn write_terms<'f>(
+    f: &mut Formatter,
+    terms: &[Term],
+    root: TermId,
+    depth: usize,
+    filter_of: &dyn Fn(&Term) -> &'f Filter,
+    note: &dyn Fn(&mut Formatter, TermId) -> Result,
+) -> Result {
+    let (mut id, mut depth) = (root, depth);
+    loop {
+        let term = &terms[id as usize];
+        match term.kind {
+            Kind::Leaf(leaf) => {
+                let filter = filter_of(term);
+                Explainer { filter, tree: &filter.tree }.leaf(f, &filter.plans.quickest.leaves[leaf as usize], depth)?
+            }
+            Kind::Group(_) => write!(f, "{}{}", indent(depth), if term.is_or() { "OR" } else { "AND" })?,
+        }
+        note(f, id)?;
+        writeln!(f)?;
+        if let Some(first) = term.first {
+            (id, depth) = (first, depth + 1);
+            continue;
+        }
+        let mut outward = lineage(terms, id).take_while(|&id| id != root).enumerate();
+        let Some(next) = outward.find_map(|(up, id)| Some((terms[id as usize].next?, depth - up))) else {
+            return Ok(());
+        };
+        (id, depth) = next;
     }
 }
 
 struct Explainer<'e> {
+    filter: &'e Filter,
     tree: &'e Tree,
-    plan: &'e Plan,
-    links: &'e [Link],
-    /// Writes what ends a term's line.
-    note: &'e dyn Fn(&mut Formatter, TermId) -> Result,
 }
 
 impl Explainer<'_> {
-    fn condition(&self, f: &mut Formatter, root: TermId, outer_depth: usize) -> Result {
-        let mut next = Some(root);
-        while let Some(id) = next {
-            let term = self.plan.term(id);
-            let depth = outer_depth + term.depth as usize;
-            match term.kind {
-                Kind::Leaf(leaf) => self.leaf(f, &self.plan.leaves[leaf as usize], depth)?,
-                Kind::Group(Connective::Or) => write!(f, "{}OR", indent(depth))?,
-                Kind::Group(_) => write!(f, "{}AND", indent(depth))?,
-            }
-            (self.note)(f, id)?;
-            writeln!(f)?;
-            let mut lineage = std::iter::successors(Some(id), |&term| self.plan.term(term).parent);
-            next = self.links[id as usize].first.or_else(|| lineage.find_map(|term| self.links[term as usize].next));
-        }
-        Ok(())
+    /// A condition within a function's argument.
+    fn condition(&self, f: &mut Formatter, root: TermId, depth: usize) -> Result {
+        write_terms(f, &self.filter.plans.quickest.terms, root, depth, &|_| self.filter, &|_, _| Ok(()))
     }
 
     fn leaf(&self, f: &mut Formatter, leaf: &Leaf, depth: usize) -> Result {

@@ -17,11 +17,11 @@ mod prune;
 mod run;
 
 pub use compile::columns::UsedColumn;
-pub use compile::limits::{MAX_DEPTH, MAX_NODES, MAX_OPERANDS};
+pub use compile::limits::{MAX_ATTACHED, MAX_DEPTH, MAX_NODES, MAX_OPERANDS};
 pub use compile::node::NodeId;
 pub use compile::tree::{Tree, check_size};
 pub use prune::Statistics;
 pub use run::compiled::Filter;
 pub use run::evaluator::Evaluator;
-pub use run::inputs::Batch;
-pub use run::scan::{Piece, Pieces};
+pub use run::inputs::{Batch, absent};
+pub use run::scan::{Piece, Pieces, Start};

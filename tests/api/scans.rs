@@ -126,3 +126,21 @@ fn pruning_reads_each_statistic() {
     let short = Statistics { nulls: Some(Column::numbers(&[0i64])), ..Statistics::default() };
     refused(prune(x.is_null(), &[short]), ErrorKind::Argument, "nulls");
 }
+
+#[test]
+fn a_scan_goes_on_with_a_tighter_filter_and_borrows_its_pages_again() {
+    let (mut evaluator, mut sources) = (evaluator(), sources(Ok));
+    let refusal = evaluator.continue_scan(&mut sources, 10, None);
+    assert!(matches!(refusal, Err(Failure::Filter(error)) if error.to_string().contains("no scan to continue")));
+    evaluator.scan(&mut sources, 0, None).expect("no rows");
+    for first in (0..ROWS).step_by(500) {
+        let most = 100 - first as i32 / 250;
+        evaluator.attach(0, &Filter::new(&Expr::column(1, Type::I32).lt(most)).expect("a comparison")).expect("a slot");
+        sources.iter_mut().for_each(|source| source.buffer = Vec::new());
+        let mask = evaluator.continue_scan(&mut sources, 500, None).expect("good pages");
+        let expected = passing().filter(|&row| (first..first + 500).contains(&row) && value(1, row) < most);
+        assert!(mask.indices().map(|row| first + row).eq(expected));
+    }
+    evaluator.detach(0).expect("a slot");
+    assert!(evaluator.scan(&mut sources, ROWS, None).expect("good pages").indices().eq(passing()));
+}

@@ -33,26 +33,26 @@ fn against(lhs: Operand, op: u32, number: i128) -> Rc<Tree> {
     Tree::test(TY, Predicate::Compare { op, flags: 0 }, vec![lhs, Operand::Literal(TY.of_int(number))])
 }
 
-fn column(index: usize, op: u32, number: i128) -> Rc<Tree> {
+pub fn column(index: usize, op: u32, number: i128) -> Rc<Tree> {
     against(Operand::Column(index), op, number)
 }
 
 /// `100 / column > 7`
-fn division(index: usize) -> Rc<Tree> {
+pub fn division(index: usize) -> Rc<Tree> {
     let sides = Rc::new([Operand::Literal(TY.of_int(100)), Operand::Column(index)]);
     against(Operand::Arithmetic { op: BSV_DIVIDE, flags: 0, sides }, BSV_GT, 7)
 }
 
 /// The filter is freed at once, since the evaluator shares it.
-fn evaluator_of(tree: &Tree) -> Evaluator {
+pub fn evaluator_of(tree: &Tree) -> Evaluator {
     Evaluator::new(&tree.compile(&mut Rng::seeded(0)).unwrap()).unwrap()
 }
 
-fn numbers(values: impl IntoIterator<Item = i128>) -> Column {
+pub fn numbers(values: impl IntoIterator<Item = i128>) -> Column {
     Column::of(&mut Rng::seeded(0), TY, Layout::Flat, &ints(TY, values))
 }
 
-fn coded(codes: &Column, entries: &Column) -> bsv_column {
+pub fn coded(codes: &Column, entries: &Column) -> bsv_column {
     bsv_column { dictionary: &entries.raw, ..codes.raw }
 }
 
@@ -71,15 +71,19 @@ fn run(evaluator: &Evaluator, columns: &[bsv_column], ids: &[u64], limit: Limit)
     Ok((passing(&answer, rows), allocations))
 }
 
-fn rows_of(evaluator: &Evaluator, columns: &[bsv_column], ids: &[u64]) -> Vec<usize> {
+pub fn rows_of(evaluator: &Evaluator, columns: &[bsv_column], ids: &[u64]) -> Vec<usize> {
     run(evaluator, columns, ids, Limit::None).unwrap().0
 }
 
 fn scan_with(evaluator: &Evaluator, rows: usize, fetch: Fetch) -> Outcome<Vec<usize>> {
+    scan_flagged(evaluator, rows, 0, fetch)
+}
+
+pub fn scan_flagged(evaluator: &Evaluator, rows: usize, flags: u32, fetch: Fetch) -> Outcome<Vec<usize>> {
     // A scan writes each block as it goes, so `Call`'s check that a refusal wrote nothing doesn't apply.
     let (mut values, mut validity) = (vec![0_u8; rows.div_ceil(64) * 8], vec![0_u8; rows.div_ceil(64) * 8]);
     let out = bsv_output { values: values.as_mut_ptr().cast(), validity: validity.as_mut_ptr().cast(), capacity: rows };
-    let tail = |error| Tail { flags: 0, selection: std::ptr::null(), out: &out, error };
+    let tail = |error| Tail { flags, selection: std::ptr::null(), out: &out, error };
     attempt(|error| evaluator.scan(rows, tail(error), fetch))?;
     Ok((0..rows).filter(|row| values[row / 8] >> (row % 8) & 1 == 1).collect())
 }
@@ -127,7 +131,7 @@ fn an_entry_that_no_live_row_uses_cannot_fail() {
 
 /// Runs the batch until the first term of the plan holds `wanted`.
 #[track_caller]
-fn run_until_first(evaluator: &Evaluator, batch: &[bsv_column], expected: &[usize], wanted: &str) {
+pub fn run_until_first(evaluator: &Evaluator, batch: &[bsv_column], expected: &[usize], wanted: &str) {
     let is_learnt = (0..20_000).any(|_| {
         assert_eq!(rows_of(evaluator, batch, &[]), expected);
         evaluator.explain().lines().nth(1).is_some_and(|line| line.contains(wanted))

@@ -16,6 +16,7 @@ mod support;
 mod arguments;
 mod arithmetic;
 mod arrow;
+mod attach;
 mod bad_data;
 mod cases;
 mod compact;

@@ -73,6 +73,12 @@ impl Call {
         outcome.map(|()| Answer { before, after })
     }
 
+    /// Whether `answer` has this truth, before negation, for a selected row.
+    pub fn shows(&self, answer: &Answer, row: usize, truth: Truth) -> bool {
+        bit(&answer.after[0], row) == (truth == Some(self.flags & BSV_NEGATE == 0))
+            && (!self.three_valued || bit(&answer.after[1], row) == truth.is_some())
+    }
+
     /// The first row, or bit past the last, at which `answer` is wrong. `truths` are before negation.
     pub fn first_wrong(&self, answer: &Answer, truths: &[Truth]) -> Option<(usize, String)> {
         let outputs = 1 + usize::from(self.three_valued);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bitsieve::*;
 
-use super::abi::{Handle, Outcome, Tail};
+use super::abi::{Handle, Outcome, Tail, attempt};
 use super::allocator::unmetered;
 use super::column::{Column, Layout, Shape};
 use super::rng::Rng;
@@ -18,6 +18,12 @@ impl Evaluator {
     pub fn new(filter: &Handle<bsv_filter>) -> Outcome<Self> {
         // SAFETY: the filter is alive.
         Handle::new(bsv_evaluator_free, |out, error| unsafe { bsv_evaluator_new(filter.raw, out, error) }).map(Self)
+    }
+
+    pub fn attach(&self, slot: usize, filter: Option<&Handle<bsv_filter>>, flags: u32) -> Outcome {
+        let filter = filter.map_or(std::ptr::null(), |filter| filter.raw.cast_const());
+        // SAFETY: the evaluator and the filter are alive.
+        attempt(|error| unsafe { bsv_evaluator_attach(self.0.raw, slot, filter, flags, error) })
     }
 
     /// `ids` is empty, or has one for each column.

@@ -64,6 +64,12 @@ impl Columns {
         self.used.partition_point(|column| column.index < index)
     }
 
+    /// A column's type, with the unit that a node gives it or else 0.
+    pub fn declared(&self, column: &UsedColumn) -> DataType {
+        let mut declarations = self.declarations[column.first..].iter().take_while(|it| it.index == column.index);
+        DataType { ty: column.ty, unit: declarations.find_map(|it| declared_unit(it.data_type)).unwrap_or(0) }
+    }
+
     /// Refuses a column of a batch that isn't what the filter was built for.
     #[inline(always)]
     pub fn check(&self, cx: &Call, column: &UsedColumn, found: DataType) -> Result {

@@ -5,6 +5,8 @@ pub const MAX_NODES: usize = 1 << 20;
 pub const MAX_DEPTH: usize = 1000;
 /// Computed values that wait at once.
 pub const MAX_OPERANDS: usize = 16;
+/// The slots of an evaluator for attached filters.
+pub const MAX_ATTACHED: usize = 64;
 /// Conditions within the arguments of functions within conditions. Only these recurse, at up to 5 KiB of
 /// stack a level.
 pub const MAX_NESTED_CONDITIONS: usize = 8;

@@ -10,4 +10,5 @@ pub mod prepared;
 pub mod program;
 pub mod ranking;
 pub mod rewrites;
+pub mod term;
 pub mod tree;

@@ -5,11 +5,11 @@ use super::draft::{self, Draft, Test};
 use super::limits::{ARENA_WORDS, MAX_NESTED_CONDITIONS};
 use super::node::{NodeId, Summary, present};
 use super::prepared::Prepared;
-use super::program::{Compiler, Program, Source, TermId};
+use super::program::{Compiler, Program, Source};
 use super::rewrites::{self, Budget};
+use super::term::{Kind, Term, TermId};
 use super::tree::Tree;
 use crate::call::{Call, Result, fail};
-use crate::kernels::logic::Connective;
 
 /// The words for each word of rows that the widest decoded operand takes.
 pub const MOST_DECODED_WORDS: usize = 8 * 16;
@@ -17,46 +17,10 @@ pub const MOST_DECODED_WORDS: usize = 8 * 16;
 pub struct Plan {
     /// The root is first.
     pub terms: Vec<Term>,
-    /// The order to run the terms in, one for each.
-    pub links: Vec<Link>,
     pub leaves: Vec<Leaf>,
     /// The terms that get a table of answers when their column has a dictionary, with the column's slot.
     pub tables: Vec<(TermId, u32)>,
     pub footprint: Footprint,
-}
-
-pub const ROOT: TermId = 0;
-
-pub struct Term {
-    pub kind: Kind,
-    /// `None` for the root, and for the condition in a function's argument.
-    pub parent: Option<TermId>,
-    /// The groups around it.
-    pub depth: u32,
-    /// Its index in [`Plan::tables`].
-    pub table: Option<u32>,
-    pub written: u32,
-    pub cost: u32,
-}
-
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Group(Connective),
-    /// Its index in [`Plan::leaves`].
-    Leaf(u32),
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Link {
-    /// The first term of a group.
-    pub first: Option<TermId>,
-    /// The next term of the same group.
-    pub next: Option<TermId>,
-}
-
-/// The terms of a group, in the order that they run.
-pub fn terms_of(links: &[Link], group: TermId) -> impl Iterator<Item = TermId> {
-    std::iter::successors(links[group as usize].first, |&term| links[term as usize].next)
 }
 
 pub struct Leaf {
@@ -108,13 +72,8 @@ pub struct Planner<'p> {
 
 impl Planner<'_> {
     pub fn plan(&mut self, cx: &Call, root: NodeId) -> Result<Plan> {
-        let mut plan = Plan {
-            terms: Vec::new(),
-            links: Vec::new(),
-            leaves: Vec::new(),
-            tables: Vec::new(),
-            footprint: Footprint::default(),
-        };
+        let mut plan =
+            Plan { terms: Vec::new(), leaves: Vec::new(), tables: Vec::new(), footprint: Footprint::default() };
         plan.footprint = self.add_condition(cx, &mut plan, root, 0)?;
         if plan.footprint.masks + plan.footprint.of_leaves(MOST_DECODED_WORDS) > ARENA_WORDS {
             fail!(
@@ -146,13 +105,12 @@ impl Planner<'_> {
             for draft::Term { kind, summary, written } in std::mem::take(&mut draft.groups[group].terms) {
                 let id = plan.terms.len() as TermId;
                 let table = if allows_tables { self.add_table(cx, plan, id, &kind, &summary)? } else { None };
-                // A leaf's index is known only after the conditions in it have been added.
-                let term = Term { kind: Kind::Leaf(0), parent, depth, table, written, cost: summary.cost };
+                // Its kind is set below, since a leaf's index is known only after the conditions in it have been added.
+                let term = Term { parent, depth, table, written, cost: summary.cost, ..Term::TRUE };
                 cx.push(&mut plan.terms, term)?;
-                cx.push(&mut plan.links, Link::default())?;
                 match (previous.replace(id), parent) {
-                    (Some(previous), _) => plan.links[previous as usize].next = Some(id),
-                    (None, Some(parent)) => plan.links[parent as usize].first = Some(id),
+                    (Some(previous), _) => plan.terms[previous as usize].next = Some(id),
+                    (None, Some(parent)) => plan.terms[parent as usize].first = Some(id),
                     (None, None) => {}
                 }
                 plan.terms[id as usize].kind = match kind {
@@ -239,11 +197,12 @@ impl Plan {
     }
 
     /// The columns that must be at hand to start on a term.
-    pub fn slots(&self, id: TermId) -> &[u32] {
-        match (self.leaf(id), self.term(id).table) {
-            (Some(leaf), _) => &leaf.program.slots,
-            (None, Some(table)) => std::slice::from_ref(&self.tables[table as usize].1),
-            (None, None) => &[],
+    #[inline(always)]
+    pub fn slots(&self, term: &Term) -> &[u32] {
+        match (term.kind, term.table) {
+            (Kind::Leaf(index), _) => &self.leaves[index as usize].program.slots,
+            (Kind::Group(_), Some(table)) => std::slice::from_ref(&self.tables[table as usize].1),
+            (Kind::Group(_), None) => &[],
         }
     }
 }

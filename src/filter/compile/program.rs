@@ -7,13 +7,11 @@
 use super::columns::Columns;
 use super::limits::MAX_OPERANDS;
 use super::node::{NodeId, Shape, present};
+use super::term::TermId;
 use super::tree::Tree;
 use crate::call::{Call, Result, fail};
 use crate::column::Type;
 use crate::kernels::functions::Function;
-
-/// The index of a term in its plan.
-pub type TermId = u32;
 
 /// The bytes of a computed string, which is a view.
 const VIEW_WIDTH: usize = 16;

@@ -7,11 +7,13 @@
 //! it would decide in front is unknown. So a term that might beat those ahead of it is sometimes tried in front for one
 //! block. Such trials get only a small share of the time.
 
+use super::measurement::{Measurement, Sample};
+use super::outline::Outline;
+use super::pause::Pause;
 use crate::call::{Call, Result};
 use crate::driver::words;
-use crate::filter::compile::plan::{Link, Plan, ROOT, terms_of};
-use crate::filter::compile::program::TermId;
 use crate::filter::compile::ranking::{self, Ranked};
+use crate::filter::compile::term::{Term, TermId, lineage, terms_of};
 use std::time::Instant;
 
 /// Roughly the nanoseconds that sampling adds for each term.
@@ -19,68 +21,19 @@ const SAMPLE_NANOS: f32 = 100.0;
 /// Samples are spaced so that they add a hundredth to the time, after the first few.
 const SAMPLE_SPACING: f32 = 100.0;
 const FIRST_SAMPLES: u64 = 4;
-/// One sample can raise a cost only this much, since the thread may have been interrupted.
-const MOST_RISE: f32 = 1.5;
 /// An order is replaced only by one that is expected to take at most this share of its time.
 const WORTH_CHANGING: f32 = 0.9;
 /// A term is tried in front if those ahead of it take this many times what it might.
 const WORTH_TRYING: f32 = 1.5;
-/// Trials get half of the time at first. That halves with each, down to one part in this many.
-const LEAST_TRIAL_SHARE: f32 = 64.0;
-/// Nanoseconds for each unit of a term's estimated cost, on a quick CPU.
-const NANOS_A_COST: f32 = 0.005;
+/// Trials get one part in this many of the time at first. That halves with each, down to the last.
+const FIRST_TRIAL_SHARE: f32 = 2.0;
+const LAST_TRIAL_SHARE: f32 = 64.0;
+/// Nanoseconds for each unit of a term's estimated cost, on a quick CPU, and how many times longer it may really take.
+const NANOS_PER_COST: f32 = 0.005;
+const ESTIMATE_ERROR: f32 = 8.0;
 /// A term that decides no row is ranked as if it decided this share, and one that has had no rows behind all of those.
 const LEAST_DECIDED: f32 = 1e-4;
 const UNMEASURED_RANK: f32 = 1e20;
-
-#[derive(Clone, Copy, Default)]
-pub struct Measurement {
-    /// The nanoseconds that a row takes.
-    pub cost: f32,
-    /// The share of its rows that it decides.
-    pub decided: f32,
-    /// The share of its group's rows that it had when `cost` was taken: 0 until it has been.
-    density: f32,
-    /// The nanoseconds a row that fetching its columns takes.
-    fetch_cost: f32,
-    /// Whether it has failed ahead of its place as written.
-    is_guarded: bool,
-    /// The number of the last sample that tried it in front.
-    tried: u64,
-    /// The number of the last sample that reached it, and what that saw.
-    sample: u64,
-    started: u64,
-    nanos: f32,
-    rows: usize,
-    rows_left: usize,
-}
-
-impl Measurement {
-    pub fn is_known(&self) -> bool {
-        self.density != 0.0
-    }
-
-    fn full_cost(&self) -> f32 {
-        self.cost + self.fetch_cost
-    }
-
-    /// Takes in a sample in which it had this share of its group's rows.
-    fn update(&mut self, density: f32) {
-        let rows = self.rows as f32;
-        let cost = self.nanos / rows;
-        let decided = 1.0 - self.rows_left as f32 / rows;
-        // A few rows say little.
-        let weight = if self.is_known() { 0.5 * rows / (rows + 64.0) } else { 1.0 };
-        self.decided += weight * (decided - self.decided);
-        // A vector loop takes as long for few rows as for many, so a sparser sample only gives an upper bound.
-        if !self.is_known() || density >= self.density / 2.0 {
-            self.cost = if self.is_known() { cost.min(MOST_RISE * self.cost) } else { cost };
-            self.density = density.max(self.density);
-        } else {
-            self.cost = cost.min(self.cost);
-        }
-    }
-}
 
 /// A term that might be better in front.
 #[derive(Clone, Copy)]
@@ -90,20 +43,33 @@ struct Candidate {
     nanos: f32,
 }
 
+/// An attached filter that may be paused.
+struct Optional {
+    root: TermId,
+    pause: Pause,
+}
+
 pub struct Order {
-    pub links: Vec<Link>,
+    pub outline: Outline,
+    /// By term.
     measurements: Vec<Measurement>,
-    /// The groups that this sample has opened, and room to sort one. Both have their full capacity from the start.
+    optional: Vec<Optional>,
+    /// False while a call needs every row exact.
+    may_pause: bool,
+    /// The groups that this sample has opened, and room to sort one. Both have room for every term.
     opened: Vec<TermId>,
     ranked: Vec<Ranked>,
     epoch: Instant,
     /// The time spent fetching, which the clock leaves out.
-    paused_nanos: u64,
-    sample: u64,
+    fetch_nanos: u64,
+    /// The rows of all walks so far, and that count at the last sample, at the next, and at the next end of a pause.
+    rows: u64,
+    last_sample: u64,
+    next_sample: u64,
+    next_resume: u64,
+    samples: u64,
     is_sampling: bool,
     terms_sampled: usize,
-    rows_since_sample: usize,
-    rows_between_samples: usize,
     /// The term that is in front on trial.
     trial: Option<TermId>,
     trial_share: f32,
@@ -111,44 +77,150 @@ pub struct Order {
     credit: f32,
 }
 
+/// Making an order, and attaching to it.
 impl Order {
-    pub fn new(cx: &Call, plan: &Plan) -> Result<Self> {
+    pub fn new(cx: &Call, plan: &[Term]) -> Result<Self> {
+        let outline = Outline::new(cx, plan)?;
         let mut order = Self {
-            links: cx.copied(&plan.links)?,
-            measurements: cx.filled(Measurement::default(), plan.terms.len())?,
+            measurements: cx.filled(Measurement::default(), outline.terms.len())?,
+            outline,
+            optional: Vec::new(),
+            may_pause: true,
             opened: Vec::new(),
             ranked: Vec::new(),
             epoch: Instant::now(),
-            paused_nanos: 0,
-            sample: 0,
+            fetch_nanos: 0,
+            rows: 0,
+            last_sample: 0,
+            next_sample: 0,
+            next_resume: u64::MAX,
+            samples: 0,
             is_sampling: false,
             terms_sampled: 0,
-            rows_since_sample: 0,
-            rows_between_samples: 0,
             trial: None,
-            trial_share: 2.0,
+            trial_share: FIRST_TRIAL_SHARE,
             credit: 0.0,
         };
-        cx.reserve(&mut order.opened, plan.terms.len())?;
-        cx.reserve(&mut order.ranked, plan.terms.len())?;
+        order.reserve(cx, 0)?;
         Ok(order)
     }
 
+    /// Makes room to append a part of this many terms.
+    pub fn reserve(&mut self, cx: &Call, terms: usize) -> Result {
+        let all = self.outline.terms.len() + terms;
+        self.opened.clear();
+        self.ranked.clear();
+        cx.reserve(&mut self.opened, all)?;
+        cx.reserve(&mut self.ranked, all)?;
+        cx.reserve(&mut self.outline.terms, terms)?;
+        cx.reserve(&mut self.measurements, terms)?;
+        cx.reserve(&mut self.optional, usize::from(terms != 0))
+    }
+
+    /// Adds a plan's terms behind the others. The next walk measures them.
+    pub fn append(&mut self, plan: &[Term], is_optional: bool) {
+        let root = self.outline.append(plan);
+        self.measurements.resize(self.outline.terms.len(), Measurement::default());
+        self.optional.extend(is_optional.then_some(Optional { root, pause: Pause::default() }));
+        self.next_sample = 0;
+        self.trial_share = FIRST_TRIAL_SHARE;
+    }
+
+    pub fn remove(&mut self, part: u8) {
+        self.cancel_trial();
+        let removed = self.outline.remove(part);
+        self.measurements.drain(removed.clone());
+        self.optional.retain(|optional| optional.root as usize != removed.start);
+        for optional in self.optional.iter_mut().filter(|optional| optional.root as usize >= removed.end) {
+            optional.root -= removed.len() as TermId;
+        }
+    }
+
+    /// A part has been replaced by one with the same terms, which takes over its place and its measurements.
+    pub fn renew(&mut self, part: u8) {
+        let root = self.outline.part(part).start as TermId;
+        self.outline.count_as_written_last(root);
+        for optional in self.optional.iter_mut().filter(|optional| optional.root == root) {
+            optional.pause.shorten(self.rows);
+        }
+        self.schedule_resume();
+    }
+}
+
+/// Pausing optional filters.
+impl Order {
+    /// The roots of the filters that are paused.
+    pub fn paused(&self) -> impl Iterator<Item = TermId> {
+        self.optional.iter().filter(|optional| optional.pause.until.is_some()).map(|optional| optional.root)
+    }
+
+    /// Says whether the walks to come may let failing rows through.
+    #[inline(always)]
+    pub fn allow_pauses(&mut self, may_pause: bool) {
+        self.may_pause = may_pause;
+        if !may_pause {
+            self.resume(u64::MAX);
+        }
+    }
+
+    /// Counts `rows` that need no walk, unless a pause would end among them. Says whether it did.
+    #[inline(always)]
+    pub fn skip(&mut self, rows: usize) -> bool {
+        let after = self.rows.saturating_add(rows as u64);
+        if after < self.next_resume {
+            self.rows = after;
+        }
+        after < self.next_resume
+    }
+
+    /// Puts back the filters whose pauses end by this count of rows, to be measured afresh.
+    #[cold]
+    fn resume(&mut self, rows: u64) {
+        for Optional { root, pause } in &mut self.optional {
+            if pause.until.take_if(|until| *until <= rows).is_some() {
+                self.outline.link_last(*root);
+                self.measurements[*root as usize].density = 0.0;
+                self.next_sample = 0;
+            }
+        }
+        self.schedule_resume();
+    }
+
+    fn pause_the_useless(&mut self) {
+        for Optional { root, pause } in &mut self.optional {
+            let measurement = &self.measurements[*root as usize];
+            if measurement.latest.number == self.samples && pause.judge(measurement, self.rows) {
+                self.outline.unlink(*root);
+            }
+        }
+        self.schedule_resume();
+    }
+
+    fn schedule_resume(&mut self) {
+        self.next_resume = self.optional.iter().filter_map(|optional| optional.pause.until).min().unwrap_or(u64::MAX);
+    }
+}
+
+/// Watching walks.
+impl Order {
     pub fn measurement(&self, term: TermId) -> &Measurement {
         &self.measurements[term as usize]
     }
 
     pub fn now(&self) -> u64 {
-        self.epoch.elapsed().as_nanos() as u64 - self.paused_nanos
+        self.epoch.elapsed().as_nanos() as u64 - self.fetch_nanos
     }
 
     /// Starts a walk of `rows` rows.
     #[inline(always)]
     pub fn begin(&mut self, rows: usize) {
-        self.rows_since_sample = self.rows_since_sample.saturating_add(rows);
-        self.is_sampling = self.rows_since_sample >= self.rows_between_samples;
+        self.rows += rows as u64;
+        if self.rows >= self.next_resume {
+            self.resume(self.rows);
+        }
+        self.is_sampling = self.rows >= self.next_sample;
         if self.is_sampling {
-            self.sample += 1;
+            self.samples += 1;
             self.terms_sampled = 0;
             self.opened.clear();
         }
@@ -161,10 +233,9 @@ impl Order {
 
     /// In a sample, a term is about to see the `selected` rows.
     pub fn enter(&mut self, cx: &Call, term: TermId, selected: &[u64]) {
-        let rows = words::count(cx, selected);
-        let started = self.now();
-        let own = &mut self.measurements[term as usize];
-        *own = Measurement { sample: self.sample, started, rows, ..*own };
+        let rows = words::count(cx, selected) as u32;
+        self.measurements[term as usize].latest =
+            Sample { number: self.samples, started: self.now(), nanos: 0.0, rows };
         self.terms_sampled += 1;
     }
 
@@ -174,157 +245,155 @@ impl Order {
     }
 
     /// In a sample, a term has left these rows of its group undecided.
-    pub fn leave(&mut self, cx: &Call, plan: &Plan, term: TermId, undecided: &[u64]) {
+    pub fn leave(&mut self, cx: &Call, term: TermId, undecided: &[u64]) {
         let now = self.now();
-        let group_rows = plan.term(term).parent.map_or(0, |group| self.measurement(group).rows);
-        let own = &mut self.measurements[term as usize];
-        own.nanos = (now - own.started).max(1) as f32;
-        own.rows_left = words::count(cx, undecided);
-        if own.rows != 0 {
-            own.update(own.rows as f32 / group_rows as f32);
+        let group_rows = self.outline.term(term).parent.map_or(0, |group| self.measurement(group).latest.rows);
+        let measurement = &mut self.measurements[term as usize];
+        measurement.latest.nanos = (now - measurement.latest.started).max(1) as f32;
+        if measurement.latest.rows != 0 {
+            measurement.update(group_rows, words::count(cx, undecided));
         }
     }
 
     /// A piece of `rows` rows has been fetched for a term, since the time `started`.
-    pub fn fetched(&mut self, plan: &Plan, term: TermId, started: u64, rows: usize) {
+    pub fn fetched(&mut self, term: TermId, started: u64, rows: usize) {
         let nanos = self.now() - started;
-        self.paused_nanos += nanos;
-        for term in lineage(plan, term) {
+        self.fetch_nanos += nanos;
+        for term in lineage(&self.outline.terms, term) {
             self.measurements[term as usize].fetch_cost = nanos as f32 / rows as f32;
         }
     }
 
     /// Ends a walk of `rows` rows that came to its end.
     #[inline(always)]
-    pub fn end(&mut self, plan: &Plan, rows: usize) {
+    pub fn end(&mut self, rows: usize) {
         if self.is_sampling {
-            self.learn(plan, rows);
+            self.learn(rows);
         }
     }
 
     /// A term has failed. From now on it stays behind all that were written before it, which may be its guards.
-    pub fn guard(&mut self, plan: &Plan, term: TermId) {
-        self.trial = None;
-        for term in lineage(plan, term) {
+    pub fn guard(&mut self, mut term: TermId) {
+        self.cancel_trial();
+        while let Some(group) = self.outline.term(term).parent {
             self.measurements[term as usize].is_guarded = true;
-            if let Some(group) = plan.term(term).parent {
-                self.rank(plan, group);
-                self.adopt(group);
-            }
+            self.rank(group);
+            self.adopt(group);
+            term = group;
         }
     }
 
     /// Ends any trial early, and says whether there was one.
-    pub fn cancel_trial(&mut self, plan: &Plan) -> bool {
-        let Some(group) = self.trial.take().and_then(|term| plan.term(term).parent) else { return false };
-        self.rank(plan, group);
+    pub fn cancel_trial(&mut self) -> bool {
+        let Some(group) = self.trial.take().and_then(|term| self.outline.term(term).parent) else { return false };
+        self.rank(group);
         self.adopt(group);
         true
     }
+}
 
+/// Learning from a sample.
+impl Order {
     #[inline(never)]
-    fn learn(&mut self, plan: &Plan, rows: usize) {
-        let nanos_a_row = (self.now() - self.measurement(ROOT).started).max(1) as f32 / rows as f32;
+    fn learn(&mut self, rows: usize) {
+        let started = self.measurement(self.outline.root()).latest.started;
+        let nanos_per_row = (self.now() - started).max(1) as f32 / rows as f32;
         let sample_nanos = SAMPLE_NANOS * self.terms_sampled as f32;
-        let tried_group = self.trial.take().and_then(|term| plan.term(term).parent);
-        if tried_group.is_none() {
-            self.credit += nanos_a_row * self.rows_since_sample as f32 / self.trial_share;
+        let was_trial = self.trial.take().is_some();
+        if !was_trial {
+            self.credit += nanos_per_row * (self.rows - self.last_sample) as f32 / self.trial_share;
+        }
+        if self.may_pause {
+            self.pause_the_useless();
         }
         let mut candidate = None;
         for index in 0..self.opened.len() {
             let group = self.opened[index];
-            self.find_candidate(plan, group, &mut candidate);
-            self.sort(plan, group);
+            self.find_candidate(group, &mut candidate);
+            self.sort(group);
         }
 
-        self.rows_since_sample = 0;
         // The time of a trial says nothing of the blocks to come.
-        let is_due = self.sample < FIRST_SAMPLES || tried_group.is_some();
-        self.rows_between_samples = if is_due { 0 } else { (SAMPLE_SPACING * sample_nanos / nanos_a_row) as usize };
-        if let Some(Candidate { term, nanos }) = candidate.filter(|_| tried_group.is_none())
+        let is_due = self.samples < FIRST_SAMPLES || was_trial;
+        let spacing = if is_due { 0 } else { (SAMPLE_SPACING * sample_nanos / nanos_per_row) as u64 };
+        self.last_sample = self.rows;
+        self.next_sample = self.rows.saturating_add(spacing);
+        if let Some(Candidate { term, nanos }) = candidate.filter(|_| !was_trial)
             && self.credit >= nanos + 2.0 * sample_nanos
         {
             self.credit = 0.0;
-            self.trial_share = LEAST_TRIAL_SHARE.min(2.0 * self.trial_share);
-            self.rows_between_samples = 0;
-            self.try_in_front(plan, term);
+            self.trial_share = LAST_TRIAL_SHARE.min(2.0 * self.trial_share);
+            self.next_sample = 0;
+            self.try_in_front(term);
         }
     }
 
     /// Keeps in `best` the candidate that has waited longest.
-    fn find_candidate(&self, plan: &Plan, group: TermId, best: &mut Option<Candidate>) {
-        let group_rows = self.measurement(group).rows as f32;
+    fn find_candidate(&self, group: TermId, best: &mut Option<Candidate>) {
+        let group_rows = self.measurement(group).latest.rows as f32;
         let mut nanos_ahead = 0.0;
-        for term in terms_of(&self.links, group) {
-            let own = self.measurement(term);
-            let estimate = NANOS_A_COST * plan.term(term).cost as f32;
-            let (least, most) =
-                if own.is_known() { (own.cost * own.density, own.cost) } else { (estimate, 8.0 * estimate) };
-            let is_older = best.is_none_or(|best| own.tried < self.measurement(best.term).tried);
-            if is_older && !own.is_guarded && WORTH_TRYING * least * group_rows < nanos_ahead {
+        for term in terms_of(&self.outline.terms, group) {
+            let measured = self.measurement(term);
+            let estimate = NANOS_PER_COST * self.outline.term(term).cost as f32;
+            let (least, most) = match measured.is_known() {
+                true => (measured.cost * measured.density, measured.cost),
+                false => (estimate, ESTIMATE_ERROR * estimate),
+            };
+            let is_older = best.is_none_or(|best| measured.tried < self.measurement(best.term).tried);
+            if is_older && !measured.is_guarded && WORTH_TRYING * least * group_rows < nanos_ahead {
                 *best = Some(Candidate { term, nanos: most * group_rows });
             }
-            if own.sample == self.sample {
-                nanos_ahead += own.nanos;
+            if measured.latest.number == self.samples {
+                nanos_ahead += measured.latest.nanos;
             }
         }
     }
 
-    fn try_in_front(&mut self, plan: &Plan, term: TermId) {
-        let Some(group) = plan.term(term).parent else { return };
-        self.rank(plan, group);
+    fn try_in_front(&mut self, term: TermId) {
+        let Some(group) = self.outline.term(term).parent else { return };
+        self.rank(group);
         let place = self.ranked.iter().position(|ranked| ranked.id == term).unwrap_or(0);
         self.ranked[..=place].rotate_right(1);
         self.adopt(group);
-        self.measurements[term as usize].tried = self.sample;
+        self.measurements[term as usize].tried = self.samples;
         self.trial = Some(term);
     }
 
-    fn sort(&mut self, plan: &Plan, group: TermId) {
-        self.rank(plan, group);
-        let current = self.expected_cost(terms_of(&self.links, group));
+    fn sort(&mut self, group: TermId) {
+        self.rank(group);
+        let current = self.expected_cost(terms_of(&self.outline.terms, group));
         if self.expected_cost(self.ranked.iter().map(|ranked| ranked.id)) < WORTH_CHANGING * current {
             self.adopt(group);
         }
     }
 
-    /// The nanoseconds a row of terms in this order, if each decides rows regardless of the others.
+    /// The nanoseconds per row of terms in this order, if each decides rows regardless of the others.
     fn expected_cost(&self, terms: impl Iterator<Item = TermId>) -> f32 {
         let mut total = 0.0;
         let mut undecided = 1.0;
-        for own in terms.map(|term| self.measurement(term)) {
-            total += undecided * own.full_cost();
-            undecided *= 1.0 - own.decided;
+        for measured in terms.map(|term| self.measurement(term)) {
+            total += undecided * measured.full_cost();
+            undecided *= 1.0 - measured.decided;
         }
         total
     }
 
     /// Leaves the terms of a group in `ranked`, best first.
-    fn rank(&mut self, plan: &Plan, group: TermId) {
+    fn rank(&mut self, group: TermId) {
         self.ranked.clear();
-        for id in terms_of(&self.links, group) {
-            let own = &self.measurements[id as usize];
-            let rank = match own.is_known() {
-                true => own.full_cost() / own.decided.max(LEAST_DECIDED),
-                false => UNMEASURED_RANK * (1.0 + plan.term(id).cost as f32),
+        for id in terms_of(&self.outline.terms, group) {
+            let (term, measured) = (self.outline.term(id), &self.measurements[id as usize]);
+            let rank = match measured.is_known() {
+                true => measured.full_cost() / measured.decided.max(LEAST_DECIDED),
+                false => UNMEASURED_RANK * (1.0 + term.cost as f32),
             };
-            self.ranked.push(Ranked { id, written: plan.term(id).written, rank, is_guarded: own.is_guarded });
+            self.ranked.push(Ranked { id, written: term.written, rank, is_guarded: measured.is_guarded });
         }
         ranking::sort(&mut self.ranked);
     }
 
     /// Links the terms of a group as they are in `ranked`.
     fn adopt(&mut self, group: TermId) {
-        let mut next = None;
-        for ranked in self.ranked.iter().rev() {
-            self.links[ranked.id as usize].next = next;
-            next = Some(ranked.id);
-        }
-        self.links[group as usize].first = next;
+        self.outline.relink(group, self.ranked.iter().map(|ranked| ranked.id));
     }
-}
-
-/// A term and the groups around it.
-fn lineage(plan: &Plan, term: TermId) -> impl Iterator<Item = TermId> {
-    std::iter::successors(Some(term), |&term| plan.term(term).parent)
 }

@@ -56,7 +56,7 @@ const UNLIMITED_TABLES: usize = 64;
 /// 64 MiB.
 const SHARED_WORDS: usize = 8 << 20;
 /// Clearing this many words takes about as long as testing a string. A table for one call must repay that.
-const WORDS_A_ROW: usize = 64;
+const WORDS_PER_ROW: usize = 64;
 
 /// What tells one dictionary of a column from the next.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,17 +89,19 @@ pub struct HeapTables {
     dictionaries: Vec<Dictionary>,
     tables: Vec<HeapTable>,
     words: usize,
+    has_dictionaries: bool,
 }
 
 impl HeapTables {
     pub fn new(cx: &Call, slots: usize, tables: usize) -> Result<Self> {
         let dictionaries = cx.filled(Dictionary::default(), slots)?;
-        Ok(Self { dictionaries, tables: cx.filled(HeapTable::default(), tables)?, words: 0 })
+        Ok(Self { dictionaries, tables: cx.filled(HeapTable::default(), tables)?, words: 0, has_dictionaries: false })
     }
 
     /// Notes the operand that a column now has, and the id of its dictionary, or 0.
     pub fn meet(&mut self, slot: usize, operand: &Operand, id: u64) {
         let Some(entries) = operand.dictionary() else { return };
+        self.has_dictionaries = true;
         let identity = (id != 0 && operand.has_callers_dictionary()).then(|| Identity {
             id,
             entries: entries.rows,
@@ -110,6 +112,12 @@ impl HeapTables {
         if identity.is_none() || identity != dictionary.identity {
             *dictionary = Dictionary { identity, generation: dictionary.generation + 1 };
         }
+    }
+
+    /// Whether a column has ever had a dictionary. Until then, no term need ask for its table.
+    #[inline(always)]
+    pub fn has_dictionaries(&self) -> bool {
+        self.has_dictionaries
     }
 
     /// That of a table that has been used.
@@ -127,7 +135,7 @@ impl Tables for HeapTables {
             let state = if is_lasting { TableState::lasting(request.entries) } else { request.state_for_one_call(cx) };
             let growth = state.words().saturating_sub(table.words.capacity());
             let has_room = request.table < UNLIMITED_TABLES || self.words + growth <= SHARED_WORDS;
-            if !has_room || !is_lasting && state.words() / WORDS_A_ROW > request.block.expected_rows(cx) {
+            if !has_room || !is_lasting && state.words() / WORDS_PER_ROW > request.block.expected_rows(cx) {
                 return Ok(None);
             }
             table.generation = 0;

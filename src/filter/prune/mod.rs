@@ -12,8 +12,9 @@ use crate::column::{Few, Scratch};
 use crate::driver::{Job, drive};
 use crate::filter::compile::columns::UsedColumn;
 use crate::filter::compile::limits::ARENA_WORDS;
-use crate::filter::compile::plan::{Leaf, Link, ROOT};
-use crate::filter::compile::program::{Source, TermId};
+use crate::filter::compile::plan::Leaf;
+use crate::filter::compile::program::Source;
+use crate::filter::compile::term::{ROOT, Term, TermId};
 use crate::filter::run::compiled::Filter;
 use crate::filter::run::machine::each_part;
 use crate::filter::run::walk::{Question, Visit, Visitor, Walk};
@@ -40,7 +41,7 @@ impl Filter {
             each_part(cx, block, self.step, |zones, selected, truths| {
                 let mut pruner = Pruner { cx, filter: self, statistics, zones };
                 pruner.drop_contradictions(selected)?;
-                let mut walk = Walk::new(&self.plans.quickest, ROOT, selected, true, arena);
+                let mut walk = Walk::new(ROOT, selected, true, arena);
                 walk.run(cx, &mut pruner)?;
                 walk.finish(truths);
                 Ok(())
@@ -57,8 +58,8 @@ struct Pruner<'p, 'a> {
 }
 
 impl Visitor for Pruner<'_, '_> {
-    fn links(&self) -> &[Link] {
-        &self.filter.plans.quickest.links
+    fn terms(&self) -> &[Term] {
+        &self.filter.plans.quickest.terms
     }
 
     fn visit(&mut self, term: TermId, question: Question) -> Result<Visit> {

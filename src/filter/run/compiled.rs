@@ -1,19 +1,22 @@
 //! A compiled filter, and running it with all its memory on the stack.
 
 use super::inputs::{self, Batch, Inputs};
-use super::machine::{Memory, Plans, words_at_a_time};
-use crate::call::{Call, Result};
+use super::machine::{Machine, Memory, Plans, is_three_valued, run_in_steps, words_at_a_time};
+use super::walk::Walk;
+use crate::call::{Call, Result, fail};
 use crate::column::Scratch;
 use crate::driver::{BLOCK_WORDS, Job, TableState};
 use crate::filter::compile::columns::{Columns, UsedColumn};
 use crate::filter::compile::function_rewrites;
 use crate::filter::compile::limits::ARENA_WORDS;
 use crate::filter::compile::node::NodeId;
-use crate::filter::compile::plan::{Footprint, Leaf, MOST_DECODED_WORDS, Planner, ROOT};
+use crate::filter::compile::plan::{Footprint, Leaf, MOST_DECODED_WORDS, Planner};
 use crate::filter::compile::rewrites::Budget;
+use crate::filter::compile::term::ROOT;
 use crate::filter::compile::tree::Tree;
 use crate::filter::learn::tables::{STACK_TABLES, StackTables};
 use crate::kernels::text::SearchMemory;
+use crate::predicate::Predicate;
 
 /// 52 KiB: the arena, and tables of answers in what that leaves.
 const STACK_WORDS: usize = 6656;
@@ -24,6 +27,8 @@ pub struct Filter {
     pub plans: Plans,
     /// The leaves of the quickest plan that some batches' units wouldn't suit.
     checked_leaves: Vec<usize>,
+    /// Whether it tests an approximate set, and so may pass rows that an exact one would not.
+    is_approximate: bool,
     /// The words of rows that a walk takes at a time.
     pub step: usize,
 }
@@ -48,7 +53,12 @@ impl Filter {
         let is_checked = |&index: &usize| quickest.leaves[index].depends_on_units(&tree);
         let checked_leaves = cx.collect((0..quickest.leaves.len()).filter(is_checked))?;
         let step = words_at_a_time(&footprint, ARENA_WORDS);
-        Ok(Self { tree, columns, plans: Plans { quickest, as_written, footprint }, checked_leaves, step })
+        let is_approximate = as_written
+            .leaves
+            .iter()
+            .any(|leaf| matches!(&leaf.test.predicate, Predicate::In(set) if set.is_approximate()));
+        let plans = Plans { quickest, as_written, footprint };
+        Ok(Self { tree, columns, plans, checked_leaves, is_approximate, step })
     }
 
     /// The columns that it reads, ascending.
@@ -56,7 +66,15 @@ impl Filter {
         self.columns.used()
     }
 
+    /// The column with this index in a batch, if it reads it.
+    pub fn column(&self, index: usize) -> Option<&UsedColumn> {
+        self.columns().get(self.columns.slot_of(index)).filter(|column| column.index == index)
+    }
+
     pub fn run(&self, cx: &Call, batch: &Batch, job: &Job) -> Result {
+        if job.negate {
+            self.check_negation(cx)?;
+        }
         batch.open(cx, &self.tree, &self.columns, |inputs, are_direct| {
             self.check_units(cx, inputs)?;
             match self.only_test().filter(|_| are_direct) {
@@ -64,6 +82,14 @@ impl Filter {
                 None => self.run_on_stack(cx, inputs, are_direct, job),
             }
         })
+    }
+
+    /// The rows that an approximate set lets through would be lost by its negation.
+    pub fn check_negation(&self, cx: &Call) -> Result {
+        if self.is_approximate {
+            fail!(cx, Argument, "flags: a filter that tests an approximate set can't be negated");
+        }
+        Ok(())
     }
 
     /// A mismatch must show before any output is written, whichever terms the rows reach.
@@ -92,7 +118,7 @@ impl Filter {
         let mut scratch = Scratch::<STACK_WORDS>::new();
         if are_direct {
             let arena = scratch.filled(self.arena_words(job.rows, 0), 0);
-            return self.plans.run(cx, inputs, &mut Memory::default(), job, arena, self.step);
+            return self.walk(cx, inputs, None, job, arena);
         }
         let mut decoded_words = 0;
         for column in self.columns() {
@@ -108,7 +134,21 @@ impl Filter {
         }
         let arena_words = self.arena_words(most_rows, decoded_words);
         let (arena, zeros) = scratch.filled(STACK_WORDS.min(arena_words + table_words), 0).split_at_mut(arena_words);
-        let memory = &mut Memory { tables: Some(&mut StackTables::new(zeros)), ..Memory::default() };
-        self.plans.run(cx, inputs, memory, job, arena, self.step)
+        self.walk(cx, inputs, Some(&mut StackTables::new(zeros)), job, arena)
+    }
+
+    fn walk(
+        &self,
+        cx: &Call,
+        inputs: &Inputs,
+        mut tables: Option<&mut StackTables>,
+        job: &Job,
+        arena: &mut [u64],
+    ) -> Result {
+        run_in_steps(cx, job, self.step, |version, rows, selected, truths| {
+            let memory = Memory { tables: tables.as_deref_mut().map(|tables| tables as _), searches: &mut [] };
+            let walk = Walk::new(ROOT, selected, is_three_valued(job), arena);
+            Machine { cx, plan: self.plans.get(version), inputs, memory, rows }.complete(walk, truths)
+        })
     }
 }

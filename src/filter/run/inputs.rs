@@ -1,7 +1,7 @@
 //! Where the machine gets its operands from: the columns of a batch, the pieces of a scan, or a dictionary's entries.
 
 use crate::call::{Call, Result};
-use crate::column::{Column, Cursor, DataType, Few, Operand};
+use crate::column::{Column, Cursor, DataType, Few, Operand, Type, Values};
 use crate::filter::compile::columns::{Columns, UsedColumn, declared_unit};
 use crate::filter::compile::node::NodeId;
 use crate::filter::compile::tree::Tree;
@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 /// A batch's first columns are checked once a call. Any more are checked at each use, and read without a cursor.
-const CACHED_COLUMNS: usize = 24;
+pub const CACHED_COLUMNS: usize = 24;
 
 pub type ColumnSource<'s, 'a> = &'s dyn Fn(&UsedColumn) -> Result<Operand<'a>>;
 
@@ -24,7 +24,9 @@ pub struct Inputs<'i, 'a> {
     pub tree: &'i Tree,
     pub columns: &'i Columns,
     pub has_whole_integers: bool,
-    /// By slot, like the next two. Each may stop short.
+    /// For each slot, its place in the next three, which an evaluator's filters share. Empty if that is the slot itself.
+    pub places: &'i [u32],
+    /// This and the next two may stop short.
     pub cached: &'i [Operand<'a>],
     pub cursors: &'i [Cell<Cursor>],
     /// In a scan, the rows that each operand holds. Otherwise each starts at row 0.
@@ -47,9 +49,8 @@ impl<'a> Batch<'_, 'a> {
         let mut cursors = Few::<_, CACHED_COLUMNS>::new();
         let mut are_direct = true;
         for column in columns.used() {
-            let operand = (self.column)(column).map_err(|failed| columns.blame(cx, failed, column))?;
-            columns.check(cx, column, operand.data_type())?;
-            are_direct &= operand.plain().is_some_and(|plain| plain.codes.is_none());
+            let operand = self.checked(cx, columns, column)?;
+            are_direct &= is_direct(&operand);
             cached.push_if_room(operand);
         }
         if !are_direct {
@@ -59,6 +60,7 @@ impl<'a> Batch<'_, 'a> {
             tree,
             columns,
             has_whole_integers: self.has_whole_integers,
+            places: &[],
             cached: cached.items(),
             cursors: Cell::from_mut(cursors.items_mut()).as_slice_of_cells(),
             pieces: &[],
@@ -66,13 +68,32 @@ impl<'a> Batch<'_, 'a> {
         };
         body(&inputs, are_direct)
     }
+
+    /// One of a filter's `columns`, if it is what the filter was built for.
+    #[inline(always)]
+    pub fn checked(&self, cx: &Call, columns: &Columns, column: &UsedColumn) -> Result<Operand<'a>> {
+        let operand = (self.column)(column).map_err(|failed| columns.blame(cx, failed, column))?;
+        columns.check(cx, column, operand.data_type())?;
+        Ok(operand)
+    }
 }
 
 impl<'a> Inputs<'_, 'a> {
+    /// The same operands, for another of an evaluator's filters.
+    #[inline(always)]
+    pub fn for_part<'p>(&'p self, tree: &'p Tree, columns: &'p Columns, places: &'p [u32]) -> Inputs<'p, 'a> {
+        Inputs { tree, columns, places, ..*self }
+    }
+
+    #[inline(always)]
+    fn place(&self, slot: u32) -> usize {
+        *self.places.get(slot as usize).unwrap_or(&slot) as usize
+    }
+
     /// `spare` holds it if it isn't cached.
     #[inline(always)]
     pub fn operand<'o>(&'o self, slot: u32, spare: &'o mut Option<Operand<'a>>) -> Result<&'o Operand<'a>> {
-        match self.cached.get(slot as usize) {
+        match self.cached.get(self.place(slot)) {
             Some(operand) => Ok(operand),
             None => Ok(spare.insert((self.uncached)(&self.columns.used()[slot as usize])?)),
         }
@@ -80,19 +101,20 @@ impl<'a> Inputs<'_, 'a> {
 
     /// The numbers that an operand has for some of the job's rows.
     #[inline(always)]
-    pub fn own_rows(&self, slot: u32, rows: &Range<usize>) -> Range<usize> {
-        let first = self.pieces.get(slot as usize).map_or(0, |piece| piece.start);
+    pub fn rows_in_piece(&self, slot: u32, rows: &Range<usize>) -> Range<usize> {
+        let first = self.pieces.get(self.place(slot)).map_or(0, |piece| piece.start);
         rows.start - first..rows.end - first
     }
 
-    /// The first of these columns whose piece ends before `rows` do.
+    /// In a scan, the place of the first of these columns whose piece ends before `rows` do.
     #[inline(always)]
-    pub fn missing(&self, slots: &[u32], rows: &Range<usize>) -> Option<u32> {
-        slots.iter().copied().find(|&slot| self.pieces.get(slot as usize).is_some_and(|piece| piece.end < rows.end))
+    pub fn missing(&self, slots: &[u32], rows: &Range<usize>) -> Option<usize> {
+        let mut places = slots.iter().map(|&slot| self.place(slot));
+        places.find(|&place| self.pieces.get(place).is_some_and(|piece| piece.end < rows.end))
     }
 
     pub fn with_cursor<T>(&self, slot: u32, body: impl FnOnce(&mut Cursor) -> T) -> T {
-        let kept = self.cursors.get(slot as usize);
+        let kept = self.cursors.get(self.place(slot));
         let mut cursor = kept.map(Cell::get).unwrap_or_default();
         let result = body(&mut cursor);
         kept.inspect(|kept| kept.set(cursor));
@@ -122,17 +144,29 @@ impl<'a> Inputs<'_, 'a> {
     {
         let spare = &mut None;
         let operand = self.operand(slot, spare)?;
-        let rows = self.own_rows(slot, rows);
+        let rows = self.rows_in_piece(slot, rows);
         match operand.plain().filter(|_| scratch.is_none() || operand.scratch_width() == 0) {
             Some(column) if column.rows == rows.len() => Ok(*column),
             Some(column) => Ok(column.slice(rows.start, rows.len())),
             None => {
-                let own = scratch.as_mut().and_then(|free| free.split_off_mut(..decoded_words(operand) * live.len()));
-                let own = bytemuck::cast_slice_mut(own.expect("the leaf's footprint has room for it"));
-                self.with_cursor(slot, |cursor| operand.read(cx, cursor, rows, live, own))
+                let room = scratch.as_mut().and_then(|free| free.split_off_mut(..decoded_words(operand) * live.len()));
+                let room = bytemuck::cast_slice_mut(room.expect("the leaf's footprint has room for it"));
+                self.with_cursor(slot, |cursor| operand.read(cx, cursor, rows, live, room))
             }
         }
     }
+}
+
+/// Whether a kernel can take it as it is, with neither a table nor decoding.
+#[inline(always)]
+pub fn is_direct(operand: &Operand) -> bool {
+    operand.plain().is_some_and(|column| column.codes.is_none())
+}
+
+/// What fills the place of a column that isn't at hand.
+#[inline(always)]
+pub fn absent() -> Operand<'static> {
+    Operand::Plain(Column::new("no column", DataType::raw(Type::Null), 0, Values::Null))
 }
 
 /// The scratch that reading an operand takes, in words for each word of rows. It is 0 only if reading is slicing.

@@ -203,12 +203,12 @@ impl Prepared {
     fn run(&self, cx: &Call, inputs: &Inputs, rows: &Range<usize>, job: &Job) -> Option<()> {
         let [spare, other_spare] = &mut [None, None];
         let column = inputs.operand(self.slot, spare).ok()?.plain()?;
-        let flat = column.flat(inputs.own_rows(self.slot, rows).start, job.rows)?;
+        let flat = column.flat(inputs.rows_in_piece(self.slot, rows).start, job.rows)?;
         let mut other_flat = None;
         let mut other_unit = 0;
         if let Some(slot) = self.other_slot {
             let other = inputs.operand(slot, other_spare).ok()?.plain()?;
-            other_flat = Some(other.flat(inputs.own_rows(slot, rows).start, job.rows)?);
+            other_flat = Some(other.flat(inputs.rows_in_piece(slot, rows).start, job.rows)?);
             other_unit = other.unit;
         }
         let holds = match self.units {

@@ -6,18 +6,16 @@ use super::walk::{Question, Visit, Visitor, Walk};
 use crate::call::{Call, Result, Status};
 use crate::column::{Column, Operand};
 use crate::driver::{BLOCK_WORDS, Block, CodedBlock, Job, drive, words};
-use crate::filter::compile::plan::{Footprint, Kind, Link, MOST_DECODED_WORDS, Plan, ROOT};
-use crate::filter::compile::program::TermId;
-use crate::filter::learn::order::Order;
+use crate::filter::compile::plan::{Footprint, MOST_DECODED_WORDS, Plan};
+use crate::filter::compile::term::{Kind, Term, TermId};
 use crate::filter::learn::tables::{Request, Tables};
 use crate::kernels::text::SearchMemory;
 use std::ops::Range;
 
-/// What outlives a block. An evaluator has all of it, and a single call at most tables.
+/// What outlives a block. An evaluator has both, and a single call at most tables.
 #[derive(Default)]
 pub struct Memory<'m> {
     pub tables: Option<&'m mut dyn Tables>,
-    pub order: Option<&'m mut Order>,
     /// By leaf.
     pub searches: &'m mut [SearchMemory],
 }
@@ -26,84 +24,63 @@ pub struct Machine<'v, 'm, 'a> {
     pub cx: &'v Call,
     pub plan: &'v Plan,
     pub inputs: &'v Inputs<'v, 'a>,
-    pub memory: &'v mut Memory<'m>,
-    /// Those of the job that the walk is on.
+    pub memory: Memory<'m>,
+    /// The rows that the walk is on.
     pub rows: Range<usize>,
 }
 
 impl Visitor for Machine<'_, '_, '_> {
     #[inline(always)]
-    fn links(&self) -> &[Link] {
-        self.memory.order.as_ref().map_or(&self.plan.links, |order| &order.links)
+    fn terms(&self) -> &[Term] {
+        &self.plan.terms
     }
 
     #[inline(always)]
-    fn visit(&mut self, id: TermId, mut question: Question) -> Result<Visit> {
+    fn visit(&mut self, id: TermId, question: Question) -> Result<Visit> {
+        self.answer(self.plan.term(id), question)
+    }
+}
+
+impl Machine<'_, '_, '_> {
+    /// Answers a term of the plan, or says that it is a group to be opened.
+    #[inline(always)]
+    pub fn answer(&mut self, term: &Term, mut question: Question) -> Result<Visit> {
         let Self { cx, plan, inputs, .. } = *self;
-        if !inputs.pieces.is_empty() && inputs.missing(plan.slots(id), &self.rows).is_some() {
-            return Ok(Visit::Pause);
-        }
-        if let Some(order) = self.sampler() {
-            order.enter(cx, id, question.selected);
-        }
-        let term = plan.term(id);
         if let (Some(table), Some(_)) = (term.table, &self.memory.tables)
-            && self.answer_by_table(id, table as usize, &mut question)?
+            && self.answer_by_table(table as usize, &mut question)?
         {
             return Ok(Visit::Answered);
         }
-        let Kind::Leaf(leaf) = term.kind else {
-            self.sampler().into_iter().for_each(|order| order.open(id));
-            return Ok(Visit::Open);
-        };
+        let Kind::Leaf(leaf) = term.kind else { return Ok(Visit::Open) };
         let forgetful = &mut SearchMemory::default();
         let search = self.memory.searches.get_mut(leaf as usize).unwrap_or(forgetful);
         let conditions = &|root, rows, selected: &mut _, truths: &mut _, is_three_valued, scratch: &mut _| {
-            let walk = Walk::new(plan, root, selected, is_three_valued, scratch);
-            Machine { cx, plan, inputs, memory: &mut Memory::default(), rows }.complete(walk, truths)
+            let walk = Walk::new(root, selected, is_three_valued, scratch);
+            Machine { cx, plan, inputs, memory: Memory::default(), rows }.complete(walk, truths)
         };
         plan.leaves[leaf as usize].answer(cx, inputs, &self.rows, question, search, conditions)?;
         Ok(Visit::Answered)
     }
 
-    #[inline(always)]
-    fn leave(&mut self, term: TermId, undecided: &[u64]) {
-        let Self { cx, plan, .. } = *self;
-        if let Some(order) = self.sampler() {
-            order.leave(cx, plan, term, undecided);
-        }
-    }
-}
-
-impl Machine<'_, '_, '_> {
-    #[inline(always)]
-    fn sampler(&mut self) -> Option<&mut Order> {
-        self.memory.order.as_deref_mut().filter(|order| order.is_sampling())
-    }
-
-    /// Takes a walk that can't pause to its end. See [`Walk::finish`] for its answer.
+    /// Takes a walk to its end. See [`Walk::finish`] for its answer.
     #[inline(never)]
-    fn complete(&mut self, mut walk: Walk, truths: &mut [u64]) -> Result {
-        let cx = self.cx;
-        if let Err(failed) = walk.run(cx, self) {
-            self.memory.order.iter_mut().for_each(|order| order.guard(self.plan, walk.term));
-            return Err(failed);
-        }
+    pub fn complete(&mut self, mut walk: Walk, truths: &mut [u64]) -> Result {
+        walk.run(self.cx, self)?;
         walk.finish(truths);
         Ok(())
     }
 
     /// Says whether it could.
     #[inline(never)]
-    fn answer_by_table(&mut self, term: TermId, table: usize, question: &mut Question) -> Result<bool> {
+    fn answer_by_table(&mut self, table: usize, question: &mut Question) -> Result<bool> {
         let Self { cx, plan, inputs, .. } = *self;
-        let slot = plan.tables[table].1;
+        let (term, slot) = plan.tables[table];
         let spare = &mut None;
         let operand = inputs.operand(slot, spare)?;
         let (Some(entries), Some(tables)) = (operand.dictionary(), &mut self.memory.tables) else { return Ok(false) };
         let Question { selected, truths, nulls, scratch } = question;
         inputs.with_cursor(slot, |cursor| {
-            let block = &mut CodedBlock { operand, cursor, rows: inputs.own_rows(slot, &self.rows), selected };
+            let block = &mut CodedBlock { operand, cursor, rows: inputs.rows_in_piece(slot, &self.rows), selected };
             let request =
                 Request { table, slot: slot as usize, entries: &entries, block, is_three_valued: nulls.is_some() };
             let Some(mut table) = tables.get(cx, &request)? else { return Ok(false) };
@@ -132,8 +109,8 @@ fn test_entries(
     let step = words_at_a_time(&Footprint { masks, ..plan.footprint }, arena.len());
     drive(cx, job, &[], &mut |block| {
         each_part(cx, block, step, |rows, selected, truths| {
-            let walk = Walk::new(plan, term, selected, job.out.has_validity(), arena);
-            Machine { cx, plan, inputs, memory: &mut Memory::default(), rows }.complete(walk, truths)
+            let walk = Walk::new(term, selected, job.out.has_validity(), arena);
+            Machine { cx, plan, inputs, memory: Memory::default(), rows }.complete(walk, truths)
         })
     })
 }
@@ -174,36 +151,45 @@ pub struct Plans {
     pub footprint: Footprint,
 }
 
+/// One of the two [`Plans`].
+#[derive(Clone, Copy, PartialEq)]
+pub enum Version {
+    Quickest,
+    AsWritten,
+}
+
 impl Plans {
-    /// Runs the quickest plan on whole columns, `step` words at a time. An error may come of its order, so the rows are
-    /// then run again as written.
-    pub fn run(
-        &self,
-        cx: &Call,
-        inputs: &Inputs,
-        memory: &mut Memory,
-        job: &Job,
-        arena: &mut [u64],
-        step: usize,
-    ) -> Result {
-        let is_three_valued = job.negate || job.out.has_validity();
-        drive(cx, job, &[], &mut |block| {
-            each_part(cx, block, step, |rows, selected, truths| {
-                let plan = &self.quickest;
-                memory.order.iter_mut().for_each(|order| order.begin(rows.len()));
-                let walk = Walk::new(plan, ROOT, selected, is_three_valued, arena);
-                let Err(failed) = (Machine { cx, plan, inputs, memory, rows: rows.clone() }).complete(walk, truths)
-                else {
-                    memory.order.iter_mut().for_each(|order| order.end(plan, rows.len()));
-                    return Ok(());
-                };
-                if cx.report(failed).status == Status::Memory {
-                    return Err(cx.out_of_memory());
-                }
-                let plan = &self.as_written;
-                let walk = Walk::new(plan, ROOT, selected, is_three_valued, arena);
-                Machine { cx, plan, inputs, memory: &mut Memory::default(), rows }.complete(walk, truths)
-            })
-        })
+    #[inline(always)]
+    pub fn get(&self, version: Version) -> &Plan {
+        match version {
+            Version::Quickest => &self.quickest,
+            Version::AsWritten => &self.as_written,
+        }
     }
+}
+
+/// Has `walk` answer each `step` words of the job by the quickest plan, as [`each_part`] describes. An error may come of
+/// that plan's order, so the rows are then run again as written.
+#[inline(always)]
+pub fn run_in_steps(
+    cx: &Call,
+    job: &Job,
+    step: usize,
+    mut walk: impl FnMut(Version, Range<usize>, &mut [u64], &mut [u64]) -> Result,
+) -> Result {
+    drive(cx, job, &[], &mut |block| {
+        each_part(cx, block, step, |rows, selected, truths| {
+            let Err(failed) = walk(Version::Quickest, rows.clone(), selected, truths) else { return Ok(()) };
+            if cx.report(failed).status == Status::Memory {
+                return Err(cx.out_of_memory());
+            }
+            walk(Version::AsWritten, rows, selected, truths)
+        })
+    })
+}
+
+/// A `WHERE` mask may take NULL as FALSE, unless it is negated.
+#[inline(always)]
+pub fn is_three_valued(job: &Job) -> bool {
+    job.negate || job.out.has_validity()
 }

@@ -8,9 +8,7 @@
 
 use crate::call::{Call, Result};
 use crate::driver::words;
-use crate::filter::compile::plan::{Kind, Link, Plan};
-use crate::filter::compile::program::TermId;
-use crate::kernels::logic::Connective;
+use crate::filter::compile::term::{Term, TermId};
 use crate::simd::dispatch;
 
 /// The rows that a term is asked about, and room for its answer.
@@ -32,7 +30,7 @@ pub enum Visit {
 }
 
 pub trait Visitor {
-    fn links(&self) -> &[Link];
+    fn terms(&self) -> &[Term];
 
     fn visit(&mut self, term: TermId, question: Question) -> Result<Visit>;
 
@@ -41,10 +39,11 @@ pub trait Visitor {
 }
 
 pub struct Walk<'w> {
-    pub plan: &'w Plan,
-    root: TermId,
     /// The term that is next, or that paused or failed.
     pub term: TermId,
+    /// The groups that are open around that term.
+    level: usize,
+    is_root_or: bool,
     is_three_valued: bool,
     selected: &'w mut [u64],
     truths: &'w mut [u64],
@@ -55,23 +54,17 @@ pub struct Walk<'w> {
 
 impl<'w> Walk<'w> {
     #[inline(always)]
-    pub fn new(
-        plan: &'w Plan,
-        root: TermId,
-        selected: &'w mut [u64],
-        is_three_valued: bool,
-        arena: &'w mut [u64],
-    ) -> Self {
+    pub fn new(root: TermId, selected: &'w mut [u64], is_three_valued: bool, arena: &'w mut [u64]) -> Self {
         let (truths, arena) = arena.split_at_mut(selected.len());
         let (nulls, arena) = arena.split_at_mut(selected.len());
-        Self { plan, root, term: root, is_three_valued, selected, truths, nulls, arena }
+        Self { term: root, level: 0, is_root_or: false, is_three_valued, selected, truths, nulls, arena }
     }
 
     /// Goes on until the root is answered, and says whether it is: if not, the visitor paused.
     pub fn run(&mut self, cx: &Call, visitor: &mut impl Visitor) -> Result<bool> {
         let words = self.selected.len();
         loop {
-            let level = self.level();
+            let level = self.level;
             let (groups, scratch) = self.arena.split_at_mut(2 * words * level);
             let selected =
                 if level == 0 { &mut *self.selected } else { &mut groups[2 * words * (level - 1)..][..words] };
@@ -85,11 +78,14 @@ impl<'w> Walk<'w> {
                     if self.is_three_valued {
                         scratch[words..2 * words].fill(0);
                     }
-                    if let Some(first) = visitor.links()[self.term as usize].first {
+                    let group = &visitor.terms()[self.term as usize];
+                    self.is_root_or |= level == 0 && group.is_or();
+                    if let Some(first) = group.first {
                         self.term = first;
+                        self.level += 1;
                         continue;
                     }
-                    self.close(cx);
+                    self.close(cx, group.is_or());
                 }
             }
             if !self.advance(cx, visitor) {
@@ -100,32 +96,32 @@ impl<'w> Walk<'w> {
 
     /// Gives the current term's answer to its group, and moves to the next term that has rows. False at the end.
     fn advance(&mut self, cx: &Call, visitor: &mut impl Visitor) -> bool {
-        while let Some(group) = self.plan.term(self.term).parent.filter(|_| self.term != self.root) {
+        while let Some(group) = visitor.terms()[self.term as usize].parent.filter(|_| self.level != 0) {
             let words = self.selected.len();
-            let start = 2 * words * (self.level() - 1);
-            let is_or = self.is_or(group);
+            let start = 2 * words * (self.level - 1);
+            let is_or = visitor.terms()[group as usize].is_or();
             let (undecided, group_nulls) = self.arena[start..start + 2 * words].split_at_mut(words);
             let nulls = self.is_three_valued.then_some((&*self.nulls, group_nulls));
             let has_rows = narrow(cx, undecided, is_or, self.truths, nulls);
             visitor.leave(self.term, undecided);
-            if let Some(next) = visitor.links()[self.term as usize].next.filter(|_| has_rows) {
+            if let Some(next) = visitor.terms()[self.term as usize].next.filter(|_| has_rows) {
                 self.term = next;
                 return true;
             }
             self.term = group;
-            self.close(cx);
+            self.level -= 1;
+            self.close(cx, is_or);
         }
         false
     }
 
     /// Makes an answer of the masks of the current term, a group.
-    fn close(&mut self, cx: &Call) {
+    fn close(&mut self, cx: &Call, is_or: bool) {
         let words = self.selected.len();
-        let level = self.level();
-        let is_or = self.is_or(self.term);
-        let (outer, own) = self.arena.split_at(2 * words * level);
+        let level = self.level;
+        let (outer, masks) = self.arena.split_at(2 * words * level);
         let entered = if level == 0 { &*self.selected } else { &outer[2 * words * (level - 1)..][..words] };
-        let (undecided, group_nulls) = own[..2 * words].split_at(words);
+        let (undecided, group_nulls) = masks[..2 * words].split_at(words);
         dispatch!(cx.without_downclocking(), |_s| {
             self.truths.copy_from_slice(undecided);
             if is_or {
@@ -137,17 +133,6 @@ impl<'w> Walk<'w> {
                 words::combine(self.truths, self.nulls, |truth, null| truth & !null);
             }
         });
-    }
-
-    /// The groups that are open around the current term.
-    #[inline(always)]
-    fn level(&self) -> usize {
-        (self.plan.term(self.term).depth - self.plan.term(self.root).depth) as usize
-    }
-
-    #[inline(always)]
-    fn is_or(&self, group: TermId) -> bool {
-        matches!(self.plan.term(group).kind, Kind::Group(Connective::Or))
     }
 
     /// After the end: the rows that are TRUE, among others that aren't selected, and those that are NULL.
@@ -166,12 +151,12 @@ impl<'w> Walk<'w> {
 
     /// After a pause: the rows that the current term is to see.
     pub fn waiting(&self) -> &[u64] {
-        self.undecided_at(self.level())
+        self.undecided_at(self.level)
     }
 
     /// After a pause or a failure: the rows that the root has not decided, and its answer for the others.
     pub fn undecided(&self) -> (&[u64], bool) {
-        (self.undecided_at(self.level().min(1)), self.is_or(self.root))
+        (self.undecided_at(self.level.min(1)), self.is_root_or)
     }
 
     fn undecided_at(&self, level: usize) -> &[u64] {

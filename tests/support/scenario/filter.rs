@@ -161,6 +161,12 @@ impl Grower<'_> {
 
 /// A random tree, and a table for it with garbage in the rows that aren't `live`.
 pub fn draw(rng: &mut Rng, live: &[bool]) -> (Rc<Tree>, Vec<Column>) {
+    let (mut trees, table) = draw_many(rng, live, 1);
+    (trees.remove(0), table)
+}
+
+/// The same for `count` trees over one table.
+pub fn draw_many(rng: &mut Rng, live: &[bool], count: usize) -> (Vec<Rc<Tree>>, Vec<Column>) {
     let rows = live.len();
     let (mut groups, mut table) = (Vec::new(), Vec::new());
     for _ in 0..rng.between(1, 3) {
@@ -183,8 +189,9 @@ pub fn draw(rng: &mut Rng, live: &[bool]) -> (Rc<Tree>, Vec<Column>) {
         }
     }
     let clauses = Clauses { table: &table, columns: &columns };
-    let tree = Grower { groups, clauses, grown: Vec::new(), arithmetic_odds }.tree(rng, depth);
-    (tree, table)
+    let mut grower = Grower { groups, clauses, grown: Vec::new(), arithmetic_odds };
+    let trees = (0..count).map(|_| grower.tree(rng, depth)).collect();
+    (trees, table)
 }
 
 /// What runs a filter.
