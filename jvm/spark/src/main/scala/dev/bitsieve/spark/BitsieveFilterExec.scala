@@ -61,7 +61,8 @@ private[spark] final case class BitsieveFilterExec(conditions: Seq[Expression], 
   }
 
   // Generated code takes its input as an untyped iterator, as it does for Spark's own batches.
-  override def inputRDDs(): Seq[RDD[InternalRow]] = Seq(selections().asInstanceOf[RDD[InternalRow]])
+  // A union asks for this before anything has waited for our subqueries, which `executeQuery` does.
+  override def inputRDDs(): Seq[RDD[InternalRow]] = Seq(executeQuery(selections()).asInstanceOf[RDD[InternalRow]])
 
   override def needCopyResult: Boolean = false
 
@@ -149,7 +150,7 @@ private[spark] final case class BitsieveFilterExec(conditions: Seq[Expression], 
          |      ${tests.mkString("\n")}
          |      $rows[$passed++] = $row;
          |    }
-         |  } catch (Exception $failure) {
+         |  } catch (Throwable $failure) {
          |    $selection.fail($rows[$i], $failure);
          |  }
          |  $selection.endStep($passed);

@@ -3,8 +3,7 @@ package dev.bitsieve.spark
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
-import org.apache.spark.sql.execution.{FilterExec, WholeStageCodegenExec}
+import org.apache.spark.sql.execution.FilterExec
 
 /**
  * @param written
@@ -52,8 +51,7 @@ private[spark] final case class ConjunctSplit(conjuncts: Seq[Conjunct], source: 
 
 private[spark] object ConjunctSplit extends PredicateHelper {
 
-  /** @param hasLimit whether the query may stop before it has read all of a batch */
-  def of(filter: FilterExec, scan: Scan, hasLimit: Boolean): ConjunctSplit = {
+  def of(filter: FilterExec, scan: Scan, surroundings: Surroundings): ConjunctSplit = {
     val judged = inExecutionOrder(filter).map { written =>
       val resolved = scan.resolve(written)
       val verdict = Translator.needs(resolved, scan.plan.output).flatMap { needs =>
@@ -61,7 +59,7 @@ private[spark] object ConjunctSplit extends PredicateHelper {
       }
       Conjunct(written, resolved, verdict)
     }
-    val reachable = firstBarrier(filter, judged.map(_.resolved), hasLimit).fold(judged) { case (index, reason) =>
+    val reachable = firstBarrier(filter, judged, surroundings).fold(judged) { case (index, reason) =>
       judged.take(index) ++ judged.drop(index).map(_.leave(reason))
     }
     val runs = runsOf(reachable)(_.isNative == _.isNative)
@@ -99,27 +97,21 @@ private[spark] object ConjunctSplit extends PredicateHelper {
   }
 
   /** The first conjunct that must stay in Spark's own filter, with all that follow it, and why. */
-  private def firstBarrier(filter: FilterExec, conjuncts: Seq[Expression], hasLimit: Boolean): Option[(Int, String)] = {
+  private def firstBarrier(filter: FilterExec, judged: Seq[Conjunct], surroundings: Surroundings): Option[(Int, String)] = {
+    val conjuncts = judged.map(_.resolved)
     def first(test: Expression => Boolean) = Some(conjuncts.indexWhere(test)).filter(_ >= 0)
     val barriers = Seq(
-      first(Failures.possibleIn).filterNot(_ => runsAsGeneratedCode(filter)).map(_ => 0) ->
-        "another conjunct can fail, and without whole-stage code Spark shows it rows that this one drops",
+      first(Failures.possibleIn).filterNot(_ => surroundings.runsAsGeneratedCode(filter)).map(_ => 0) ->
+        "a conjunct can fail, and Spark may run it without whole-stage code, which shows it other rows",
       first(!_.deterministic) ->
         "it follows a conjunct that is not deterministic",
       // A step runs on a whole batch, of which the limit may need only a few rows.
-      first(_.exists(_.isInstanceOf[UserDefinedExpression])).filter(_ => hasLimit) ->
-        "it follows a user's function in a query with a LIMIT",
+      Some(judged.indexWhere(c => !c.isNative && Failures.isUnbounded(c.resolved))).filter(_ >= 0 && surroundings.hasLimit) ->
+        "it follows a user's function or one of Spark's regular expressions in a query with a LIMIT",
       Failures.firstSharingWork(conjuncts) ->
         "it holds or follows a repeated expression that can fail, which Spark computes once")
     barriers.collect { case (Some(index), reason) => index -> reason }.sortBy(_._1).headOption
   }
-
-  /** Outside whole-stage code, the right of an AND also sees the rows whose left is NULL. */
-  private def runsAsGeneratedCode(filter: FilterExec): Boolean =
-    filter.conf.wholeStageEnabled &&
-      !filter.conf.getConfString("spark.sql.codegen.factoryMode", "FALLBACK").equalsIgnoreCase("NO_CODEGEN") &&
-      !WholeStageCodegenExec.isTooManyFields(filter.conf, filter.schema) &&
-      !filter.condition.exists(node => node.isInstanceOf[CodegenFallback] && !node.isInstanceOf[LeafExpression])
 
   /** Judges a run of conjuncts that bitsieve could take. One after Spark's costs a pass over the rows. */
   private def whyNotWorthIt(run: Seq[Needs], isFirst: Boolean): Option[String] =

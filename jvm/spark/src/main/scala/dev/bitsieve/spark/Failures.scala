@@ -9,6 +9,12 @@ private[spark] object Failures {
 
   def possibleIn(expression: Expression): Boolean = expression.exists(possibleAt)
 
+  /** Whether one row can have effects, or take any time at all, as a regular expression that backtracks can. */
+  def isUnbounded(expression: Expression): Boolean = expression.exists {
+    case _: UserDefinedExpression | _: RLike | _: RegExpExtractBase | _: RegExpReplace | _: StringSplit => true
+    case _ => false
+  }
+
   /**
    * The index of the first conjunct that must stay in Spark's own filter because it shares work.
    *

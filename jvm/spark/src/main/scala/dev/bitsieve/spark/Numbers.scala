@@ -26,6 +26,8 @@ private[spark] final class Numbers(state: TranslationState, operand: Expression 
     case e: IntegralDivide => binary(e, e.evalMode)(_.divide(_, _: _*))
     case e: Remainder => binary(e, e.evalMode)(_.remainder(_, _: _*))
     case e: BitwiseAnd => operand(e.left).bitAnd(operand(e.right))
+    case e @ (_: UnaryMinus | _: Abs) if hasOver(NegatedDigits, e.dataType) =>
+      refuse(s"Spark rounds a decimal to $NegatedDigits digits as it changes its sign")
     case e: UnaryMinus if e.dataType.isInstanceOf[NumericType] =>
       val number = operand(e.child)
       checked(operand(Literal.default(e.dataType)).subtract(number, NULL_ON_ERROR), number)
@@ -98,6 +100,14 @@ private object Numbers {
 
   /** Every integer of this many digits is a double. */
   private val DoubleDigits = 15
+
+  /** Spark negates a decimal through Scala's `BigDecimal`, which keeps this many digits. */
+  private val NegatedDigits = 34
+
+  private def hasOver(digits: Int, dataType: DataType): Boolean = dataType match {
+    case decimal: DecimalType => decimal.precision > digits
+    case _ => false
+  }
 
   /** Matches an integer type, and gives the digits that Spark allows it as a decimal. */
   private object Integer {

@@ -31,7 +31,7 @@ private[spark] final class RowFilter(conditions: Seq[Expression], columns: Seq[A
         index += 1
       }
     } catch {
-      case failure: Exception => selection.fail(rows(index), failure)
+      case failure: Throwable => selection.fail(rows(index), failure)
     }
     selection.endStep(passed)
   }

@@ -28,11 +28,11 @@ private[spark] object ReplaceFilters extends Rule[SparkPlan] {
   private val Examined = TreeNodeTag[Unit]("bitsieve.examined")
 
   override def apply(plan: SparkPlan): SparkPlan = {
-    lazy val hasLimit = plan.exists(_.isInstanceOf[LimitExec])
+    lazy val surroundings = new Surroundings(plan)
     plan.transformUp {
       case filter: FilterExec if filter.getTagValue(Examined).isEmpty && setting(Enabled, default = true) =>
         val explains = setting(Explain, default = false)
-        Support.attempt(replace(filter, hasLimit, explains)).flatten.getOrElse(examined(filter))
+        Support.attempt(replace(filter, surroundings, explains)).flatten.getOrElse(examined(filter))
     }
   }
 
@@ -49,21 +49,26 @@ private[spark] object ReplaceFilters extends Rule[SparkPlan] {
     filter
   }
 
-  private def replace(filter: FilterExec, hasLimit: Boolean, explains: Boolean): Option[SparkPlan] = {
-    val split = Scan.under(filter).map(scan => scan -> ConjunctSplit.of(filter, scan, hasLimit))
+  private def replace(filter: FilterExec, surroundings: Surroundings, explains: Boolean): Option[SparkPlan] = {
+    val split = Scan.under(filter).map(scan => scan -> ConjunctSplit.of(filter, scan, surroundings))
     if (explains) Log.logger.warn(Explanation.of(filter, split.map(_._2)))
     split.toOption.collect { case (scan, conjuncts) if conjuncts.steps.nonEmpty => rebuild(filter, scan, conjuncts) }
   }
 
   private def rebuild(filter: FilterExec, scan: Scan, split: ConjunctSplit): SparkPlan = {
-    val ours = BitsieveFilterExec(split.steps.map(_.condition), split.steps.map(_.native), scan.plan)
-    ours.copyTagsFrom(filter)
-    val below = scan.projection.fold[SparkPlan](ours)(project(_, ours))
+    // Adaptive execution replaces the logical filter by the highest operator that links to it. Spark copies the link
+    // only to an operator that has no tag yet, so each of ours gets it first.
+    def linked[T <: SparkPlan](operator: T): T = {
+      operator.copyTagsFrom(filter)
+      operator
+    }
+    val ours = linked(BitsieveFilterExec(split.steps.map(_.condition), split.steps.map(_.native), scan.plan))
+    val below = scan.projection.fold[SparkPlan](ours)(projection => linked(project(projection, ours)))
     // The operators above rely on the nulls that the filter promised to drop.
     val promised = filter.output.zip(below.output).collect {
       case (wanted, column) if column.nullable && !wanted.nullable => IsNotNull(column)
     }
-    (split.rest ++ promised).distinct.reduceOption(And).fold(below)(rest => examined(FilterExec(rest, below)))
+    (split.rest ++ promised).distinct.reduceOption(And).fold(below)(rest => examined(linked(FilterExec(rest, below))))
   }
 
   private def project(projection: ProjectExec, ours: SparkPlan): SparkPlan = {
@@ -72,9 +77,7 @@ private[spark] object ReplaceFilters extends Rule[SparkPlan] {
       case column: Attribute if notNull(column.exprId) => column.withNullability(false)
       case other => other
     }
-    val moved = ProjectExec(columns, ours)
-    moved.copyTagsFrom(projection)
-    moved
+    ProjectExec(columns, ours)
   }
 }
 

@@ -41,6 +41,9 @@ private[spark] object Scan {
     Source.of(plan).flatMap { source =>
       if (projection.exists(_.projectList.exists(Failures.possibleIn))) {
         Left("columns that are computed between the scan and the filter may fail or have effects")
+      } else if (projection.isDefined && source == Source.Cache) {
+        // Adaptive execution plans such a projection and its cache as one, and would lose a filter between them.
+        Left("a projection lies between the cache and the filter")
       } else if (!Support.available) Left("bitsieve cannot run on the driver; an earlier warning says why")
       else Right(Scan(plan, source, projection))
     }

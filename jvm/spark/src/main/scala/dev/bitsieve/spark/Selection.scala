@@ -4,7 +4,7 @@ import java.util.UUID
 
 import scala.collection.mutable
 
-import org.apache.spark.{PartitionEvaluator, PartitionEvaluatorFactory, TaskContext}
+import org.apache.spark.{PartitionEvaluator, PartitionEvaluatorFactory}
 import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
@@ -15,7 +15,7 @@ private[spark] final case class FilterMetrics(
     sparkRows: SQLMetric,
     nanoseconds: SQLMetric)
 
-/** Gives each task a `Selection`, and hands it out once for each of the task's batches. */
+/** Gives each partition a `Selection`, and hands it out once for each batch. */
 private[spark] final class Selections(steps: Seq[Step], columns: Seq[Attribute], metrics: FilterMetrics)
     extends PartitionEvaluatorFactory[ColumnarBatch, Selection] {
 
@@ -24,9 +24,11 @@ private[spark] final class Selections(steps: Seq[Step], columns: Seq[Attribute],
   override def createEvaluator(): PartitionEvaluator[ColumnarBatch, Selection] =
     new PartitionEvaluator[ColumnarBatch, Selection] {
       override def eval(partition: Int, inputs: Iterator[ColumnarBatch]*): Iterator[Selection] = {
-        val selection = new Selection(id, steps, columns, metrics)
-        TaskContext.get().addTaskCompletionListener[Unit](_ => selection.close())
-        inputs.head.filter(_.numRows > 0).map(selection.load)
+        val selection = new UntilTaskEnds(new Selection(id, steps, columns, metrics))
+        inputs.head.filter(_.numRows > 0).map(batch => selection.get.load(batch)) ++ {
+          selection.close()
+          Iterator.empty
+        }
       }
     }
 }
@@ -63,7 +65,7 @@ private[spark] final class Selection(id: UUID, steps: Seq[Step], columns: Seq[At
   private var undecidedCount = 0
   private var current: ColumnarBatch = _
   private var indices = Array.emptyIntArray
-  private var failure: Option[Exception] = None
+  private var failure: Option[Throwable] = None
   private var startedAt = 0L
 
   def batch: ColumnarBatch = current
@@ -94,7 +96,7 @@ private[spark] final class Selection(id: UUID, steps: Seq[Step], columns: Seq[At
   }
 
   /** Spark's test threw on `row`, so that no later row is wanted. */
-  def fail(row: Int, cause: Exception): Unit = {
+  def fail(row: Int, cause: Throwable): Unit = {
     passed.removeFrom(row)
     failure = Some(cause)
   }

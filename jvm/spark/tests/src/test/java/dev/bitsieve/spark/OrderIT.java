@@ -71,11 +71,9 @@ class OrderIT {
         "SELECT id FROM t WHERE j > 0 AND (i = 0 OR 10 / i BETWEEN 2 AND 4) AND text LIKE '%a%b%'");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"65535", "1"})
-  void aLimitEndsTheQueryBeforeALaterRowOfTheBatchFails(String methodLimit) {
-    SparkSession spark =
-        Sessions.open("parquet", "spark.sql.codegen.hugeMethodLimit=" + methodLimit);
+  @Test
+  void aLimitEndsTheQueryBeforeALaterRowOfTheBatchFails() {
+    SparkSession spark = Sessions.open("parquet");
     String query = "SELECT id FROM t WHERE id >= 2000 AND int(digits) > 3 AND ascii LIKE '%a%b%'";
     Outcome outcome = Outcome.sameAsSpark(spark, query + " LIMIT 3");
     assertEquals(3, outcome.rows.size());

@@ -62,7 +62,20 @@ final class Outcome {
   }
 
   long total(String metric) {
-    return ours.stream().mapToLong(node -> node.metrics().apply(metric).value()).sum();
+    return ours.stream()
+        .filter(node -> node.metrics().contains(metric))
+        .mapToLong(node -> node.metrics().apply(metric).value())
+        .sum();
+  }
+
+  /** The rows, or else the class of the error, without the value that it was raised on. */
+  Object ending() {
+    return error == null ? rows : error.replaceAll("(?s)^([^:]*(: \\[[A-Z_]+)?).*", "$1");
+  }
+
+  @Override
+  public String toString() {
+    return error != null ? error : rows.size() + " rows, " + without(rows, List.of());
   }
 
   /** Whether bitsieve runs every conjunct but null tests. */

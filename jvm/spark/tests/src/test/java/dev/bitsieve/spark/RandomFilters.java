@@ -26,9 +26,13 @@ final class RandomFilters {
   String conjunction() {
     List<String> conjuncts = new ArrayList<>();
     for (int count = 1 + random.nextInt(3); count > 0; count--) {
-      conjuncts.add(random.nextInt(8) == 0 ? sparksOwn() : filter(random.nextInt(3)));
+      conjuncts.add(conjunct());
     }
     return String.join(" AND ", conjuncts);
+  }
+
+  String conjunct() {
+    return random.nextInt(8) == 0 ? sparksOwn() : filter(random.nextInt(3));
   }
 
   private String filter(int depth) {
@@ -150,7 +154,9 @@ final class RandomFilters {
 
   /** A string column, bare or under functions. */
   private String text() {
-    switch (random.nextInt(10)) {
+    switch (random.nextInt(11)) {
+      case 3:
+        return "rpad(" + text() + ", " + (1 + random.nextInt(6)) + ")";
       case 0:
         return pick("trim(", "ltrim(", "rtrim(") + text() + ")";
       case 1:

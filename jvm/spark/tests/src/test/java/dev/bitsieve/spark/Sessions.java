@@ -1,6 +1,7 @@
 package dev.bitsieve.spark;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
 
@@ -46,11 +47,21 @@ final class Sessions {
       Table.writeOnce(shared);
     }
     SparkSession session = shared.newSession();
+    set(session, List.of(settings));
+    Table.read(session, format).createOrReplaceTempView("t");
+    return session;
+  }
+
+  static void set(SparkSession session, List<String> settings) {
     for (String setting : settings) {
       session.conf().set(setting.split("=")[0], setting.split("=", -1)[1]);
     }
-    Table.read(session, format).createOrReplaceTempView("t");
-    return session;
+  }
+
+  /** Writes a query's rows as Parquet, and makes a view of the files. */
+  static void parquet(SparkSession session, String view, String query) {
+    session.sql(query).write().mode("overwrite").parquet(folder(view));
+    session.read().parquet(folder(view)).createOrReplaceTempView(view);
   }
 
   /** Starts a context with more extensions and settings, which the caller must stop. */

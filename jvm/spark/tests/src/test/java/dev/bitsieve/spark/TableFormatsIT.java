@@ -24,6 +24,7 @@ class TableFormatsIT {
           "i > 5 AND hash(id) > 0 AND instr(text, 'a') > 0 AND label LIKE '%a%'");
 
   @TempDir Path folder;
+  @TempDir Path other;
 
   @Test
   void delta() throws IOException {
@@ -41,6 +42,14 @@ class TableFormatsIT {
           Outcome.sameAsSpark(
               spark, "SELECT id, _metadata.file_name FROM t WHERE " + SEARCHES.get(0));
       assertTrue(named.isAllNative(), named.plan.toString());
+
+      spark.sql(
+          String.format(
+              "CREATE TABLE whole USING delta LOCATION '%s'"
+                  + " TBLPROPERTIES ('delta.enableDeletionVectors' = true) AS SELECT * FROM source",
+              other));
+      spark.sql("DELETE FROM whole WHERE id % 7 = 3");
+      RandomQueriesIT.assertAgree(spark, RandomQueriesIT.QUERIES / 5, "whole");
     }
   }
 
