@@ -3,12 +3,14 @@
 use std::{env, fs, path::Path};
 
 fn main() {
+    println!("cargo:rerun-if-changed=src/constants.rs");
     println!("cargo:rerun-if-changed=src/ffi");
 
     let header = Path::new(&env::var("OUT_DIR").unwrap()).join("bitsieve.h");
     let mut generated = Vec::new();
     cbindgen::Builder::new()
         .with_config(header_config())
+        .with_src("src/constants.rs")
         .with_src("src/ffi/mod.rs")
         .generate()
         .expect("src/ffi parses")

@@ -210,6 +210,9 @@ struct ArrowArray {
 
 #define BSV_IS_INFINITE 1030
 
+// On BYTES: whether they are valid UTF-8. NULL for a null.
+#define BSV_IS_UTF8 1031
+
 #define BSV_AND 1281
 
 #define BSV_OR 1282
@@ -287,7 +290,7 @@ struct ArrowArray {
 // (condition, then, else). A NULL condition takes the `else`.
 #define BSV_FN_IF 2319
 
-// Add the scale, as 16 bits: `BSV_UNIT_DECIMAL | 2`. Kinds 1 to 0x7ff (<< 16) are the caller's own.
+// Add the scale, as 16 bits: `BSV_UNIT_DECIMAL | 2`, or 0 for a whole number. Kinds 1 to 0x7ff (<< 16) are the caller's own.
 #define BSV_UNIT_DECIMAL (2049 << 16)
 
 // Add 0 for days, 3 for milliseconds.
@@ -301,6 +304,14 @@ struct ArrowArray {
 #define BSV_UNIT_TIMESTAMP_ZONED (2053 << 16)
 
 #define BSV_UNIT_DURATION (2054 << 16)
+
+// An integer literal as SQL writes it: a whole number beside a decimal, and a count of the other side's unit beside a
+// date or a time. In a filter's arithmetic it takes the other side's type, if it fits.
+#define BSV_UNIT_LITERAL (2055 << 16)
+
+// For the codes of a dictionary whose entries have an order of their own, as an enum's do. `<`, `>` and `BETWEEN` refuse
+// such a column. To compare the entries' values, clear this, or in a filter cast the column to its own type.
+#define BSV_UNIT_RANK (2056 << 16)
 
 // SQL's NOT of the predicate: NULL stays NULL.
 #define BSV_NEGATE (1 << 12)
@@ -373,8 +384,8 @@ struct ArrowArray {
 // The members of a set, where a repeated one counts each time.
 #define BSV_MAX_SET_MEMBERS (1 << 30)
 
-// A tree under construction, for one thread at a time. It keeps its first error for `bsv_filter_new` to
-// report, so the calls that add nodes need no checks.
+// A tree under construction, for one thread at a time. A node that it refuses is 0, and so is every node made from
+// that, so the calls that add nodes need no checks. Its other nodes stay good.
 typedef struct bsv_builder bsv_builder;
 
 // What one thread has learnt of a filter: each dictionary's answers, and the best order for the terms. It has the
@@ -409,7 +420,8 @@ typedef struct bsv_column {
   // A `BSV_LAYOUT_` constant, which says what `values`, `data` and `sizes` hold.
   uint32_t layout;
   // 0, or a `BSV_UNIT_` constant with its parameter. Decimals of different scales compare by value, as do
-  // resolutions of one kind of time. 0 is raw: in the other operand's unit.
+  // resolutions of one kind of time. A number with 0 counts the unit of a date or a time beside it, and is refused
+  // beside a decimal whose scale isn't 0.
   uint32_t unit;
   // Bytes a row, for flat BYTES. The Parquet layouts use it too.
   uint32_t width;
@@ -461,10 +473,18 @@ typedef struct bsv_buffers {
   void *sizes;
 } bsv_buffers;
 
-// A node of a builder, numbered from 1 in the order of making, or 0 after an error. Columns, literals,
-// arithmetic, casts and functions are operands. Predicates, AND, OR, NOT and BOOL operands are conditions. A node may be used
-// many times.
+// A node of a builder, or 0 for one that was refused. A condition is a node of type BOOL, such as a predicate, an AND
+// or a column of booleans, and may be an operand too. A node may be used many times.
 typedef uint32_t bsv_node;
+
+// The engine's own predicate, for `bsv_node_test`. It sets a bit of `out->values`, which comes cleared, for each selected
+// row that is TRUE. `values` has at most 4,096 rows of the operand or of its dictionary, one a row: flat numbers or
+// bits, or strings in any layout that isn't encoded. The selected rows are checked and not null, and the others may hold
+// anything. Any status but `BSV_OK` is the term's error.
+typedef bsv_status (*bsv_test)(void *context,
+                               const struct bsv_column *values,
+                               const struct bsv_mask *selection,
+                               const struct bsv_output *out);
 
 // What is known of one column in each zone. Each field has a row for each zone. A field that is zeroed, or a row
 // that is null, is not known.
@@ -682,7 +702,7 @@ bsv_status bsv_compact_size(const struct bsv_column *values,
                             struct bsv_error *error);
 
 // A new builder, or NULL without memory. The functions that take a builder accept that NULL, and
-// `bsv_filter_new` reports it.
+// `bsv_filter_new` and `bsv_node_type` report it.
 struct bsv_builder *bsv_builder_new(void);
 
 // Frees a builder, or does nothing with NULL. The filters made from it live on.
@@ -699,8 +719,11 @@ bsv_node bsv_node_unit_column(struct bsv_builder *builder,
                               uint32_t type,
                               uint32_t unit);
 
-// A literal of an integer type or BOOL, which `value` must fit.
-bsv_node bsv_node_int(struct bsv_builder *builder, uint32_t type, int64_t value);
+// A literal of an integer type or BOOL, which `value` must fit. It has no unit, so beside a decimal with a scale use
+// `bsv_node_literal`.
+bsv_node bsv_node_int(struct bsv_builder *builder,
+                      uint32_t type,
+                      int64_t value);
 
 // A literal of `BSV_TYPE_F64`, or rounded to `BSV_TYPE_F32`.
 bsv_node bsv_node_float(struct bsv_builder *builder, uint32_t type, double value);
@@ -711,30 +734,32 @@ bsv_node bsv_node_string(struct bsv_builder *builder, const void *bytes, size_t 
 // Any literal, copied from a constant or `BSV_TYPE_NULL` column: a null, a number with a unit, 128 bits.
 bsv_node bsv_node_literal(struct bsv_builder *builder, const struct bsv_column *constant);
 
-// As `bsv_arithmetic`. `rhs` is not computed for rows where `lhs` is null.
+// As `bsv_arithmetic`, but operands of two widths are widened to one, and decimals and times are rescaled. A quotient of
+// decimals or durations can only be compared, which is exact. `rhs` is not computed for rows where `lhs` is null.
 bsv_node bsv_node_arithmetic(struct bsv_builder *builder,
                              bsv_node lhs,
                              uint32_t op,
                              bsv_node rhs,
                              uint32_t flags);
 
-// Converts to a wider integer; to a finer scale or resolution; from an integer, a decimal or F32 to F64; from a date
-// to a naive timestamp, or back, rounding down. Any other cast is `BSV_ERROR_UNSUPPORTED`. A row that overflows is an
-// error, or NULL with `BSV_NULL_ON_ERROR`.
+// Converts to its own type; to a wider integer; to a finer scale or resolution; from an integer to a float; from a
+// decimal or F32 to F64; from a date to a naive timestamp, or back, rounding down. Any other cast is
+// `BSV_ERROR_UNSUPPORTED`. A row that overflows is an error, or NULL with `BSV_NULL_ON_ERROR`.
 bsv_node bsv_node_cast(struct bsv_builder *builder,
                        bsv_node value,
                        uint32_t type,
                        uint32_t unit,
                        uint32_t flags);
 
-// A `BSV_FN_` function of `count` arguments. Those of `BSV_FN_COALESCE` and `BSV_FN_IF` may be conditions too.
+// A `BSV_FN_` function of `count` arguments.
 bsv_node bsv_node_call(struct bsv_builder *builder,
                        uint32_t function,
                        const bsv_node *arguments,
                        size_t count,
                        uint32_t flags);
 
-// As `bsv_compare`. This and the other predicates take `BSV_NEGATE`.
+// As `bsv_compare`. This and the other predicates take `BSV_NEGATE`. Operands that engines compare in different ways,
+// such as an integer and a float, are `BSV_ERROR_UNSUPPORTED`.
 bsv_node bsv_node_compare(struct bsv_builder *builder,
                           bsv_node lhs,
                           uint32_t op,
@@ -760,6 +785,15 @@ bsv_node bsv_node_match(struct bsv_builder *builder,
 // As `bsv_in`. The node shares the set, so the caller may free its own at once.
 bsv_node bsv_node_in(struct bsv_builder *builder, bsv_node values, const struct bsv_set *set, uint32_t flags);
 
+// The engine's own predicate as a term: its bitmap, its Bloom filter, or a function that bitsieve lacks. A null gives
+// NULL. `test` must answer a value the same way each time, from any thread that runs the filter, and `context` must
+// outlive the filters.
+bsv_node bsv_node_test(struct bsv_builder *builder,
+                       bsv_node values,
+                       bsv_test test,
+                       void *context,
+                       uint32_t flags);
+
 // The AND of `count` conditions; TRUE with none.
 bsv_node bsv_node_and(struct bsv_builder *builder, const bsv_node *terms, size_t count);
 
@@ -769,7 +803,16 @@ bsv_node bsv_node_or(struct bsv_builder *builder, const bsv_node *terms, size_t 
 // The NOT of a condition.
 bsv_node bsv_node_not(struct bsv_builder *builder, bsv_node term);
 
-// Compiles the condition `root`, or reports the builder's first error. On failure `*out` is left as it was.
+// Gives a node's type and unit: BOOL for a condition, and a unit of 0 if the batch will say. For node 0 it gives the cause
+// of the latest refusal. `type` and `unit` may be NULL.
+bsv_status bsv_node_type(const struct bsv_builder *builder,
+                         bsv_node node,
+                         uint32_t *type,
+                         uint32_t *unit,
+                         struct bsv_error *error);
+
+// Compiles the condition `root`. If that is 0, it gives the cause of the builder's latest refusal. On failure `*out` is
+// left as it was.
 bsv_status bsv_filter_new(const struct bsv_builder *builder,
                           bsv_node root,
                           struct bsv_filter **out,
@@ -788,8 +831,8 @@ bsv_status bsv_filter_run(const struct bsv_filter *filter,
                           const struct bsv_output *out,
                           struct bsv_error *error);
 
-// The same on an Arrow record batch or struct array, which stays the caller's. An integer column holds
-// whole numbers, except that it is raw against a literal of its own type.
+// The same on an Arrow record batch or struct array, which stays the caller's. Its columns are read as
+// `bsv_column_from_arrow_child` gives them.
 bsv_status bsv_filter_run_arrow(const struct bsv_filter *filter,
                                 const struct ArrowSchema *schema,
                                 const struct ArrowArray *batch,
@@ -876,7 +919,8 @@ void bsv_evaluator_free(struct bsv_evaluator *evaluator);
 
 // Describes an Arrow array in `*out` without copying. The array stays the caller's and must outlive the
 // descriptor. `dictionary` is storage for the descriptor of its dictionary or of its runs' values, and may be NULL if
-// it has neither. Dates, times and decimals become integers with a unit. `arrow.bool8` becomes codes of BOOL, and
+// it has neither. Dates, times and decimals become integers with a unit, and Arrow's own integers have the unit of
+// whole numbers. The codes of an ordered dictionary have `BSV_UNIT_RANK`. `arrow.bool8` becomes codes of BOOL, and
 // DuckDB's HUGEINT I128. Nested types, decimal256, float16, intervals and extension types whose order isn't known are
 // `BSV_ERROR_UNSUPPORTED`. Arrow gives no size for string bytes, so the last offset is trusted.
 bsv_status bsv_column_from_arrow(const struct ArrowSchema *schema,

@@ -32,7 +32,14 @@ static const bsv_column modes = {.type = BSV_TYPE_BYTES,
                                  .data_size = 16};
 static const bsv_column prices = {
     .type = BSV_TYPE_I64, .unit = BSV_UNIT_DECIMAL | 2, .length = 4, .values = cents, .validity = {&not_the_last, 0}};
-static const bsv_column raw_limit = {.type = BSV_TYPE_I64, .layout = BSV_LAYOUT_CONSTANT, .values = &limit};
+/* The upgrade step of 0.3.0: beside a decimal with a scale, this and the 2 and the 1000 below need their units. */
+static const bsv_column most = {
+    .type = BSV_TYPE_I64, .layout = BSV_LAYOUT_CONSTANT, .unit = BSV_UNIT_DECIMAL | 2, .values = &limit};
+static bsv_node decimal(bsv_builder *b, int64_t digits, uint32_t scale) {
+  bsv_column constant = {.type = BSV_TYPE_I64, .layout = BSV_LAYOUT_CONSTANT, .unit = BSV_UNIT_DECIMAL | scale};
+  constant.values = &digits;
+  return bsv_node_literal(b, &constant);
+}
 static const bsv_column flags = {.type = BSV_TYPE_BOOL, .length = 4, .values = &odd};
 
 static void library(void) {
@@ -44,8 +51,8 @@ static void library(void) {
 }
 
 static void kernels(void) {
-  EXPECT(ROWS(bsv_compare, &prices, BSV_LT, &raw_limit, 0) == 0x3 && validity[0] == 0x7);
-  EXPECT(ROWS(bsv_between, &prices, &raw_limit, &prices, 0) == 0x4);
+  EXPECT(ROWS(bsv_compare, &prices, BSV_LT, &most, 0) == 0x3 && validity[0] == 0x7);
+  EXPECT(ROWS(bsv_between, &prices, &most, &prices, 0) == 0x4);
   EXPECT(ROWS(bsv_is, &prices, BSV_IS_NULL, BSV_NEGATE) == 0x7);
   EXPECT(ROWS(bsv_logic, &flags, BSV_OR, &flags, 0) == 0xA);
   EXPECT(ROWS(bsv_not, &flags, 0) == 0x5);
@@ -53,7 +60,7 @@ static void kernels(void) {
   EXPECT(bsv_contains_byte("AIR", 3, 'R') && !bsv_contains_byte("AIR", 2, 'R'));
 
   int64_t sums[4];
-  EXPECT(!bsv_arithmetic(&prices, BSV_ADD, &raw_limit, 0, NULL, &(bsv_output){sums, validity, 4}, &error) &&
+  EXPECT(!bsv_arithmetic(&prices, BSV_ADD, &most, 0, NULL, &(bsv_output){sums, validity, 4}, &error) &&
          sums[1] == 4500);
   EXPECT(bsv_compare(&prices, BSV_EQ, &modes, 0, NULL, &out, &error) == BSV_ERROR_TYPE && error.row == SIZE_MAX);
 }
@@ -81,14 +88,13 @@ static void selections(void) {
  * IN (the prices) */
 static bsv_node clause(bsv_builder *b, const bsv_pattern *pattern, const bsv_set *set) {
   const bsv_node mode = bsv_node_column(b, 0, BSV_TYPE_BYTES), price = bsv_node_column(b, 1, BSV_TYPE_I64);
-  const bsv_node twice = bsv_node_arithmetic(b, price, BSV_MULTIPLY, bsv_node_int(b, BSV_TYPE_I64, 2), 0);
+  const bsv_node twice = bsv_node_arithmetic(b, price, BSV_MULTIPLY, decimal(b, 2, 0), 0);
   const bsv_node first[] = {bsv_node_match(b, mode, pattern, 0),
                             bsv_node_not(b, bsv_node_is(b, price, BSV_IS_NULL, 0))};
-  const bsv_node second[] = {
-      bsv_node_compare(b, mode, BSV_EQ, bsv_node_string(b, "AIR", 3), 0),
-      bsv_node_between(b, twice, bsv_node_int(b, BSV_TYPE_I64, 1000), bsv_node_literal(b, &raw_limit), 0),
-      bsv_node_compare(b, bsv_node_float(b, BSV_TYPE_F64, 0.5), BSV_LT, bsv_node_float(b, BSV_TYPE_F64, 1.5),
-                       BSV_FLOAT_SQL)};
+  const bsv_node second[] = {bsv_node_compare(b, mode, BSV_EQ, bsv_node_string(b, "AIR", 3), 0),
+                             bsv_node_between(b, twice, decimal(b, 1000, 2), bsv_node_literal(b, &most), 0),
+                             bsv_node_compare(b, bsv_node_float(b, BSV_TYPE_F64, 0.5), BSV_LT,
+                                              bsv_node_float(b, BSV_TYPE_F64, 1.5), BSV_FLOAT_SQL)};
   const bsv_node arms[] = {bsv_node_and(b, first, 2), bsv_node_and(b, second, 3),
                            bsv_node_in(b, price, set, BSV_NEGATE)};
   return bsv_node_or(b, arms, 3);

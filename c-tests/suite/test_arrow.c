@@ -26,9 +26,9 @@ static void formats(void) {
   } cases[] = {
       {"n", 0, .type = BSV_TYPE_NULL},
       {"b", 2, .type = BSV_TYPE_BOOL},
-      {"c", 2, .type = BSV_TYPE_I8},
-      {"S", 2, .type = BSV_TYPE_U16},
-      {"L", 2, .type = BSV_TYPE_U64},
+      {"c", 2, BSV_TYPE_I8, .unit = BSV_UNIT_DECIMAL},
+      {"S", 2, BSV_TYPE_U16, .unit = BSV_UNIT_DECIMAL},
+      {"L", 2, BSV_TYPE_U64, .unit = BSV_UNIT_DECIMAL},
       {"f", 2, .type = BSV_TYPE_F32},
       {"u", 3, BSV_TYPE_BYTES, .layout = BSV_LAYOUT_OFFSETS32},
       {"Z", 3, BSV_TYPE_BYTES, .layout = BSV_LAYOUT_OFFSETS64},

@@ -25,9 +25,16 @@ impl<'a> Column<'a> {
     /// Borrows an array of any type that isn't nested, dictionaries and run ends included. Dates, times and decimals
     /// get their unit. `Float16`, `Decimal256` and intervals are [unsupported](super::ErrorKind::Unsupported).
     ///
-    /// An array doesn't know its extension type. Where there may be one, use [`Column::from_arrow_field`].
+    /// Only its field knows whether an array has an extension type, or is an ordered dictionary. So this refuses `Int8`
+    /// and `FixedSizeBinary(16)`, which may hold booleans or 128-bit integers, and `<` and `BETWEEN` refuse the
+    /// dictionaries that it gives. Use [`Column::from_arrow_field`] for those.
     pub fn from_arrow(array: &'a dyn Array) -> Result<Self, Error> {
-        enter(|cx| import(cx, None, array))
+        enter(|cx| {
+            if let stored @ (DataType::Int8 | DataType::FixedSizeBinary(16)) = values_of(array.data_type()).0 {
+                fail!(cx, Unsupported, "{stored} may be the storage of an extension type: use from_arrow_field");
+            }
+            import(cx, None, array)
+        })
     }
 
     /// The same, by the meaning of the field's extension type. One whose order isn't known is refused.
@@ -37,7 +44,8 @@ impl<'a> Column<'a> {
 }
 
 impl Expr {
-    /// The column of this name in the record batches of `schema`, with its type and unit.
+    /// The column of this name in the record batches of `schema`, with its type and unit. `run_arrow` finds it
+    /// by that name in each batch.
     pub fn arrow_column(schema: &Schema, name: &str) -> Result<Self, Error> {
         enter(|cx| {
             let Some((index, field)) = schema.column_with_name(name) else {
@@ -45,7 +53,7 @@ impl Expr {
             };
             let Meaning { ty, unit, .. } = meaning(cx, Some(field), field.data_type())
                 .map_err(|failed| cx.within(failed, format_args!("column {name:?}")))?;
-            Ok(Self::new(Op::Column(index, data_type(ty, unit)), []))
+            Ok(Self::new(Op::Column(index, data_type(ty, unit), Some(name.into())), []))
         })
     }
 }
@@ -54,8 +62,8 @@ impl Filter {
     /// As [`Filter::run`], on a record batch. The result has nulls only if the filter is
     /// [three-valued](Filter::three_valued).
     pub fn run_arrow(&self, batch: &RecordBatch, selection: Option<Bitmap>) -> Result<BooleanArray, Error> {
-        let nulls = logical_nulls(self.compiled.columns(), batch);
-        Ok(self.run(&used_columns(self.compiled.columns(), batch, &nulls)?, batch.num_rows(), selection)?.into())
+        let found = find_columns(self, self.compiled.columns(), batch)?;
+        Ok(self.run(&import_all(&found, batch.num_rows())?, batch.num_rows(), selection)?.into())
     }
 }
 
@@ -63,11 +71,10 @@ impl Evaluator {
     /// As [`Filter::run_arrow`]. While batches share the memory of a dictionary, each entry is tested once. To know
     /// that they do, the evaluator keeps each column's last dictionary alive.
     pub fn run_arrow(&mut self, batch: &RecordBatch, selection: Option<Bitmap>) -> Result<BooleanArray, Error> {
-        let used = &enter(|cx| self.core.used_columns(cx))?;
-        let nulls = logical_nulls(used, batch);
-        let mut columns = used_columns(used, batch, &nulls)?;
-        for used in used.iter().filter(|used| used.needs_values()) {
-            if let Some(array) = batch.column(used.index).as_any_dictionary_opt() {
+        let found = find_columns(&self.filter, &enter(|cx| self.core.used_columns(cx))?, batch)?;
+        let mut columns = import_all(&found, batch.num_rows())?;
+        for Found { used, array, .. } in found.iter().filter(|found| found.used.needs_values()) {
+            if let Some(array) = array.as_any_dictionary_opt() {
                 columns[used.index].dictionary_id = self.arrow_dictionaries.id(used.index, array.values());
             }
         }
@@ -90,37 +97,59 @@ impl From<Mask> for BooleanArray {
     }
 }
 
-/// The nulls of each column that the filter uses, where it needs no more than those.
-fn logical_nulls(used: &[UsedColumn], batch: &RecordBatch) -> Vec<Option<NullBuffer>> {
-    used.iter().map(|used| batch.columns().get(used.index).filter(|_| !used.needs_values())?.logical_nulls()).collect()
+/// A column of a batch that a filter uses.
+struct Found<'a> {
+    used: UsedColumn,
+    field: &'a Field,
+    array: &'a dyn Array,
+    /// Its nulls, if the filter needs no more than those.
+    nulls: Option<NullBuffer>,
 }
 
-/// The columns up to the last that the filter uses. Those that it doesn't use may be of any type, and stand as nulls.
-fn used_columns<'a>(
-    used: &[UsedColumn],
-    batch: &'a RecordBatch,
-    logical_nulls: &'a [Option<NullBuffer>],
-) -> Result<Vec<Column<'a>>, Error> {
-    let rows = batch.num_rows();
-    enter(|cx| {
-        let mut columns = Vec::new();
-        for (used, nulls) in used.iter().zip(logical_nulls) {
-            let index = used.index;
-            let Some(array) = batch.columns().get(index) else {
+/// By name where the filter has one, and otherwise by position.
+fn find_columns<'a>(filter: &Filter, used: &[UsedColumn], batch: &'a RecordBatch) -> Result<Vec<Found<'a>>, Error> {
+    let schema = batch.schema_ref();
+    let position = |cx: &Call, index: usize| {
+        let name = filter.names.binary_search_by_key(&index, |named| named.0).ok().map(|at| &*filter.names[at].1);
+        match (name, schema.fields().get(index)) {
+            (_, Some(field)) if name.is_none_or(|name| name == field.name()) => Ok(index),
+            (None, _) => {
                 fail!(
                     cx,
                     Argument,
                     "the filter reads column {index}, but the batch has {} columns",
                     batch.num_columns()
                 )
-            };
-            let field = batch.schema_ref().field(index);
+            }
+            (Some(name), _) => match schema.column_with_name(name) {
+                Some((position, _)) => Ok(position),
+                None => fail!(cx, Argument, "the batch has no column {name:?}"),
+            },
+        }
+    };
+    enter(|cx| {
+        let mut found = Vec::new();
+        for &used in used {
+            let position = position(cx, used.index)?;
+            let array = batch.column(position);
+            let nulls = if used.needs_values() { None } else { array.logical_nulls() };
+            cx.push(&mut found, Found { used, field: schema.field(position), array, nulls })?;
+        }
+        Ok(found)
+    })
+}
+
+/// The columns up to the last that the filter uses. Those that it doesn't use may be of any type, and stand as nulls.
+fn import_all<'a>(found: &'a [Found], rows: usize) -> Result<Vec<Column<'a>>, Error> {
+    enter(|cx| {
+        let mut columns = Vec::new();
+        for Found { used, field, array, nulls } in found {
             let column = match used.needs_values() {
-                true => import(cx, Some(field), array)
+                true => import(cx, Some(field), *array)
                     .map_err(|failed| cx.within(failed, format_args!("column {:?}", field.name())))?,
                 false => with_nulls(Column::fixed_width(&[], 0, rows), nulls.as_ref()),
             };
-            columns.resize(index, Column::nulls(rows));
+            columns.resize(used.index, Column::nulls(rows));
             columns.push(column);
         }
         Ok(columns)
@@ -134,13 +163,18 @@ struct Meaning {
     reading: Reading,
 }
 
+/// The type of a dictionary's entries, or the type and the field of the values of runs.
+fn values_of(data_type: &DataType) -> (&DataType, Option<&Field>) {
+    match data_type {
+        DataType::Dictionary(_, values) => (values, None),
+        DataType::RunEndEncoded(_, values) => (values.data_type(), Some(values)),
+        plain => (plain, None),
+    }
+}
+
 /// `data_type` is that of an array of `field`.
 fn meaning(cx: &Call, field: Option<&Field>, data_type: &DataType) -> call::Result<Meaning> {
-    let (values, values_field) = match data_type {
-        DataType::Dictionary(_, values) => (&**values, None),
-        DataType::RunEndEncoded(_, values) => (values.data_type(), Some(&**values)),
-        plain => (plain, None),
-    };
+    let (values, values_field) = values_of(data_type);
     let Some((ty, unit)) = stored_type(values) else {
         fail!(cx, Unsupported, "the Arrow type {data_type} is not supported")
     };
@@ -159,7 +193,7 @@ fn meaning(cx: &Call, field: Option<&Field>, data_type: &DataType) -> call::Resu
         Reading::Bool8 => Type::Bool,
         Reading::Integer(ty) => ty,
     };
-    Ok(Meaning { ty, unit, reading })
+    Ok(Meaning { ty, unit: unit.or(ty.is_integer().then_some(Unit::Decimal(0))), reading })
 }
 
 fn stored_type(data_type: &DataType) -> Option<(Type, Option<Unit>)> {
@@ -206,7 +240,9 @@ fn stored_type(data_type: &DataType) -> Option<(Type, Option<Unit>)> {
 fn import<'a>(cx: &Call, field: Option<&Field>, array: &'a dyn Array) -> call::Result<Column<'a>> {
     let meaning = meaning(cx, field, array.data_type())?;
     let mut column = if let Some(dictionary) = array.as_any_dictionary_opt() {
-        import(cx, None, dictionary.keys())?.with_dictionary(plain(dictionary.values(), &meaning))
+        let mut coded = import(cx, None, dictionary.keys())?.with_dictionary(plain(dictionary.values(), &meaning));
+        coded.has_ranks = field.is_none_or(|field| field.dict_is_ordered() == Some(true));
+        coded
     } else if let Some(runs) = array.as_run_opt::<Int16Type>() {
         run_ends(runs, &meaning)
     } else if let Some(runs) = array.as_run_opt::<Int32Type>() {

@@ -3,9 +3,10 @@
 use super::error::{Error, enter};
 use super::mask::{Bitmap, Mask, check_range};
 use super::storage::{BufferTable, Layout, Storage};
-use super::types::{Comparison, FloatOrder, Number, Scalar, Type, Unit, data_type};
+use super::types::{Comparison, FloatOrder, Number, Scalar, Type, Unit, data_type, literal_type};
 use crate::call::{self, Call, fail};
 use crate::column::{self, Operand};
+use crate::constants::BSV_UNIT_RANK;
 use crate::predicate::Predicate;
 use bytemuck::cast_slice;
 use std::fmt;
@@ -35,13 +36,15 @@ pub struct Column<'a> {
     is_nested: bool,
     pub(super) unit: Option<Unit>,
     pub(super) dictionary_id: u64,
+    /// Whether its codes give the entries an order of their own.
+    pub(super) has_ranks: bool,
 }
 
 /// Plain layouts.
 impl<'a> Column<'a> {
     pub(super) fn new(ty: column::Type, rows: usize, layout: Layout<'a>) -> Self {
         let own = Storage { ty, rows, offset: 0, validity: None, layout };
-        Self { own, entries: None, is_nested: false, unit: None, dictionary_id: 0 }
+        Self { own, entries: None, is_nested: false, unit: None, dictionary_id: 0, has_ranks: false }
     }
 
     /// One number a row.
@@ -234,13 +237,18 @@ impl<'a> Column<'a> {
         if self.is_nested {
             fail!(cx, Argument, "{name}: its dictionary has a dictionary or runs itself, and those don't nest");
         }
-        self.own.operand(cx, name, self.unit.map_or(0, Unit::code), self.entries.as_ref())
+        let unit = self.unit.map_or(0, Unit::code);
+        if self.has_ranks {
+            return Ok(self.own.operand(cx, name, BSV_UNIT_RANK, self.entries.as_ref())?.with_unit(unit));
+        }
+        self.own.operand(cx, name, unit, self.entries.as_ref())
     }
 
     /// The same where no filter declares its unit.
     pub(super) fn direct_operand(&self, cx: &Call, name: &'static str, rows: usize) -> call::Result<Operand<'_>> {
         let operand = self.operand(cx, name, rows)?;
-        Ok(operand.with_unit(data_type(operand.data_type().ty, self.unit).unit))
+        let with_default_unit = if matches!(self.own.layout, Layout::Constant(_)) { literal_type } else { data_type };
+        Ok(operand.with_unit(with_default_unit(operand.data_type().ty, self.unit).unit))
     }
 }
 

@@ -55,7 +55,7 @@ impl Error {
         let kind = match report.status {
             Status::Argument => ErrorKind::Argument,
             Status::Type => ErrorKind::Type,
-            Status::Data => ErrorKind::Data,
+            Status::Data | Status::Callers(_) => ErrorKind::Data,
             Status::Pattern => ErrorKind::Pattern,
             Status::Overflow => ErrorKind::Overflow,
             Status::DivideByZero => ErrorKind::DivideByZero,

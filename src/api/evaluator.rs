@@ -2,7 +2,7 @@
 
 use super::column::Column;
 use super::error::{Error, enter};
-use super::filter::{Filter, operand};
+use super::filter::{Filter, distinct_names, operand};
 use super::mask::{Bitmap, Mask};
 use super::source::{Loans, Source};
 use crate::filter::{self, Batch, Start, UsedColumn};
@@ -12,6 +12,7 @@ use std::fmt;
 /// selective. Its rows are always the filter's, less those that attached filters remove. After an error it can be used again.
 pub struct Evaluator {
     pub(super) core: filter::Evaluator,
+    /// It has the names of the attached filters' columns too.
     pub(super) filter: Filter,
     #[cfg(feature = "arrow")]
     pub(super) arrow_dictionaries: super::arrow_dictionaries::ArrowDictionaries,
@@ -46,13 +47,22 @@ impl Evaluator {
     /// # Ok::<(), bitsieve::api::Error>(())
     /// ```
     pub fn attach(&mut self, slot: usize, filter: &Filter) -> Result<(), Error> {
-        enter(|cx| self.core.attach(cx, slot, Some(&filter.compiled), false))
+        self.attach_as(slot, filter, false)
     }
 
     /// The same for a filter whose rows you test again anyway, as a join does. The evaluator may let its failing rows
     /// through, and does while it removes too few to repay its time.
     pub fn attach_optional(&mut self, slot: usize, filter: &Filter) -> Result<(), Error> {
-        enter(|cx| self.core.attach(cx, slot, Some(&filter.compiled), true))
+        self.attach_as(slot, filter, true)
+    }
+
+    fn attach_as(&mut self, slot: usize, filter: &Filter, is_optional: bool) -> Result<(), Error> {
+        enter(|cx| {
+            let names = distinct_names(cx, cx.collect(self.filter.names.iter().chain(&filter.names).cloned())?)?;
+            self.core.attach(cx, slot, Some(&filter.compiled), is_optional)?;
+            self.filter.names = names;
+            Ok(())
+        })
     }
 
     /// Empties a slot.
@@ -63,8 +73,7 @@ impl Evaluator {
     /// As [`Filter::run`]. Give dictionaries an [id](Column::with_dictionary_id), so that each entry is tested once.
     pub fn run(&mut self, columns: &[Column], rows: usize, selection: Option<Bitmap>) -> Result<Mask, Error> {
         enter(|cx| {
-            let batch =
-                Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows), has_whole_integers: false };
+            let batch = Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows) };
             let dictionary_id = |index: usize| columns[index].dictionary_id;
             Mask::of(cx, rows, selection, self.filter.is_three_valued, |job| {
                 self.core.run(cx, &batch, &dictionary_id, job)

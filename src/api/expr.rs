@@ -2,19 +2,22 @@
 
 use super::pattern::Pattern;
 use super::set::Set;
-use super::types::{Comparison, Scalar, Type, Unit, data_type};
+use super::types::{Comparison, Scalar, Type, Unit, data_type, literal_type};
 use crate::column::{self, DataType};
-use crate::kernels::arithmetic::Operator;
-use crate::kernels::functions::Function;
-use crate::kernels::logic::{Connective, Property};
+use crate::constants::*;
+use crate::predicate::Callback;
 use std::fmt;
 use std::sync::Arc;
+
+/// A longer list of literals is made a set at once. A shorter one is bound member by member, and the filter joins those.
+const MOST_BOUND_MEMBERS: usize = 64;
 
 /// An expression with SQL's three-valued logic, for [`Filter::new`](super::Filter::new), which checks its types.
 ///
 /// `&`, `|` and `!` are `AND`, `OR` and `NOT`, and `+ - * / %` are checked arithmetic. Numbers, booleans and strings
 /// convert to literals. Comparisons go by exact value across integer types, decimal scales and resolutions of time.
-/// An integer against a float, or a date against a timestamp, needs a [cast](Expr::cast).
+/// An integer literal is a whole number beside a decimal, and counts the unit of a date or a time. An integer column
+/// against a float, or a date against a timestamp, needs a [cast](Expr::cast).
 ///
 /// ```
 /// use bitsieve::api::{Column, Expr, Filter, Type, Unit};
@@ -33,58 +36,57 @@ pub struct Expr(pub(super) Arc<Node>);
 
 pub(super) struct Node {
     pub op: Op,
-    pub on_error: OnError,
+    pub flags: u32,
     pub operands: Vec<Expr>,
 }
 
+/// A call of the binder, with C's constants.
 #[derive(Clone)]
 pub(super) enum Op {
-    Column(usize, DataType),
+    /// With its name, if it was found by that.
+    Column(usize, DataType, Option<Arc<str>>),
     /// `None` is a null.
     Literal(DataType, Option<Box<[u8]>>),
-    Compare(Comparison),
+    Compare(u32),
     Between,
-    Is(Property),
+    Is(u32),
     Like(Box<str>),
     Match(Pattern),
     In(Set),
-    Group(Connective),
+    /// Of literals of this type.
+    InList(DataType, Vec<Expr>),
+    Custom(Arc<dyn Callback>),
+    And,
+    Or,
     Not,
-    Arithmetic(Operator),
+    Arithmetic(u32),
     Cast(DataType),
-    Abs,
-    Call(Function),
-    Coalesce,
-    If,
+    Call(u32),
     /// A mistake in the making, which compiling reports.
     Invalid(Box<str>),
-}
-
-/// What arithmetic does in place of failing.
-#[derive(Clone, Copy, Default)]
-pub(super) struct OnError {
-    pub wrap: bool,
-    pub null: bool,
-    pub check_divisor: bool,
 }
 
 /// Columns and literals.
 impl Expr {
     /// Column `index` of each batch. `ty` is that of its values, or of its dictionary's. Integers are whole numbers.
     pub fn column(index: usize, ty: Type) -> Self {
-        Self::new(Op::Column(index, data_type(ty.core(), None)), [])
+        Self::new(Op::Column(index, data_type(ty.core(), None), None), [])
     }
 
     /// The same for decimals, dates and times. A batch whose column has another unit is refused.
     pub fn unit_column(index: usize, ty: Type, unit: Unit) -> Self {
-        Self::new(Op::Column(index, data_type(ty.core(), Some(unit))), [])
+        Self::new(Op::Column(index, data_type(ty.core(), Some(unit)), None), [])
     }
 
     /// `count` of some unit: `Expr::unit_literal(5, Unit::Decimal(2))` is 0.05.
     pub fn unit_literal(count: impl Into<i128>, unit: Unit) -> Self {
         let count = count.into();
-        i64::try_from(count)
-            .map_or_else(|_| Self::literal(&count, Some(unit)), |count| Self::literal(&count, Some(unit)))
+        // The narrower it is, the less arithmetic has to widen the other side.
+        match (i32::try_from(count), i64::try_from(count)) {
+            (Ok(count), _) => Self::literal(&count, Some(unit)),
+            (_, Ok(count)) => Self::literal(&count, Some(unit)),
+            _ => Self::literal(&count, Some(unit)),
+        }
     }
 
     /// A date of the proleptic Gregorian calendar. Compiling refuses one that doesn't exist.
@@ -103,7 +105,12 @@ impl Expr {
     }
 
     pub(super) fn literal<T: Scalar + ?Sized>(value: &T, unit: Option<Unit>) -> Self {
-        Self::new(Op::Literal(data_type(T::TYPE.core(), unit), Some(value.bytes().into())), [])
+        Self::new(Op::Literal(literal_type(T::TYPE.core(), unit), Some(value.bytes().into())), [])
+    }
+
+    /// The type and the bytes of a literal that isn't null.
+    pub(super) fn as_literal(&self) -> Option<(DataType, &[u8])> {
+        if let Op::Literal(data_type, Some(bytes)) = &self.0.op { Some((*data_type, bytes)) } else { None }
     }
 }
 
@@ -111,17 +118,17 @@ impl Expr {
 impl Expr {
     /// The `AND` of any number of conditions, which is TRUE with none.
     pub fn all(terms: impl IntoIterator<Item = Self>) -> Self {
-        Self::new(Op::Group(Connective::And), terms)
+        Self::new(Op::And, terms)
     }
 
     /// The `OR` of any number of conditions, which is FALSE with none.
     pub fn any(terms: impl IntoIterator<Item = Self>) -> Self {
-        Self::new(Op::Group(Connective::Or), terms)
+        Self::new(Op::Or, terms)
     }
 
     /// `self op other`.
     pub fn compare(&self, op: Comparison, other: impl Into<Self>) -> Self {
-        Self::new(Op::Compare(op), [self.clone(), other.into()])
+        Self::new(Op::Compare(op as u32), [self.clone(), other.into()])
     }
 
     /// `self = other`.
@@ -159,10 +166,16 @@ impl Expr {
         Self::new(Op::Between, [self.clone(), low.into(), high.into()])
     }
 
-    /// `self IN (members)`. Literals become a set when the filter is compiled. Past some thousands of them, a [`Set`]
-    /// compiles faster.
+    /// `self IN (members)`. Literals become a set when the filter is compiled.
     pub fn is_in(&self, members: impl IntoIterator<Item: Into<Self>>) -> Self {
-        Self::any(members.into_iter().map(|member| self.eq(member)))
+        let members: Vec<Self> = members.into_iter().map(Into::into).collect();
+        let type_of = |member: &Self| member.as_literal().map(|(data_type, _)| data_type);
+        match members.get(MOST_BOUND_MEMBERS).and_then(type_of) {
+            Some(data_type) if members.iter().all(|member| type_of(member) == Some(data_type)) => {
+                self.unary(Op::InList(data_type, members))
+            }
+            _ => Self::any(members.into_iter().map(|member| self.eq(member))),
+        }
     }
 
     /// `self IN (set)`.
@@ -182,38 +195,43 @@ impl Expr {
 
     /// `self IS NULL`.
     pub fn is_null(&self) -> Self {
-        self.unary(Op::Is(Property::Null))
+        self.unary(Op::Is(BSV_IS_NULL))
     }
 
-    /// `self IS TRUE`, for a boolean value.
+    /// `self IS TRUE`.
     pub fn is_true(&self) -> Self {
-        self.unary(Op::Is(Property::True))
+        self.unary(Op::Is(BSV_IS_TRUE))
     }
 
-    /// `self IS FALSE`, for a boolean value.
+    /// `self IS FALSE`.
     pub fn is_false(&self) -> Self {
-        self.unary(Op::Is(Property::False))
+        self.unary(Op::Is(BSV_IS_FALSE))
     }
 
     /// Whether a float is NaN.
     pub fn is_nan(&self) -> Self {
-        self.unary(Op::Is(Property::Nan))
+        self.unary(Op::Is(BSV_IS_NAN))
     }
 
     /// Whether a float is neither NaN nor infinite.
     pub fn is_finite(&self) -> Self {
-        self.unary(Op::Is(Property::Finite))
+        self.unary(Op::Is(BSV_IS_FINITE))
     }
 
     /// Whether a float is infinite.
     pub fn is_infinite(&self) -> Self {
-        self.unary(Op::Is(Property::Infinite))
+        self.unary(Op::Is(BSV_IS_INFINITE))
+    }
+
+    /// Whether a string is valid UTF-8.
+    pub fn is_utf8(&self) -> Self {
+        self.unary(Op::Is(BSV_IS_UTF8))
     }
 }
 
 impl Expr {
     pub(super) fn new(op: Op, operands: impl IntoIterator<Item = Self>) -> Self {
-        Self(Arc::new(Node { op, on_error: OnError::default(), operands: operands.into_iter().collect() }))
+        Self(Arc::new(Node { op, flags: 0, operands: operands.into_iter().collect() }))
     }
 
     pub(super) fn unary(&self, op: Op) -> Self {

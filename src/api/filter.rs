@@ -3,13 +3,14 @@
 use super::column::Column;
 use super::error::{Error, enter};
 use super::expr::Expr;
-use super::lowering;
+use super::lowering::Lowering;
 use super::mask::{Bitmap, Mask};
 use super::types::FloatOrder;
 use crate::call::{self, Call, Shared, fail};
 use crate::column::Operand;
 use crate::filter::{self, Batch, UsedColumn};
 use std::fmt;
+use std::sync::Arc;
 
 /// A compiled `WHERE` clause, to be run on any number of batches. Clones share it, and so may threads.
 ///
@@ -18,6 +19,8 @@ use std::fmt;
 pub struct Filter {
     pub(super) compiled: Shared<filter::Filter>,
     pub(super) is_three_valued: bool,
+    /// The columns that were found by name, which is how a record batch is then asked for them.
+    pub(super) names: Vec<(usize, Arc<str>)>,
 }
 
 /// What is known of one column in each zone, for [`Filter::prune`]. A zone is a page, a row group or a file. Each
@@ -60,18 +63,20 @@ pub enum Verdict {
 impl Filter {
     /// Compiles a condition that compares no floats.
     pub fn new(condition: &Expr) -> Result<Self, Error> {
-        Self::compile(condition, None)
+        Self::compile(condition, 0)
     }
 
     /// Compiles a condition whose comparisons of floats follow `order`.
     pub fn with_float_order(condition: &Expr, order: FloatOrder) -> Result<Self, Error> {
-        Self::compile(condition, Some(order))
+        Self::compile(condition, order as u32)
     }
 
-    fn compile(condition: &Expr, order: Option<FloatOrder>) -> Result<Self, Error> {
+    fn compile(condition: &Expr, order: u32) -> Result<Self, Error> {
         enter(|cx| {
-            let (tree, root) = lowering::lower(cx, condition, order.map(FloatOrder::core))?;
-            Ok(Self { compiled: Shared::new(cx, filter::Filter::new(cx, &tree, root)?)?, is_three_valued: false })
+            let mut lowering = Lowering { order, ..Lowering::default() };
+            let root = lowering.lower(cx, condition)?;
+            let compiled = Shared::new(cx, filter::Filter::new(cx, &lowering.binder.tree, root)?)?;
+            Ok(Self { compiled, is_three_valued: false, names: distinct_names(cx, lowering.names)? })
         })
     }
 
@@ -79,7 +84,7 @@ impl Filter {
     /// [validity](Mask::validity). That takes more work, and a `WHERE` doesn't need it.
     #[must_use]
     pub fn three_valued(&self) -> Self {
-        Self { compiled: self.compiled.clone(), is_three_valued: true }
+        Self { is_three_valued: true, ..self.clone() }
     }
 
     /// Tests the selected rows of a batch, or all of them. Columns that the filter doesn't use aren't looked at.
@@ -87,8 +92,7 @@ impl Filter {
     /// It never raises an error that evaluating from left to right with short circuits would not.
     pub fn run(&self, columns: &[Column], rows: usize, selection: Option<Bitmap>) -> Result<Mask, Error> {
         enter(|cx| {
-            let batch =
-                Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows), has_whole_integers: false };
+            let batch = Batch { column: &|used: &UsedColumn| operand(cx, columns, used, rows) };
             Mask::of(cx, rows, selection, self.is_three_valued, |job| self.compiled.run(cx, &batch, job))
         })
     }
@@ -135,6 +139,16 @@ impl fmt::Debug for Filter {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(&*self.compiled, f)
     }
+}
+
+/// Sorted by column. Two names for one column would have come from different schemas.
+pub(super) fn distinct_names(cx: &Call, mut names: Vec<(usize, Arc<str>)>) -> call::Result<Vec<(usize, Arc<str>)>> {
+    names.sort_unstable();
+    names.dedup();
+    if let Some([(index, one), (_, other)]) = names.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        fail!(cx, Argument, "column {index} is both {one:?} and {other:?}: find a filter's columns in one schema");
+    }
+    Ok(names)
 }
 
 /// A column of a batch of `rows` rows.

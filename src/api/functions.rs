@@ -1,33 +1,43 @@
 //! The values that an expression can compute, beyond those of its operators.
 
-use super::expr::{Expr, Node, OnError, Op};
+use super::expr::{Expr, Node, Op};
 use super::types::{Type, Unit, data_type};
-use crate::kernels::functions::{DatePart, Ends, Function, TextUnit};
+use crate::constants::*;
 use std::sync::Arc;
 
 /// Choices, numbers and casts.
 impl Expr {
+    /// Any function, by its `BSV_FN_` constant. The methods below name the common ones.
+    pub fn call(function: u32, arguments: impl IntoIterator<Item = Self>) -> Self {
+        Self::new(Op::Call(function), arguments)
+    }
+
+    /// The same function of text, but counting bytes, not code points.
+    pub fn in_bytes(&self) -> Self {
+        self.with_flag(BSV_BINARY)
+    }
+
     /// The first of `values` that isn't null. Each is computed only for the rows that need it.
     pub fn coalesce(values: impl IntoIterator<Item = Self>) -> Self {
-        Self::new(Op::Coalesce, values)
+        Self::call(BSV_FN_COALESCE, values)
     }
 
     /// `CASE WHEN condition THEN then ELSE otherwise END`. A branch is computed only for its own rows.
     pub fn if_else(condition: impl Into<Self>, then: impl Into<Self>, otherwise: impl Into<Self>) -> Self {
-        Self::new(Op::If, [condition.into(), then.into(), otherwise.into()])
+        Self::call(BSV_FN_IF, [condition.into(), then.into(), otherwise.into()])
     }
 
     /// The absolute value, which overflows for the least of a signed type.
     pub fn abs(&self) -> Self {
-        self.unary(Op::Abs)
+        self.apply(BSV_FN_ABS)
     }
 
     /// The bits that two integers have in common.
     pub fn bit_and(&self, other: impl Into<Self>) -> Self {
-        Self::new(Op::Call(Function::BitAnd), [self.clone(), other.into()])
+        Self::call(BSV_FN_BIT_AND, [self.clone(), other.into()])
     }
 
-    /// Casts a whole number to a wider one, or any number or decimal to [`Type::F64`].
+    /// Casts a whole number to a wider one or to a float, a decimal to [`Type::F64`], or anything to its own type.
     pub fn cast(&self, ty: Type) -> Self {
         self.unary(Op::Cast(data_type(ty.core(), None)))
     }
@@ -40,25 +50,26 @@ impl Expr {
 
     /// The same arithmetic, cast or `abs`, but integers wrap on overflow. Its operands stay as they were.
     pub fn wrapping(&self) -> Self {
-        self.with_rules("wrapping", OnError { wrap: true, ..self.0.on_error })
+        self.with_flag(BSV_WRAP)
     }
 
     /// The same arithmetic, cast or `abs`, but a row that would fail is NULL.
     pub fn null_on_error(&self) -> Self {
-        self.with_rules("null_on_error", OnError { null: true, ..self.0.on_error })
+        self.with_flag(BSV_NULL_ON_ERROR)
     }
 
     /// The same arithmetic, but a divisor of zero fails for floats too.
     pub fn checking_divisor(&self) -> Self {
-        self.with_rules("checking_divisor", OnError { check_divisor: true, ..self.0.on_error })
+        self.with_flag(BSV_CHECK_DIVISOR)
     }
 
-    fn with_rules(&self, method: &str, on_error: OnError) -> Self {
+    fn with_flag(&self, flag: u32) -> Self {
         match &self.0.op {
-            op @ (Op::Arithmetic(_) | Op::Cast(_) | Op::Abs) => {
-                Self(Arc::new(Node { op: op.clone(), on_error, operands: self.0.operands.clone() }))
+            op @ (Op::Arithmetic(_) | Op::Cast(_) | Op::Call(_)) => {
+                Self(Arc::new(Node { op: op.clone(), flags: self.0.flags | flag, operands: self.0.operands.clone() }))
             }
-            _ => Self::invalid(format_args!("{method} is for arithmetic, a cast or abs")),
+            Op::Invalid(_) => self.clone(),
+            _ => Self::invalid(format_args!("only arithmetic, a cast or a function has rules to change")),
         }
     }
 }
@@ -67,32 +78,32 @@ impl Expr {
 impl Expr {
     /// The year.
     pub fn year(&self) -> Self {
-        self.call(Function::DatePart(DatePart::Year))
+        self.apply(BSV_FN_YEAR)
     }
 
     /// The month, from 1 to 12.
     pub fn month(&self) -> Self {
-        self.call(Function::DatePart(DatePart::Month))
+        self.apply(BSV_FN_MONTH)
     }
 
     /// The day of the month, from 1.
     pub fn day(&self) -> Self {
-        self.call(Function::DatePart(DatePart::Day))
+        self.apply(BSV_FN_DAY)
     }
 
     /// The day of the week: Monday is 1 and Sunday 7.
     pub fn day_of_week(&self) -> Self {
-        self.call(Function::DatePart(DatePart::DayOfWeek))
+        self.apply(BSV_FN_DAY_OF_WEEK)
     }
 
     /// The hour, from 0 to 23.
     pub fn hour(&self) -> Self {
-        self.call(Function::DatePart(DatePart::Hour))
+        self.apply(BSV_FN_HOUR)
     }
 
     /// The minute, from 0 to 59.
     pub fn minute(&self) -> Self {
-        self.call(Function::DatePart(DatePart::Minute))
+        self.apply(BSV_FN_MINUTE)
     }
 }
 
@@ -100,49 +111,44 @@ impl Expr {
 impl Expr {
     /// The number of code points, as an `i64`.
     pub fn length(&self) -> Self {
-        self.call(Function::Length(TextUnit::CodePoints))
+        self.apply(BSV_FN_LENGTH)
     }
 
     /// The number of bytes, as an `i64`.
     pub fn byte_length(&self) -> Self {
-        self.call(Function::Length(TextUnit::Bytes))
+        self.length().in_bytes()
     }
 
     /// At most `count` code points from `start` on, or all of them. The first is 1, as in SQL.
     pub fn substring(&self, start: usize, count: Option<usize>) -> Self {
-        self.substring_in(TextUnit::CodePoints, start, count)
+        if start == 0 {
+            return Self::invalid(format_args!("the start of a substring counts from 1, and is 0"));
+        }
+        let counts = [start].into_iter().chain(count).map(|count| Self::from(count as u64));
+        Self::call(BSV_FN_SUBSTRING, [self.clone()].into_iter().chain(counts))
     }
 
     /// The same in bytes.
     pub fn byte_substring(&self, start: usize, count: Option<usize>) -> Self {
-        self.substring_in(TextUnit::Bytes, start, count)
+        self.substring(start, count).in_bytes()
     }
 
     /// Removes U+0020, and no other space, from both ends.
     pub fn trim(&self) -> Self {
-        self.call(Function::Trim(Ends::Both))
+        self.apply(BSV_FN_TRIM)
     }
 
     /// Removes U+0020 from the start.
     pub fn trim_start(&self) -> Self {
-        self.call(Function::Trim(Ends::Leading))
+        self.apply(BSV_FN_LTRIM)
     }
 
     /// Removes U+0020 from the end.
     pub fn trim_end(&self) -> Self {
-        self.call(Function::Trim(Ends::Trailing))
+        self.apply(BSV_FN_RTRIM)
     }
 
-    fn substring_in(&self, unit: TextUnit, start: usize, count: Option<usize>) -> Self {
-        if start == 0 {
-            return Self::invalid(format_args!("the start of a substring counts from 1, and is 0"));
-        }
-        // No string is longer, and the core may add the two.
-        let bounded = |size: usize| size.min(isize::MAX as usize);
-        self.call(Function::Substring { start: bounded(start), count: count.map(bounded), unit })
-    }
-
-    fn call(&self, function: Function) -> Self {
+    fn apply(&self, function: u32) -> Self {
         self.unary(Op::Call(function))
     }
 }

@@ -29,6 +29,7 @@ mod arrow;
 mod arrow_dictionaries;
 mod column;
 mod compact;
+mod custom;
 mod error;
 mod evaluator;
 mod expr;

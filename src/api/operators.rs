@@ -1,8 +1,7 @@
 //! Rust's operators on expressions, and Rust's values as literals.
 
 use super::expr::{Expr, Op};
-use crate::kernels::arithmetic::Operator;
-use crate::kernels::logic::Connective;
+use crate::constants::*;
 use std::ops;
 
 macro_rules! binary_operators {
@@ -26,13 +25,13 @@ macro_rules! binary_operators {
 }
 
 binary_operators! {
-    BitAnd::bitand is Op::Group(Connective::And);
-    BitOr::bitor is Op::Group(Connective::Or);
-    Add::add is Op::Arithmetic(Operator::Add);
-    Sub::sub is Op::Arithmetic(Operator::Subtract);
-    Mul::mul is Op::Arithmetic(Operator::Multiply);
-    Div::div is Op::Arithmetic(Operator::Divide);
-    Rem::rem is Op::Arithmetic(Operator::Remainder);
+    BitAnd::bitand is Op::And;
+    BitOr::bitor is Op::Or;
+    Add::add is Op::Arithmetic(BSV_ADD);
+    Sub::sub is Op::Arithmetic(BSV_SUBTRACT);
+    Mul::mul is Op::Arithmetic(BSV_MULTIPLY);
+    Div::div is Op::Arithmetic(BSV_DIVIDE);
+    Rem::rem is Op::Arithmetic(BSV_REMAINDER);
 }
 
 impl ops::Not for Expr {

@@ -1,51 +1,37 @@
 //! Types, units and orders, and what the core calls each.
 
 use crate::column::{self, TimeKind};
+use crate::constants::*;
 use crate::kernels::compare;
 
 /// How values are stored. Dates, times and decimals are the integers that hold them, with a [`Unit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "a number's name says all")]
+#[repr(u32)]
 pub enum Type {
-    Bool,
-    I8,
-    I16,
-    I32,
-    I64,
-    I128,
-    U8,
-    U16,
-    U32,
-    U64,
-    U128,
-    F32,
-    F64,
+    Bool = BSV_TYPE_BOOL,
+    I8 = BSV_TYPE_I8,
+    I16 = BSV_TYPE_I16,
+    I32 = BSV_TYPE_I32,
+    I64 = BSV_TYPE_I64,
+    I128 = BSV_TYPE_I128,
+    U8 = BSV_TYPE_U8,
+    U16 = BSV_TYPE_U16,
+    U32 = BSV_TYPE_U32,
+    U64 = BSV_TYPE_U64,
+    U128 = BSV_TYPE_U128,
+    F32 = BSV_TYPE_F32,
+    F64 = BSV_TYPE_F64,
     /// Text or binary strings.
-    Bytes,
+    Bytes = BSV_TYPE_BYTES,
     /// For [`Expr::column`](super::Expr::column): a column of any type, of which only the nulls are tested.
-    Any,
+    Any = BSV_TYPE_ANY,
 }
 
 impl Type {
     pub(super) fn core(self) -> column::Type {
-        match self {
-            Self::Bool => column::Type::Bool,
-            Self::I8 => column::Type::I8,
-            Self::I16 => column::Type::I16,
-            Self::I32 => column::Type::I32,
-            Self::I64 => column::Type::I64,
-            Self::I128 => column::Type::I128,
-            Self::U8 => column::Type::U8,
-            Self::U16 => column::Type::U16,
-            Self::U32 => column::Type::U32,
-            Self::U64 => column::Type::U64,
-            Self::U128 => column::Type::U128,
-            Self::F32 => column::Type::F32,
-            Self::F64 => column::Type::F64,
-            Self::Bytes => column::Type::Bytes,
-            Self::Any => column::Type::Any,
-        }
+        column::Type::of(self as u32).unwrap_or(column::Type::Any)
     }
 }
 
@@ -106,69 +92,66 @@ impl Resolution {
     }
 }
 
-/// The type with its unit. The C API reads an integer that has none in the other operand's unit, so that `price < 24`
-/// may mean 24 cents. Here it is a whole number, as in SQL.
+/// The type with its unit. An integer that has none is a whole number.
 pub(super) fn data_type(ty: column::Type, unit: Option<Unit>) -> column::DataType {
     let unit = unit.or(ty.is_integer().then_some(Unit::Decimal(0)));
     column::DataType { ty, unit: unit.map_or(0, Unit::code) }
 }
 
+/// The same for a literal. An integer that has no unit also counts that of a date or a time beside it.
+pub(super) fn literal_type(ty: column::Type, unit: Option<Unit>) -> column::DataType {
+    if unit.is_none() && ty.is_integer() {
+        column::DataType::new(ty, column::Unit::Literal)
+    } else {
+        data_type(ty, unit)
+    }
+}
+
 /// How floats compare. Engines disagree, so there is no default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[repr(u32)]
 pub enum FloatOrder {
     /// By their bits: `-NaN < -inf`, `-0 < +0` and `+inf < +NaN` (arrow-rs, DataFusion, Vortex).
-    Total,
+    Total = BSV_FLOAT_TOTAL,
     /// All NaNs are equal and greatest, and `-0 = +0` (Spark, DuckDB, Velox, Polars).
-    Sql,
+    Sql = BSV_FLOAT_SQL,
     /// With a NaN only `<>` is true, and `-0 = +0` (Arrow C++).
-    Ieee,
+    Ieee = BSV_FLOAT_IEEE,
 }
 
 impl FloatOrder {
     pub(super) fn core(self) -> compare::FloatOrder {
-        match self {
-            Self::Total => compare::FloatOrder::Total,
-            Self::Sql => compare::FloatOrder::Sql,
-            Self::Ieee => compare::FloatOrder::Ieee,
-        }
+        compare::FloatOrder::of_flags(self as u32).flatten().expect("it is the flag of an order")
     }
 }
 
 /// An operator that compares two values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[repr(u32)]
 pub enum Comparison {
     /// `=`
-    Eq,
+    Eq = BSV_EQ,
     /// `<>`
-    Ne,
+    Ne = BSV_NE,
     /// `<`
-    Lt,
+    Lt = BSV_LT,
     /// `<=`
-    Le,
+    Le = BSV_LE,
     /// `>`
-    Gt,
+    Gt = BSV_GT,
     /// `>=`
-    Ge,
+    Ge = BSV_GE,
     /// `IS DISTINCT FROM`, which is never NULL.
-    Distinct,
+    Distinct = BSV_DISTINCT,
     /// `IS NOT DISTINCT FROM`, which is never NULL.
-    NotDistinct,
+    NotDistinct = BSV_NOT_DISTINCT,
 }
 
 impl Comparison {
     pub(super) fn core(self) -> compare::Comparison {
-        match self {
-            Self::Eq => compare::Comparison::Eq,
-            Self::Ne => compare::Comparison::Ne,
-            Self::Lt => compare::Comparison::Lt,
-            Self::Le => compare::Comparison::Le,
-            Self::Gt => compare::Comparison::Gt,
-            Self::Ge => compare::Comparison::Ge,
-            Self::Distinct => compare::Comparison::Distinct,
-            Self::NotDistinct => compare::Comparison::NotDistinct,
-        }
+        compare::Comparison::of(self as u32).expect("it is the constant of a comparison")
     }
 }
 

@@ -14,6 +14,8 @@ pub enum Status {
     Unsupported,
     Memory,
     Internal,
+    /// What a caller's own test returned.
+    Callers(i32),
 }
 
 /// Says that the call holds a report.

@@ -36,7 +36,7 @@ impl<'a> Bits<'a> {
 
     /// The bytes that hold the rows, and the bit of row 0 in the first.
     #[inline(always)]
-    pub(super) fn bytes(&self) -> (&[u8], usize) {
+    pub fn bytes(&self) -> (&[u8], usize) {
         let (skipped, shift) = (self.offset / 8, self.offset % 8);
         // SAFETY: these are the last of the bytes that `from_raw` was promised, and `slice` only narrows them.
         (

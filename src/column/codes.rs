@@ -21,6 +21,8 @@ pub struct Codes<'a> {
     pub ty: Type,
     pub entries: usize,
     pub entry_validity: Option<Bits<'a>>,
+    /// Whether the codes give the entries an order of their own, as an enum's do.
+    pub are_ranks: bool,
 }
 
 impl Codes<'_> {

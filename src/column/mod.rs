@@ -35,5 +35,5 @@ pub use strings::{Strings, ascending};
 pub use text::Text;
 pub use types::{DataType, Type};
 pub use unaligned::{raw_bits, read, write};
-pub use unit::{Factor, Resolution, TimeKind, Unit, units_clash};
+pub use unit::{Factor, Resolution, TimeKind, Unit, is_scaled, units_clash};
 pub use views::{Buffers, INLINE, ViewValidator, Views, is_long};

@@ -2,7 +2,8 @@
 
 use super::encoded::{Cursor, Encoded, Encoding, Page, Slots, Table};
 use super::{Bits, Column, DataType, Scratch, Strings, Type, Values, read};
-use crate::call::{Call, Result};
+use crate::call::{Call, Result, fail};
+use crate::constants::BSV_UNIT_RANK;
 use crate::simd::Ones;
 use std::ops::Range;
 
@@ -120,6 +121,25 @@ impl<'a> Operand<'a> {
             Self::Plain(column) => column.codes.is_some(),
             Self::Encoded(encoded) => encoded.has_callers_dictionary(),
         }
+    }
+
+    /// Refuses a dictionary whose entries have an order of their own. Some engines compare by that, and some by value.
+    #[inline(always)]
+    pub fn check_has_no_ranks(&self, cx: &Call) -> Result {
+        let has_ranks = match self {
+            Self::Plain(column) => column.codes.is_some_and(|codes| codes.are_ranks),
+            Self::Encoded(encoded) => encoded.page.data_type.unit == BSV_UNIT_RANK,
+        };
+        if has_ranks {
+            fail!(
+                cx,
+                Unsupported,
+                "{} is an ordered dictionary (BSV_UNIT_RANK): compare its codes, or for the order of its values clear \
+                 that unit, or in a filter cast it to its own type",
+                self.name()
+            );
+        }
+        Ok(())
     }
 
     /// A clear bit for each row that names no entry because it is null.

@@ -7,6 +7,7 @@ use super::types::{DataType, Type};
 use super::unaligned::{read, write};
 use super::views::Views;
 use crate::call::{Call, Result, fail};
+use crate::constants::BSV_UNIT_RANK;
 use bytemuck::Pod;
 
 #[derive(Clone, Copy)]
@@ -106,7 +107,9 @@ impl<'a> Column<'a> {
             (_, Values::Constant(bytes)) => (bytes, 0),
             _ => return Ok(decoded),
         };
-        let codes = Codes { bytes, stride, ty: self.ty, entries: entries.rows, entry_validity: entries.validity };
+        let are_ranks = self.unit == BSV_UNIT_RANK;
+        let codes =
+            Codes { bytes, stride, ty: self.ty, entries: entries.rows, entry_validity: entries.validity, are_ranks };
         Ok(Self { values: entries.values, codes: Some(codes), ..decoded })
     }
 
@@ -123,7 +126,14 @@ impl<'a> Column<'a> {
         debug_assert!(self.codes.is_none(), "dictionaries don't nest");
         let rows = codes.len();
         let bytes = bytemuck::cast_slice(codes);
-        let codes = Codes { bytes, stride: 4, ty: Type::U32, entries: self.rows, entry_validity: self.validity };
+        let codes = Codes {
+            bytes,
+            stride: 4,
+            ty: Type::U32,
+            entries: self.rows,
+            entry_validity: self.validity,
+            are_ranks: false,
+        };
         Column { rows, validity: None, codes: Some(codes), ..*self }
     }
 
@@ -234,6 +244,9 @@ pub(super) fn dictionary_type(cx: &Call, name: &str, codes: DataType, entries: &
     }
     if entries.codes.is_some() {
         fail!(cx, Argument, "{name}.dictionary has a dictionary itself, and dictionaries don't nest");
+    }
+    if codes.unit == BSV_UNIT_RANK {
+        return Ok(entries.data_type());
     }
     let unit = codes.unit.max(entries.unit);
     if ![0, unit].contains(&codes.unit.min(entries.unit)) {

@@ -1,8 +1,10 @@
 //! The types of values.
 
 use super::unit::Unit;
+use crate::constants::BSV_TYPE_BOOL;
 use std::fmt;
 
+/// In the order of the `BSV_TYPE_` constants.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Type {
     Bool,
@@ -33,7 +35,6 @@ pub struct DataType {
 
 impl DataType {
     pub const UNIT_FROM_BATCH: u32 = Unit::FromBatch.code();
-    pub const UNIT_WHOLE: u32 = Unit::Whole.code();
 
     pub const fn new(ty: Type, unit: Unit) -> Self {
         Self { ty, unit: unit.code() }
@@ -44,12 +45,30 @@ impl DataType {
         Self { ty, unit: 0 }
     }
 
+    pub const fn whole(ty: Type) -> Self {
+        Self::new(ty, Unit::WHOLE)
+    }
+
+    /// A NULL of no type goes with every unit, as a literal does.
     pub fn meaning(self) -> Unit {
-        Unit::of(self.unit)
+        if self == Self::raw(Type::Null) { Unit::Literal } else { Unit::of(self.unit) }
     }
 }
 
 impl Type {
+    /// The type of a `BSV_TYPE_` constant that values can have, which ANY isn't.
+    #[inline(always)]
+    pub fn of(code: u32) -> Option<Self> {
+        use Type::*;
+        // A table, since a `match` becomes a jump on every call.
+        const TYPES: [Type; 15] = [Bool, I8, I16, I32, I64, I128, U8, U16, U32, U64, U128, F32, F64, Bytes, Null];
+        TYPES.get(code.wrapping_sub(BSV_TYPE_BOOL) as usize).copied()
+    }
+
+    pub fn code(self) -> u32 {
+        BSV_TYPE_BOOL + self as u32
+    }
+
     /// The bytes of a number; 0 for the other types.
     #[inline(always)]
     pub fn width(self) -> usize {
@@ -115,7 +134,7 @@ impl fmt::Display for DataType {
     /// `I64`, or `I64 (decimal with scale 2)`.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.meaning() {
-            Unit::Raw | Unit::FromBatch => write!(f, "{}", self.ty),
+            Unit::Raw | Unit::Literal | Unit::FromBatch => write!(f, "{}", self.ty),
             unit => write!(f, "{} ({unit})", self.ty),
         }
     }

@@ -1,5 +1,6 @@
 //! What the integers of a column count: a decimal's scale, or a kind of time and its resolution.
 
+use crate::constants::{BSV_UNIT_DATE, BSV_UNIT_DECIMAL, BSV_UNIT_LITERAL};
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -13,7 +14,7 @@ pub enum TimeKind {
 }
 
 /// From the coarsest.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Resolution {
     Days,
     Seconds,
@@ -25,21 +26,23 @@ pub enum Resolution {
 /// The meaning of a unit's code.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
-    /// In the unit of the other operand.
+    /// The caller said nothing. It counts the unit of a time beside it. Beside a decimal with a scale it could be a
+    /// whole number or the stored digits, so it is refused.
     Raw,
-    /// Not known until a batch comes. Checks let it pass, and are made again with the batch's units.
-    FromBatch,
-    /// A whole number that the caller didn't tag: an integer column of an Arrow batch, a year or a length. Against a
-    /// decimal it has scale 0, and otherwise it passes for raw.
-    Whole,
+    /// An integer as SQL writes it. It too counts the unit of a time, and beside a decimal it is a whole number.
+    Literal,
     Decimal(i16),
-    /// A quotient that was truncated to this scale.
-    Quotient(i16),
     Temporal(TimeKind, Resolution),
-    /// Of two points in time. It passes both for a duration and for their own kind.
-    Difference(TimeKind, Resolution),
     /// The caller's own, which equals only itself.
     Opaque(u32),
+    /// Not known until a batch comes. Checks let it pass, and are made again with the batch's units.
+    FromBatch,
+    /// A difference of dates, which is a whole number in SQL and a duration in Arrow. It passes for both.
+    Days,
+    /// A quotient of whole numbers. Some engines keep its fraction, so it meets nothing that has one.
+    Truncated,
+    /// A quotient of decimals or durations, which no integer holds. It can only be compared.
+    Fraction,
 }
 
 const TIME_KINDS: [TimeKind; 5] =
@@ -52,36 +55,29 @@ const RESOLUTIONS: [Resolution; 5] = [
     Resolution::Nanoseconds,
 ];
 
-// A code has its kind in the high half and its parameter in the low one. These two kinds are the header's.
-const DECIMAL_KIND: u32 = 0x801;
-const FIRST_TIME_KIND: u32 = 0x802;
+// A code has its kind in the high half and its parameter in the low one.
+const DECIMAL_KIND: u32 = BSV_UNIT_DECIMAL >> 16;
+const FIRST_TIME_KIND: u32 = BSV_UNIT_DATE >> 16;
 // No caller can give a parameter with no kind, so those codes are free for the units that only arise inside.
 const FROM_BATCH: u32 = 1;
-const WHOLE: u32 = 2;
-const FIRST_DIFFERENCE: u32 = 0x100;
-const FIRST_QUOTIENT: u32 = 0x8000;
+const DAYS: u32 = 2;
+const TRUNCATED: u32 = 3;
+const FRACTION: u32 = 4;
 
 impl Unit {
-    /// The largest scale, of either sign, that a computed decimal may have.
-    pub const MAX_SCALE: i16 = 0x3fff;
+    pub const WHOLE: Self = Self::Decimal(0);
 
     pub fn of(code: u32) -> Self {
-        let kind = code >> 16;
-        let parameter = code as u16;
-        let known = match code {
-            0 => Some(Self::Raw),
-            FROM_BATCH => Some(Self::FromBatch),
-            WHOLE => Some(Self::Whole),
-            FIRST_DIFFERENCE..FIRST_QUOTIENT => {
-                let index = (code - FIRST_DIFFERENCE) as usize;
-                let resolution = RESOLUTIONS[index % RESOLUTIONS.len()];
-                TIME_KINDS.get(index / RESOLUTIONS.len()).map(|&kind| Self::Difference(kind, resolution))
-            }
-            FIRST_QUOTIENT..=0xffff => Some(Self::Quotient((code - FIRST_QUOTIENT) as i16 - Self::MAX_SCALE)),
-            _ if kind == DECIMAL_KIND => Some(Self::Decimal(parameter as i16)),
-            _ => Self::temporal(kind, parameter),
-        };
-        known.unwrap_or(Self::Opaque(code))
+        match code {
+            0 => Self::Raw,
+            BSV_UNIT_LITERAL => Self::Literal,
+            FROM_BATCH => Self::FromBatch,
+            DAYS => Self::Days,
+            TRUNCATED => Self::Truncated,
+            FRACTION => Self::Fraction,
+            _ if code >> 16 == DECIMAL_KIND => Self::Decimal(code as i16),
+            _ => Self::temporal(code >> 16, code as u16).unwrap_or(Self::Opaque(code)),
+        }
     }
 
     fn temporal(kind: u32, digits: u16) -> Option<Self> {
@@ -96,44 +92,79 @@ impl Unit {
         Some(Self::Temporal(kind, resolution))
     }
 
+    pub fn duration(resolution: Resolution) -> Self {
+        if resolution == Resolution::Days { Self::Days } else { Self::Temporal(TimeKind::Duration, resolution) }
+    }
+
     pub const fn code(self) -> u32 {
         match self {
             Self::Raw => 0,
-            Self::FromBatch => FROM_BATCH,
-            Self::Whole => WHOLE,
-            Self::Decimal(scale) => DECIMAL_KIND << 16 | scale as u16 as u32,
-            Self::Quotient(scale) => FIRST_QUOTIENT + (scale + Self::MAX_SCALE) as u32,
+            Self::Literal => BSV_UNIT_LITERAL,
+            Self::Decimal(scale) => BSV_UNIT_DECIMAL | scale as u16 as u32,
             Self::Temporal(kind, resolution) => (FIRST_TIME_KIND + kind as u32) << 16 | resolution.digits(),
-            Self::Difference(kind, resolution) => {
-                FIRST_DIFFERENCE + kind as u32 * RESOLUTIONS.len() as u32 + resolution as u32
-            }
             Self::Opaque(code) => code,
+            Self::FromBatch => FROM_BATCH,
+            Self::Days => DAYS,
+            Self::Truncated => TRUNCATED,
+            Self::Fraction => FRACTION,
         }
     }
 
-    /// The digits after the point, if it is a decimal or a whole number.
+    /// The code to show a caller, who has no name for the units that only arise inside.
+    pub fn public_code(self) -> u32 {
+        match self {
+            Self::FromBatch | Self::Fraction => 0,
+            Self::Days | Self::Truncated => Self::WHOLE.code(),
+            unit => unit.code(),
+        }
+    }
+
+    /// The digits after the point, if it is known to be a decimal or a whole number.
     pub fn scale(self) -> Option<i16> {
         match self {
-            Self::Whole => Some(0),
-            Self::Decimal(scale) | Self::Quotient(scale) => Some(scale),
+            Self::Decimal(scale) => Some(scale),
+            Self::Literal | Self::Days | Self::Truncated => Some(0),
             _ => None,
         }
     }
 
     pub fn resolution(self) -> Option<Resolution> {
         match self {
-            Self::Temporal(_, resolution) | Self::Difference(_, resolution) => Some(resolution),
+            Self::Temporal(_, resolution) => Some(resolution),
+            Self::Days => Some(Resolution::Days),
             _ => None,
         }
     }
 
-    /// Whether it passes for this kind of time.
-    pub fn is_kind(self, wanted: TimeKind) -> bool {
+    pub fn kind(self) -> Option<TimeKind> {
         match self {
-            Self::Temporal(kind, _) => kind == wanted,
-            Self::Difference(kind, _) => kind == wanted || wanted == TimeKind::Duration,
-            _ => false,
+            Self::Temporal(kind, _) => Some(kind),
+            Self::Days => Some(TimeKind::Duration),
+            _ => None,
         }
+    }
+
+    /// Whether it takes the unit of a time beside it.
+    pub fn is_count(self) -> bool {
+        matches!(self, Self::Raw | Self::Literal)
+    }
+
+    pub fn is_whole(self) -> bool {
+        self == Self::Raw || self.scale() == Some(0)
+    }
+
+    /// Of two units that need no scaling, the one that says more.
+    pub fn or(self, other: Self) -> Self {
+        let detail = |unit| match unit {
+            // A raw number may be a decimal's digits, and a literal beside it must not hide that.
+            Self::Literal => 0,
+            Self::Raw => 1,
+            Self::Decimal(_) => 2,
+            Self::Days | Self::Truncated => 3,
+            Self::Temporal(..) | Self::Opaque(_) | Self::Fraction => 4,
+            Self::FromBatch => 5,
+        };
+        if detail(self) >= detail(other) { self } else { other }
     }
 
     /// What to multiply each side by to bring both to the finer unit, if they measure the same thing.
@@ -141,29 +172,29 @@ impl Unit {
         if let (Some(own), Some(others)) = (self.scale(), other.scale()) {
             return Some(Factor::between_scales(own, others));
         }
-        let is_same_kind = TIME_KINDS.iter().any(|&kind| self.is_kind(kind) && other.is_kind(kind));
-        if is_same_kind {
+        if self.kind().is_some() && self.kind() == other.kind() {
             return Some(self.resolution()?.factors(other.resolution()?));
         }
-        // SQL takes a difference of dates for a number of days.
-        const DAYS: Unit = Unit::Difference(TimeKind::Date, Resolution::Days);
-        match (self, other) {
-            (DAYS, _) => Some(Factor::between_scales(0, other.scale()?)),
-            (_, DAYS) => Some(Factor::between_scales(self.scale()?, 0)),
-            _ => (self == other).then_some([Factor::ONE; 2]),
-        }
+        (!units_clash(self.code(), other.code())).then_some([Factor::ONE; 2])
     }
 }
 
-/// Whether two codes are different units, neither of them raw.
+/// Whether a code is that of a decimal whose scale isn't 0.
+#[inline(always)]
+pub fn is_scaled(unit: u32) -> bool {
+    unit >> 16 == DECIMAL_KIND && unit != BSV_UNIT_DECIMAL
+}
+
+/// False only if numbers in these two units can be compared as they are stored.
 #[inline(always)]
 pub fn units_clash(a: u32, b: u32) -> bool {
-    a != b && a != 0 && b != 0
+    let counts = |own, other| (own == 0 || own == BSV_UNIT_LITERAL) && !is_scaled(other);
+    a != b && !counts(a, b) && !counts(b, a)
 }
 
 impl Resolution {
     /// The digits of a second.
-    const fn digits(self) -> u32 {
+    pub const fn digits(self) -> u32 {
         3 * (self as u32).saturating_sub(1)
     }
 
@@ -214,11 +245,12 @@ impl fmt::Display for Unit {
         let step_name = |step| ["days", "seconds", "milliseconds", "microseconds", "nanoseconds"][step as usize];
         match *self {
             Self::Raw | Self::FromBatch => f.write_str("no unit"),
-            Self::Whole => f.write_str("whole number"),
+            Self::Literal => f.write_str("integer literal"),
             Self::Decimal(scale) => write!(f, "decimal with scale {scale}"),
-            Self::Quotient(scale) => write!(f, "quotient truncated to scale {scale}"),
             Self::Temporal(kind, step) => write!(f, "{} in {}", kind_name(kind), step_name(step)),
-            Self::Difference(kind, step) => write!(f, "difference of {}s in {}", kind_name(kind), step_name(step)),
+            Self::Days => f.write_str("number of days"),
+            Self::Truncated => f.write_str("truncated quotient"),
+            Self::Fraction => f.write_str("quotient of decimals or durations"),
             Self::Opaque(code) => write!(f, "unit {code:#x}"),
         }
     }
@@ -230,14 +262,10 @@ mod tests {
 
     #[test]
     fn every_unit_survives_its_code() {
-        let mut units = vec![Unit::Raw, Unit::FromBatch, Unit::Whole, Unit::Opaque(0x7_0001), Unit::Opaque(0x802_0006)];
-        for scale in [-Unit::MAX_SCALE, -1, 0, 38, Unit::MAX_SCALE] {
-            units.extend([Unit::Decimal(scale), Unit::Quotient(scale)]);
-        }
-        for kind in TIME_KINDS {
-            units.extend(RESOLUTIONS.map(|resolution| Unit::Difference(kind, resolution)));
-            units.push(Unit::Temporal(kind, Resolution::Milliseconds));
-        }
+        let mut units = vec![Unit::Raw, Unit::Literal, Unit::FromBatch, Unit::Days, Unit::Truncated, Unit::Fraction];
+        units.extend([0x7_0001, 0x802_0006].map(Unit::Opaque));
+        units.extend([i16::MIN, -1, 0, 38, i16::MAX].map(Unit::Decimal));
+        units.extend(TIME_KINDS.map(|kind| Unit::Temporal(kind, Resolution::Milliseconds)));
         units.push(Unit::Temporal(TimeKind::Date, Resolution::Days));
         units.push(Unit::Temporal(TimeKind::Duration, Resolution::Seconds));
         for unit in units {
@@ -251,7 +279,7 @@ mod tests {
         let factors = date(Resolution::Days).factors(date(Resolution::Milliseconds));
         assert_eq!(factors, Some([Factor::new(86_400_000), Factor::ONE]));
         assert_eq!(Unit::Decimal(2).factors(Unit::Decimal(-1)), Some([Factor::ONE, Factor::new(1000)]));
-        assert_eq!(Unit::Whole.factors(Unit::Decimal(39)).map(|[factor, _]| factor.exact()), Some(None));
+        assert_eq!(Unit::WHOLE.factors(Unit::Decimal(39)).map(|[factor, _]| factor.exact()), Some(None));
         assert_eq!(date(Resolution::Days).factors(Unit::Temporal(TimeKind::Timestamp, Resolution::Seconds)), None);
     }
 }

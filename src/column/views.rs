@@ -71,6 +71,11 @@ impl<'a> Views<'a> {
         self.buffers.is_none()
     }
 
+    /// The pointers to Arrow's data buffers, and their sizes.
+    pub fn buffer_tables(&self) -> Option<[&'a [u8]; 2]> {
+        self.buffers.map(|buffers| [buffers.pointers, buffers.sizes])
+    }
+
     pub fn bytes(&self) -> &'a [u8] {
         self.views
     }

@@ -111,6 +111,7 @@ fn describe(report: &Report) -> bsv_error {
         Status::Unsupported => BSV_ERROR_UNSUPPORTED,
         Status::Memory => BSV_ERROR_MEMORY,
         Status::Internal => BSV_ERROR_INTERNAL,
+        Status::Callers(status) => status,
     };
     let mut message = [0; 256];
     let mut room = &mut message[..255];

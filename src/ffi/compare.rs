@@ -5,9 +5,9 @@
 use super::arguments::KernelArguments;
 use super::boundary::{attempt, enter};
 use super::{constants::*, descriptor, direct, options, types::*};
-use crate::column::{Output, units_clash};
+use crate::column::{Output, Type, units_clash};
 use crate::driver::{Job, numbers};
-use crate::kernels::compare::{FloatOrder, Pair, Threshold};
+use crate::kernels::compare::{Comparison, FloatOrder, Pair, Threshold};
 use crate::simd;
 
 /// Up to this many rows gain too little from 512-bit vectors to slow the clock for, in the race's `compare` cohort.
@@ -124,9 +124,9 @@ unsafe fn try_to_compare<const TYPE: u32>(
     if rhs.r#type != TYPE || units_clash(lhs.unit, rhs.unit) {
         return None;
     }
-    let ty = options::value_type(TYPE)?;
-    let op = options::find_comparison(op).filter(|op| op.is_strict())?;
-    let order = FloatOrder::of(ty, options::find_order(flags & !BSV_NEGATE)?)?;
+    let ty = Type::of(TYPE)?;
+    let op = Comparison::of(op).filter(|op| op.is_strict())?;
+    let order = FloatOrder::of(ty, FloatOrder::of_flags(flags & !BSV_NEGATE)?)?;
     let (lhs, op, rhs) = if lhs.layout == BSV_LAYOUT_CONSTANT { (rhs, op.swapped(), lhs) } else { (lhs, op, rhs) };
     let rows = Some(lhs.length).filter(|&rows| rows <= out.capacity)?;
     let backend = if rows <= MOST_NARROW_ROWS { simd::without_downclocking() } else { simd::chosen() }?;

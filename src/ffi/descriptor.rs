@@ -4,7 +4,7 @@
 //! NULL or leads to as much readable memory as the other fields describe, and so does its dictionary's.
 
 use super::arguments::{bytes, items, mask, required};
-use super::{constants::*, options, types::*};
+use super::{constants::*, types::*};
 use crate::call::{Call, Failed, Result, Status, fail};
 use crate::column::{Bits, Buffers, Column, DataType, Flat, Operand, Strings, Type, Values, Views};
 use crate::column::{Encoding, Page, ParquetDeltaLength, ParquetPlain, ParquetRle, RunEnds};
@@ -99,7 +99,7 @@ pub(super) unsafe fn single_operand<'a>(cx: &Call, name: &'static str, raw: *con
 pub(super) unsafe fn column<'a>(cx: &Call, name: &'static str, raw: &bsv_column, rows: usize) -> Result<Column<'a>> {
     // SAFETY: the caller promises that `raw` is sound, which covers its dictionary.
     unsafe {
-        if let Some(ty) = options::value_type(raw.r#type) {
+        if let Some(ty) = Type::of(raw.r#type) {
             if let Some(Flat { numbers, validity }) = flat(raw, ty.width(), rows) {
                 return Ok(Column {
                     validity,
@@ -184,7 +184,7 @@ unsafe fn entries<'a>(cx: &Call, name: &str, dictionary: &bsv_column) -> Result<
 }
 
 fn data_type(cx: &Call, name: &str, raw: &bsv_column) -> Result<DataType> {
-    let Some(ty) = options::value_type(raw.r#type) else {
+    let Some(ty) = Type::of(raw.r#type) else {
         fail!(cx, Argument, "{name}.type: {:#x} is not a BSV_TYPE_ constant", raw.r#type)
     };
     if !is_unit(raw.unit) {

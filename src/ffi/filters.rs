@@ -2,11 +2,11 @@
 
 use super::arguments::{KernelArguments, Slot, free, per_column, required};
 use super::boundary::enter;
-use super::builder::{bsv_builder, bsv_node};
+use super::builder::{bsv_builder, bsv_node, tree_with};
 use super::options::{self, PREDICATE};
 use super::printing::print;
 use super::{arrow, constants::*, descriptor, types::*};
-use crate::call::{Call, Result, Shared, fail};
+use crate::call::{Call, Result, Shared};
 use crate::filter::{self, Batch, Filter, Statistics, UsedColumn};
 use std::ffi::c_char;
 
@@ -20,7 +20,8 @@ const _: () = assert!(
 /// A compiled `WHERE` clause.
 pub struct bsv_filter(pub(super) Shared<Filter>);
 
-/// Compiles the condition `root`, or reports the builder's first error. On failure `*out` is left as it was.
+/// Compiles the condition `root`. If that is 0, it gives the cause of the builder's latest refusal. On failure `*out` is
+/// left as it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_filter_new(
     builder: *const bsv_builder,
@@ -32,13 +33,7 @@ pub unsafe extern "C" fn bsv_filter_new(
     unsafe {
         enter(error, |cx| {
             let out = Slot::new(cx, "out", out)?;
-            let Some(builder) = builder.as_ref() else {
-                fail!(cx, Memory, "builder is NULL, which bsv_builder_new gives when it is out of memory")
-            };
-            if let Some(report) = builder.error {
-                return Err(cx.repeat(report));
-            }
-            let filter = Shared::new(cx, Filter::new(cx, &builder.tree, root)?)?;
+            let filter = Shared::new(cx, Filter::new(cx, tree_with(cx, builder, root)?, root)?)?;
             out.set(Box::into_raw(cx.boxed(bsv_filter(filter))?));
             Ok(())
         })
@@ -71,8 +66,8 @@ pub unsafe extern "C" fn bsv_filter_run(
     }
 }
 
-/// The same on an Arrow record batch or struct array, which stays the caller's. An integer column holds
-/// whole numbers, except that it is raw against a literal of its own type.
+/// The same on an Arrow record batch or struct array, which stays the caller's. Its columns are read as
+/// `bsv_column_from_arrow_child` gives them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bsv_filter_run_arrow(
     filter: *const bsv_filter,
@@ -98,7 +93,7 @@ pub unsafe extern "C" fn bsv_filter_run_arrow(
                 descriptor::operand(cx, "column", &child.descriptor(), batch.rows())
             };
             let job = KernelArguments { flags, selection, out }.predicate(cx, batch.rows())?;
-            filter.run(cx, &Batch { column, has_whole_integers: true }, &job)
+            filter.run(cx, &Batch { column }, &job)
         })
     }
 }
@@ -170,6 +165,6 @@ pub(super) unsafe fn with_batch(
     unsafe {
         let at = per_column(cx, "columns", columns, count)?;
         let column = &|column: &UsedColumn| descriptor::operand(cx, "column", at(column.index)?, rows);
-        body(&Batch { column, has_whole_integers: false })
+        body(&Batch { column })
     }
 }

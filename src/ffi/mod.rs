@@ -8,7 +8,7 @@
 
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
-mod constants;
+use crate::constants;
 mod types;
 
 mod compare;
@@ -37,11 +37,11 @@ mod arguments;
 mod boundary;
 mod descriptor;
 mod direct;
-mod functions;
+mod lending;
 mod options;
 mod printing;
 
 pub use {
-    arrow::*, builder::*, compaction::*, compare::*, constants::*, evaluators::*, filters::*, library::*, masks::*,
-    patterns::*, predicates::*, sets::*, types::*,
+    arrow::*, builder::*, compaction::*, compare::*, evaluators::*, filters::*, library::*, masks::*, patterns::*,
+    predicates::*, sets::*, types::*,
 };

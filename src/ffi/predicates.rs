@@ -2,9 +2,10 @@
 
 use super::arguments::KernelArguments;
 use super::boundary::enter;
-use super::options::{self, ARITHMETIC, PREDICATE};
+use super::options::{self, PREDICATE};
 use super::{constants::*, direct, types::*};
-use crate::kernels::arithmetic;
+use crate::kernels::arithmetic::{self, Operator, Rules};
+use crate::kernels::logic::Connective;
 use crate::predicate::{self, Predicate};
 
 /// `low <= values AND values <= high`, three-valued, and in one pass between constant numbers.
@@ -22,9 +23,10 @@ pub unsafe extern "C" fn bsv_between(
     // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
+            let (strictness, order) = options::between(cx, flags, PREDICATE)?;
             direct::run(
                 cx,
-                &options::between(cx, flags, PREDICATE)?,
+                &Predicate::Between(strictness, order),
                 [values, low, high],
                 KernelArguments { flags, selection, out },
             )
@@ -46,12 +48,7 @@ pub unsafe extern "C" fn bsv_is(
     unsafe {
         enter(error, |cx| {
             options::order(cx, flags, PREDICATE)?;
-            direct::run(
-                cx,
-                &Predicate::Is(options::property(cx, test)?),
-                [values],
-                KernelArguments { flags, selection, out },
-            )
+            direct::run(cx, &options::is(cx, test)?, [values], KernelArguments { flags, selection, out })
         })
     }
 }
@@ -73,7 +70,7 @@ pub unsafe extern "C" fn bsv_logic(
             options::order(cx, flags, PREDICATE)?;
             direct::run(
                 cx,
-                &Predicate::Logic(options::connective(cx, op)?),
+                &Predicate::Logic(Connective::of(cx, op)?),
                 [lhs, rhs],
                 KernelArguments { flags, selection, out },
             )
@@ -116,8 +113,8 @@ pub unsafe extern "C" fn bsv_arithmetic(
     // SAFETY: the caller of this C function vouches for the descriptors' buffers, the selection, the output and `error`.
     unsafe {
         enter(error, |cx| {
-            options::order(cx, flags, BSV_KEEP_UNSELECTED | ARITHMETIC)?;
-            let rules = options::arithmetic(cx, op, flags)?;
+            options::order(cx, flags, BSV_KEEP_UNSELECTED | Rules::FLAGS)?;
+            let rules = Rules::new(Operator::of(cx, op)?, flags);
             direct::with_operands(cx, &["lhs", "rhs"], [lhs, rhs], |[lhs, rhs]| {
                 let width = arithmetic::result_type(cx, lhs.data_type(), rhs.data_type())?.width();
                 let (job, numbers) = KernelArguments { flags, selection, out }.arithmetic(cx, lhs.rows(), width)?;

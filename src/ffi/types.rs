@@ -36,7 +36,8 @@ pub struct bsv_column {
     /// A `BSV_LAYOUT_` constant, which says what `values`, `data` and `sizes` hold.
     pub layout: u32,
     /// 0, or a `BSV_UNIT_` constant with its parameter. Decimals of different scales compare by value, as do
-    /// resolutions of one kind of time. 0 is raw: in the other operand's unit.
+    /// resolutions of one kind of time. A number with 0 counts the unit of a date or a time beside it, and is refused
+    /// beside a decimal whose scale isn't 0.
     pub unit: u32,
     /// Bytes a row, for flat BYTES. The Parquet layouts use it too.
     pub width: u32,
@@ -99,6 +100,19 @@ pub struct bsv_piece {
 /// that called it. Any status but `BSV_OK` ends the scan with that status.
 pub type bsv_fetch =
     Option<unsafe extern "C" fn(context: *mut c_void, column: usize, row: usize, piece: *mut bsv_piece) -> bsv_status>;
+
+/// The engine's own predicate, for `bsv_node_test`. It sets a bit of `out->values`, which comes cleared, for each selected
+/// row that is TRUE. `values` has at most 4,096 rows of the operand or of its dictionary, one a row: flat numbers or
+/// bits, or strings in any layout that isn't encoded. The selected rows are checked and not null, and the others may hold
+/// anything. Any status but `BSV_OK` is the term's error.
+pub type bsv_test = Option<
+    unsafe extern "C" fn(
+        context: *mut c_void,
+        values: *const bsv_column,
+        selection: *const bsv_mask,
+        out: *const bsv_output,
+    ) -> bsv_status,
+>;
 
 /// What is known of one column in each zone. Each field has a row for each zone. A field that is zeroed, or a row
 /// that is null, is not known.

@@ -102,8 +102,8 @@ impl Explainer<'_> {
         let indent = indent(depth);
         for step in &leaf.program.steps {
             match *step {
-                Step::Apply { function, first, second, register, .. } => {
-                    let call = function.show(self.source(first), second.map(|second| self.source(second)));
+                Step::Apply { function, arguments, register, .. } => {
+                    let call = function.show(arguments.into_iter().flatten().map(|source| self.source(source)));
                     writeln!(f, "{indent}let t{register} = {call}")?;
                 }
                 Step::Test { condition, register } => {

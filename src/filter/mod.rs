@@ -16,6 +16,7 @@ mod learn;
 mod prune;
 mod run;
 
+pub use compile::binder::Binder;
 pub use compile::columns::UsedColumn;
 pub use compile::limits::{MAX_ATTACHED, MAX_DEPTH, MAX_NODES, MAX_OPERANDS};
 pub use compile::node::NodeId;

@@ -1,6 +1,7 @@
 //! The kernels, one folder a family. Each takes columns that have random access.
 
 pub mod arithmetic;
+pub mod code_points;
 pub mod compare;
 pub mod functions;
 pub mod logic;

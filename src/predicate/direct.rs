@@ -2,11 +2,12 @@
 
 use super::form::Predicate;
 use crate::call::{Call, Result};
-use crate::column::{Column, Cursor, DataType, Few, KeptScratch, Operand, Scratch, Type};
+use crate::column::{Column, Cursor, DataType, KeptScratch, Operand, Scratch, Type};
 use crate::driver::decoded::{self, Decoder, MOST_OPERANDS};
 use crate::driver::{AnswerTable, BLOCK_WORDS, Block, CodedBlock, Job, TableState, drive, words};
 use crate::kernels::arithmetic::{self, Rules};
 use crate::kernels::text::SearchMemory;
+use arrayvec::ArrayVec;
 
 /// 48 KiB of stack: all three planes for 131,072 entries.
 const TABLE_WORDS: usize = 3 * 2048;
@@ -32,6 +33,10 @@ impl Predicate<'_> {
             *data_type = operand.data_type();
         }
         self.check(cx, &types[..operands.len()])?;
+
+        if self.uses_order() {
+            operands.iter().try_for_each(|operand| operand.check_has_no_ranks(cx))?;
+        }
 
         let mut varying = operands.iter().enumerate().filter(|(_, operand)| !is_constant(operand));
         if let (Some((position, operand)), None) = (varying.next(), varying.next())
@@ -72,7 +77,7 @@ impl Predicate<'_> {
                 let planes = room.first(state.words());
                 let mut test_entries = |entries: &Column, job: &Job| {
                     let columns = with_entries(operands, position, entries);
-                    self.test_columns(cx, columns.items(), &job.negated(negate), &mut memory)
+                    self.test_columns(cx, &columns, &job.negated(negate), &mut memory)
                 };
                 let mut scratch = Scratch::<BLOCK_WORDS>::new();
                 let nulls = scratch.filled(if is_three_valued { block.hits.len() } else { 0 }, 0);
@@ -106,11 +111,15 @@ fn is_constant(operand: &Operand) -> bool {
 }
 
 /// The operands, with `entries` in place of the one at `position`.
-fn with_entries<'c>(operands: &[Operand<'c>], position: usize, entries: &Column<'c>) -> Few<Column<'c>, MOST_OPERANDS> {
-    let mut columns = Few::new();
+fn with_entries<'c>(
+    operands: &[Operand<'c>],
+    position: usize,
+    entries: &Column<'c>,
+) -> ArrayVec<Column<'c>, MOST_OPERANDS> {
+    let mut columns = ArrayVec::new();
     for (index, operand) in operands.iter().enumerate() {
         let constant = operand.plain().filter(|_| index != position);
-        columns.push_if_room(Column { rows: entries.rows, ..*constant.unwrap_or(entries) });
+        columns.push(Column { rows: entries.rows, ..*constant.unwrap_or(entries) });
     }
     columns
 }

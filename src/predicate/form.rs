@@ -1,5 +1,6 @@
 //! The predicates: what each takes, costs and runs, and how a plan shows it.
 
+use super::custom::CustomTest;
 use crate::call::{Call, Result, Shared, fail};
 use crate::column::{Column, DataType, Type};
 use crate::driver::Job;
@@ -50,13 +51,14 @@ pub enum Predicate<'a> {
     Contains(&'a [u8]),
     Match(Held<'a, Pattern>),
     In(Held<'a, Set>),
+    Custom(CustomTest),
 }
 
 impl Predicate<'_> {
     /// What its operands are called in messages. There is a name for each.
     pub fn operand_names(&self) -> &'static [&'static str] {
         match self {
-            Self::Truth | Self::Is(_) | Self::In(_) => &["values"],
+            Self::Truth | Self::Is(_) | Self::In(_) | Self::Custom(_) => &["values"],
             Self::Logic(_) | Self::Compare(..) => &["lhs", "rhs"],
             Self::Between(..) => &["values", "low", "high"],
             Self::Contains(_) | Self::Match(_) => &["strings"],
@@ -84,6 +86,7 @@ impl Predicate<'_> {
             Self::Is(property) => property.check(cx, names[0], types[0].ty),
             Self::Contains(_) | Self::Match(_) => text::check_bytes(cx, names[0], types[0].ty),
             Self::In(set) => mixed::check(cx, [names[0], "set"], types[0], set.data_type, Some(set.order())).map(drop),
+            Self::Custom(test) => test.check(cx, types[0]),
         }
     }
 
@@ -101,22 +104,31 @@ impl Predicate<'_> {
             Self::Contains(needle) => text::contains(cx, columns[0], needle, job),
             Self::Match(pattern) => pattern.matches(cx, columns[0], job, memory),
             Self::In(set) => mixed::is_in(cx, columns[0], set, job),
+            Self::Custom(test) => test.run(cx, columns[0], job),
         }
     }
 
     /// Roughly the eighths of a cycle that a row takes, beyond reading its operands.
     pub fn cost(&self) -> usize {
         match self {
-            Self::Truth | Self::Logic(_) | Self::Compare(..) | Self::Between(..) | Self::Is(_) => 0,
+            Self::Truth | Self::Logic(_) | Self::Compare(..) | Self::Between(..) => 0,
+            Self::Is(property) => property.cost(),
             Self::Contains(needle) => 8 * needle.len().min(12),
             Self::Match(pattern) => 8 * pattern.cost(),
             Self::In(set) => 8 * set.cost(),
+            Self::Custom(_) => CustomTest::COST,
         }
     }
 
     /// False if only the nulls matter.
     pub fn reads_values(&self) -> bool {
         !matches!(self, Self::Is(Property::Null))
+    }
+
+    /// Whether its answer depends on the order of the values, and not only on which are equal.
+    pub fn uses_order(&self) -> bool {
+        use Comparison::{Ge, Gt, Le, Lt};
+        matches!(self, Self::Compare(Lt | Le | Gt | Ge, _) | Self::Between(..))
     }
 
     /// Whether a null first operand settles the answer, so that the second need not be computed.
@@ -130,11 +142,8 @@ impl Predicate<'_> {
             write!(f, "{}", operand(0))?;
             match self {
                 Self::Truth => Ok(()),
-                Self::Logic(connective) => write!(f, " {} {}", ["AND", "OR", "XOR"][*connective as usize], operand(1)),
-                Self::Compare(op, _) => {
-                    let symbols = ["=", "!=", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"];
-                    write!(f, " {} {}", symbols[*op as usize], operand(1))
-                }
+                Self::Logic(connective) => write!(f, " {} {}", connective.keyword(), operand(1)),
+                Self::Compare(op, _) => write!(f, " {} {}", op.symbol(), operand(1)),
                 Self::Between(strictness, _) => {
                     let note = |is_strict| if is_strict { " (exclusive)" } else { "" };
                     write!(f, " BETWEEN {}{}", operand(1), note(strictness.low))?;
@@ -144,6 +153,7 @@ impl Predicate<'_> {
                 Self::Contains(needle) => write!(f, " CONTAINS '{}'", needle.escape_ascii()),
                 Self::Match(pattern) => write!(f, " {}", **pattern),
                 Self::In(set) => write!(f, " {}", **set),
+                Self::Custom(_) => f.write_str(" PASSES THE CALLER'S TEST"),
             }
         })
     }

@@ -83,7 +83,7 @@ fn arithmetic_is_checked_unless_it_is_told_otherwise() {
     let quotient = x().cast(Type::F64) / 0.0;
     assert_eq!(answers(quotient.is_infinite(), &ints()), "TTTN");
     refused(attempt(quotient.checking_divisor().is_nan(), &ints()), ErrorKind::DivideByZero, "zero");
-    refused(Filter::new(&x().wrapping().is_null()), ErrorKind::Argument, "wrapping");
+    refused(Filter::new(&x().wrapping().is_null()), ErrorKind::Argument, "only arithmetic");
 }
 
 #[test]
@@ -224,4 +224,36 @@ fn compiled_values_cross_threads() {
     let columns = ints();
     let count = std::thread::scope(|scope| scope.spawn(|| filter.run(&columns, 4, None)).join());
     assert_eq!(count.expect("no panic").map(|mask| mask.count()), Ok(2));
+}
+
+#[test]
+fn an_integer_literal_is_whole_beside_a_decimal_and_counts_days_beside_a_date() {
+    let price = Expr::unit_column(0, Type::I64, Unit::Decimal(2));
+    let day = Expr::unit_column(1, Type::I32, Unit::Date);
+    let batch = [Column::numbers(&[2399i64, 2400, 700]), Column::numbers(&[8765, 8766, 8767])];
+    let kept =
+        |condition: Expr| Vec::from_iter(Filter::new(&condition).unwrap().run(&batch, 3, None).unwrap().indices());
+    assert_eq!(kept(price.lt(24)), [0, 2]);
+    assert_eq!(kept((&day + 1).gt(8766)), [1, 2]);
+    assert_eq!(kept((&price / 2).eq(Expr::unit_literal(35, Unit::Decimal(1)))), [2]);
+    assert_eq!(kept(price.is_in(8..5000)), [1]);
+    assert_eq!(kept(price.lt(24).eq(day.gt(8765))), [2]);
+}
+
+#[test]
+fn a_list_of_millions_is_one_set() {
+    let filter = Filter::new(&Expr::column(0, Type::I32).is_in((0..1_200_000i64).map(|key| 3 * key))).unwrap();
+    assert_eq!(Vec::from_iter(filter.run(&[Column::numbers(&[1, 3, -3])], 3, None).unwrap().indices()), [1]);
+}
+
+#[test]
+fn a_closure_is_a_term() {
+    let names = Column::offsets32(&[0, 4, 7], b"annabob");
+    let batch = [Column::numbers(&[1u8, 0, 0]).with_dictionary(names), Column::numbers(&[4i64, 9, 5])];
+    let is_palindrome = Expr::column(0, Type::Bytes).test_bytes(|name| name.iter().eq(name.iter().rev()));
+    let is_square = Expr::column(1, Type::I64).test(|number: i64| number.isqrt().pow(2) == number);
+    let filter = Filter::new(&(is_palindrome & !is_square)).unwrap();
+    assert_eq!(Vec::from_iter(filter.run(&batch, 3, None).unwrap().indices()), [2]);
+    let of_another_type = Filter::new(&Expr::column(1, Type::I64).test(|number: i32| number > 0));
+    assert_eq!(of_another_type.unwrap_err().kind(), ErrorKind::Type);
 }

@@ -204,29 +204,29 @@ fn floats_need_an_order() {
 #[test]
 fn unrelated_units_are_not_compared_added_or_subtracted() {
     for shape in Shape::all(Type::I64) {
-        let [plain, cents, custom] = [0, BSV_UNIT_DECIMAL | 2, 0x7_0000].map(|unit| {
+        let [plain, seconds, custom] = [BSV_UNIT_LITERAL, BSV_UNIT_DURATION, 0x7_0000].map(|unit| {
             let mut column = column(Type::I64, shape);
             column.set_unit(unit);
             column
         });
         let between = Predicate::Between { flags: 0 };
         // SAFETY: the column is alive.
-        let set = Handle::new(bsv_set_free, |out, error| unsafe { bsv_set_new(&cents.raw, 0, out, error) }).unwrap();
+        let set = Handle::new(bsv_set_free, |out, error| unsafe { bsv_set_new(&seconds.raw, 0, out, error) }).unwrap();
         let outcomes = |other: &Column| {
             [
-                call(&EQ, &[cents.raw, other.raw]),
-                call(&between, &[cents.raw, plain.raw, other.raw]),
-                call(&between, &[plain.raw, cents.raw, other.raw]),
-                calculate(&cents.raw, BSV_ADD, &other.raw, 0, true),
-                calculate(&other.raw, BSV_SUBTRACT, &cents.raw, 0, true),
+                call(&EQ, &[seconds.raw, other.raw]),
+                call(&between, &[seconds.raw, plain.raw, other.raw]),
+                call(&between, &[plain.raw, seconds.raw, other.raw]),
+                calculate(&seconds.raw, BSV_ADD, &other.raw, 0, true),
+                calculate(&other.raw, BSV_SUBTRACT, &seconds.raw, 0, true),
                 // SAFETY: the column and the set are alive.
                 run(|tail| unsafe { bsv_in(&other.raw, set.raw, 0, tail.selection, tail.out, tail.error) }),
             ]
         };
-        outcomes(&plain).into_iter().chain(outcomes(&cents)).for_each(Result::unwrap);
+        outcomes(&plain).into_iter().chain(outcomes(&seconds)).for_each(Result::unwrap);
         outcomes(&custom).into_iter().for_each(|outcome| refused_naming(outcome, BSV_ERROR_TYPE, &["unit"]));
         for op in [BSV_MULTIPLY, BSV_DIVIDE] {
-            calculate(&cents.raw, op, &custom.raw, 0, true).unwrap();
+            calculate(&seconds.raw, op, &custom.raw, 0, true).unwrap();
         }
     }
 }

@@ -92,12 +92,12 @@ fn a_batch_that_does_not_fit_is_refused_with_its_column() {
 }
 
 #[test]
-fn a_builder_reports_its_first_error() {
+fn a_builder_reports_why_it_refused_a_node() {
     type Build = fn(&Builder, bsv_node, bsv_node) -> bsv_node;
     let faults: [(Build, bsv_status); 14] = [
         (|b, number, _| b.compare(number, BSV_EQ, b.string(b"a")), BSV_ERROR_TYPE),
         (|b, number, _| b.compare(number, BSV_EQ, b.column(1, Type::Bool)), BSV_ERROR_TYPE),
-        (|b, _, test| b.compare(test, BSV_EQ, test), BSV_ERROR_TYPE),
+        (|b, number, test| b.compare(test, BSV_EQ, number), BSV_ERROR_TYPE),
         (|b, number, test| b.arithmetic(number, BSV_ADD, test, 0), BSV_ERROR_TYPE),
         (|b, _, _| b.arithmetic(b.string(b"a"), BSV_ADD, b.string(b"b"), 0), BSV_ERROR_TYPE),
         (|b, number, test| b.and(&[test, number]), BSV_ERROR_TYPE),
@@ -117,10 +117,9 @@ fn a_builder_reports_its_first_error() {
         refused(builder.compile(number), BSV_ERROR_TYPE);
         refused(builder.compile(test + 1), BSV_ERROR_ARGUMENT);
         assert_eq!(build(&builder, number, test), 0, "fault {index}");
-        let first = builder.compile(test).err().expect("the builder's error");
+        let first = builder.compile(0).err().expect("the builder's error");
         assert!(first.status == status && first.message.contains("node"), "fault {index}: {first:?}");
-        assert_eq!([builder.not(test), builder.int(Type::Bool, 2)], [0, 0]);
-        assert_eq!(builder.compile(test).err(), Some(first));
+        assert_eq!(builder.compile(builder.and(&[test, builder.not(0)])).err(), Some(first));
     }
 }
 
@@ -186,26 +185,4 @@ fn forty_columns() {
         let call = Call::draw(rng, rows);
         check(rng, &Tree::Or(terms.split_off(10)), &table, &call);
     });
-}
-
-#[test]
-fn a_sum_keeps_its_unit_and_a_product_with_a_raw_number_is_raw() {
-    let rng = &mut Rng::seeded(6);
-    let [cents, mills] = [2, 3].map(|scale| {
-        let mut column = Column::of(rng, Type::I32, Layout::Flat, &ints(Type::I32, 0..3));
-        column.set_unit(BSV_UNIT_DECIMAL | scale);
-        column
-    });
-    let outcome = |op| {
-        let builder = Builder::default();
-        let result = builder.arithmetic(builder.int(Type::I32, 2), op, builder.column(0, Type::I32), 0);
-        run(
-            &builder.compile(builder.compare(result, BSV_GT, builder.column(1, Type::I32)))?,
-            &[cents.raw, mills.raw],
-            3,
-        )
-    };
-    // 0.02 - 0.01 > 0.001, though 2 - 1 is not more than 1.
-    assert_eq!(outcome(BSV_SUBTRACT), Ok(vec![Some(true), Some(true), Some(false)]));
-    assert_eq!(outcome(BSV_MULTIPLY), Ok(vec![Some(false), Some(true), Some(true)]));
 }

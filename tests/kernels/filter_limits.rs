@@ -122,7 +122,7 @@ fn a_builder_is_full_at_the_limit() {
     let builder = Builder::default();
     let made = (0..=BSV_MAX_FILTER_NODES).take_while(|_| builder.column(0, Type::Bool) != 0).count();
     assert_eq!(made, BSV_MAX_FILTER_NODES);
-    refused(builder.compile(1), BSV_ERROR_LIMIT);
+    refused(builder.compile(0), BSV_ERROR_LIMIT);
 }
 
 /// Both limits at once, on the widest numbers, take the most scratch memory.

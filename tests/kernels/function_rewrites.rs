@@ -92,15 +92,19 @@ fn only_the_values_that_overflow_are_still_computed() {
 }
 
 #[test]
-fn a_substring_from_the_start_becomes_a_prefix() {
+fn a_function_of_text_becomes_a_pattern() {
     let texts = ["", "é", "éa", "éab", "1", "13", "13-", "31"].map(Value::text);
     let texts = [&texts[..], &[Value::text(b"\xC3")]].concat();
     let equal = |count, text: &[u8]| Clause::compare(head(count), BSV_EQ, Expression::literal(TEXT, Value::text(text)));
+    let length = || Expression::column(TEXT, 0).call(BSV_FN_LENGTH, &[], 0);
     let cases = [
         (equal(2, "éa".as_bytes()), "column 0 STARTS WITH"),
         (equal(2, "é".as_bytes()), "column 0 = "),
-        (equal(2, b"13-"), "column 0 < ''"),
+        (equal(2, b"13-"), "NOT column 0 STARTS WITH ''"),
         (among(head(2), ["13", "31"].map(Value::text).to_vec()), "column 0 STARTS WITH any of 2"),
+        (Clause::compare(length(), BSV_LT, whole(1)), "column 0 = ''"),
+        (Clause::compare(length(), BSV_GT, whole(0)), "NOT column 0 = ''"),
+        (Clause::compare(length(), BSV_GT, whole(1)), "let t0 = LENGTH"),
         // A lone first byte equals only a stray, though it is a prefix of `é`.
         (equal(1, b"\xC3"), "let t0 = SUBSTRING"),
     ];

@@ -224,7 +224,7 @@ fn casts_that_do_not_exist_are_refused() {
         (DataType::decimal(I32, 2), DataType::decimal(I64, 1), "coarser"),
         (DataType::decimal(I32, 2), DataType::raw(I64), "give its unit"),
         (timestamp(6), timestamp(3), "coarser"),
-        (DataType::decimal(I32, 0), DataType::raw(F32), "F32"),
+        (DataType::decimal(I32, 2), DataType::raw(F32), "F32"),
         (DataType::raw(F64), DataType::raw(F32), "F32"),
         (DataType::raw(F64), DataType::raw(I64), "I64"),
         (zoned, DATE, "zoned"),

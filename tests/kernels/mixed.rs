@@ -6,8 +6,7 @@ use bitsieve::*;
 
 use crate::cases::{ints, random, sample};
 use crate::filter::run;
-use crate::support::abi::{Outcome, Tail, refused_naming};
-use crate::support::arrow::Exported;
+use crate::support::abi::{Outcome, refused_naming};
 use crate::support::call::Call;
 use crate::support::clause::{Clause, Expression, Node};
 use crate::support::column::{Column, Layout};
@@ -94,7 +93,7 @@ fn known_answers() {
         ((I32, CENTS, -150), BSV_EQ, (I128, BSV_UNIT_DECIMAL | 1, -15)),
         ((I32, WHOLE, -2), BSV_LT, (I32, CENTS, -199)),
         ((I128, WHOLE, 2), BSV_GT, (I128, BSV_UNIT_DECIMAL | 38, i128::MAX)),
-        ((I64, CENTS, 150), BSV_GT, (I64, 0, 5)),
+        ((I64, CENTS, 150), BSV_LT, (I32, BSV_UNIT_LITERAL, 5)),
         ((I32, BSV_UNIT_DATE, -1), BSV_EQ, (I64, BSV_UNIT_DATE | 3, -86_400_000)),
         ((I64, BSV_UNIT_TIMESTAMP, i64::MAX.into()), BSV_GT, (I64, BSV_UNIT_TIMESTAMP | 9, i64::MAX.into())),
         ((F32, 0, 1 << 24), BSV_LT, (F64, 0, (1 << 24) + 1)),
@@ -114,13 +113,17 @@ fn what_engines_disagree_on_is_refused_in_words() {
             &["date in days", "timestamp in milliseconds", "cast"],
         ),
         ((I64, BSV_UNIT_TIMESTAMP, 1), (I64, BSV_UNIT_TIMESTAMP_ZONED, 1), &["zoned timestamp in seconds"]),
-        ((I64, CENTS, 1), (I32, 0, 1), &["decimal with scale 2", "BSV_UNIT_DECIMAL | 0"]),
+        ((I64, CENTS, 1), (I64, 0, 1), &["decimal with scale 2", "BSV_UNIT_DECIMAL | 0"]),
         ((I64, CENTS, 1), (I64, BSV_UNIT_DURATION | 6, 1), &["duration in microseconds"]),
         ((I64, 0x1_0000, 1), (I64, 0x1_0001, 1), &["unit 0x10001"]),
     ];
     for (lhs, rhs, words) in cases {
-        for outcome in outcomes(lhs, BSV_EQ, rhs) {
-            refused_naming(outcome, BSV_ERROR_TYPE, words);
+        // A filter's builder says which of them the engine should keep.
+        let is_valid_sql = words.contains(&"cast") || rhs.1 == BSV_UNIT_TIMESTAMP_ZONED;
+        for (route, outcome) in outcomes(lhs, BSV_EQ, rhs).into_iter().enumerate() {
+            let is_seen_by_builder = route >= 4 || route >= 2 && rhs.0.is_float();
+            let status = if is_valid_sql && is_seen_by_builder { BSV_ERROR_UNSUPPORTED } else { BSV_ERROR_TYPE };
+            refused_naming(outcome, status, words);
         }
         let members = Set::new(rhs.0, ints(rhs.0, [1]), BSV_FLOAT_SQL).with_unit(rhs.1);
         refused_naming(
@@ -148,13 +151,13 @@ fn arithmetic_tracks_units() {
     // Each result is exactly the last number.
     let cases: [(Number, u32, Number, Number); 9] = [
         ((I64, CENTS, 200), BSV_MULTIPLY, (I64, CENTS, 150), (I64, CENTS, 300)),
-        ((I64, CENTS, 200), BSV_MULTIPLY, (I64, 0, 3), (I64, 0, 600)),
+        ((I64, CENTS, 200), BSV_MULTIPLY, (I64, BSV_UNIT_LITERAL, 3), (I64, CENTS, 600)),
         ((I64, CENTS, 150), BSV_ADD, (I64, WHOLE, 2), (I32, BSV_UNIT_DECIMAL | 1, 35)),
-        ((I64, CENTS, 700), BSV_DIVIDE, (I64, CENTS, 200), (I64, WHOLE, 3)),
+        ((I64, WHOLE, 7), BSV_DIVIDE, (I64, WHOLE, 2), (I64, WHOLE, 3)),
         ((I64, CENTS, 750), BSV_REMAINDER, (I64, WHOLE, 2), (I64, CENTS, 150)),
         (seconds(time, 2), BSV_ADD, milliseconds(length, 5), milliseconds(time, 2005)),
         (milliseconds(time, 2005), BSV_SUBTRACT, seconds(time, 2), milliseconds(length, 5)),
-        (seconds(time, 9), BSV_SUBTRACT, seconds(time, 2), seconds(time, 7)),
+        (seconds(time, 9), BSV_SUBTRACT, seconds(time, 2), seconds(length, 7)),
         ((I32, BSV_UNIT_DATE, 9), BSV_SUBTRACT, (I32, BSV_UNIT_DATE, 2), (I64, WHOLE, 7)),
     ];
     for (lhs, op, rhs, result @ (ty, unit, number)) in cases {
@@ -162,7 +165,11 @@ fn arithmetic_tracks_units() {
         assert_eq!(answers, [Ok(Some(true)), Ok(Some(false))], "{lhs:?} {op:#x} {rhs:?}");
     }
     let date = (I64, BSV_UNIT_DATE, 1);
-    refused_naming(is_result_above(date, BSV_ADD, seconds(length, 1), date), BSV_ERROR_TYPE, &["date", "duration"]);
+    refused_naming(
+        is_result_above(date, BSV_ADD, seconds(length, 1), date),
+        BSV_ERROR_UNSUPPORTED,
+        &["date", "duration"],
+    );
     let overflow = is_result_above((I8, WHOLE, 2), BSV_ADD, (I8, CENTS, 0), (I8, CENTS, 0));
     refused_naming(overflow, BSV_ERROR_OVERFLOW, &["I8", "finer"]);
 }
@@ -171,22 +178,7 @@ fn arithmetic_tracks_units() {
 fn products_and_quotients_of_decimals_are_not_read_at_their_operands_scale() {
     let cents = |count| (I64, CENTS, count);
     assert_eq!(is_result_above(cents(200), BSV_MULTIPLY, cents(150), cents(1000)), Ok(Some(false)));
-    refused_naming(is_result_above(cents(600), BSV_DIVIDE, cents(200), cents(150)), BSV_ERROR_UNSUPPORTED, &["finer"]);
-}
-
-#[test]
-fn an_arrow_integer_column_holds_whole_numbers() {
-    let rng = &mut Rng::seeded(5);
-    let columns = [[150, 500, 501], [5; 3]].map(|numbers| Column::of(rng, I64, Layout::Flat, &ints(I64, numbers)));
-    let children = vec![Exported::new(rng, &columns[0], b"d:18,2,64"), Exported::new(rng, &columns[1], b"l")];
-    let batch = Exported::batch(children, 0, 3);
-    let builder = Builder::default();
-    let filter = builder.compile(builder.compare(builder.column(0, I64), BSV_GT, builder.column(1, I64))).unwrap();
-    // SAFETY: the filter and the batch are alive.
-    let answer = Call::plain(3).run(rng, None, |Tail { flags, selection, out, error }| unsafe {
-        bsv_filter_run_arrow(filter.raw, &*batch.schema, &*batch.array, flags, selection, out, error)
-    });
-    assert_eq!(Call::plain(3).first_wrong(&answer.unwrap(), &[Some(false), Some(false), Some(true)]), None);
+    refused_naming(is_result_above(cents(600), BSV_DIVIDE, cents(200), cents(150)), BSV_ERROR_UNSUPPORTED, &["digits"]);
 }
 
 #[test]

@@ -144,6 +144,7 @@ impl<'a> Encoded<'a> {
                     ty: Type::U32,
                     entries: entries.count,
                     entry_validity: entries.validity,
+                    are_ranks: false,
                 });
                 entries.values
             }

@@ -48,6 +48,12 @@ impl<'a> Array<'a> {
         self.format
     }
 
+    /// Whether the codes of its dictionary give the entries their order.
+    pub(super) fn is_ordered(&self) -> bool {
+        const ARROW_FLAG_DICTIONARY_ORDERED: i64 = 1;
+        self.schema.flags & ARROW_FLAG_DICTIONARY_ORDERED != 0
+    }
+
     pub(super) fn offset(&self) -> usize {
         self.offset
     }

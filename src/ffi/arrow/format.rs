@@ -5,21 +5,22 @@ use crate::ffi::{constants::*, types::bsv_column};
 /// A descriptor with the type, layout, unit and width that `format` stands for, if it has a counterpart.
 pub(super) fn parse(format: &[u8]) -> Option<bsv_column> {
     let number = |r#type, unit| bsv_column { r#type, unit, ..Default::default() };
+    let whole = |r#type| number(r#type, BSV_UNIT_DECIMAL);
     let string = |layout, width| bsv_column { r#type: BSV_TYPE_BYTES, layout, width, ..Default::default() };
     Some(match format {
         b"n" => number(BSV_TYPE_NULL, 0),
         b"b" => number(BSV_TYPE_BOOL, 0),
-        b"c" => number(BSV_TYPE_I8, 0),
-        b"s" => number(BSV_TYPE_I16, 0),
-        b"i" => number(BSV_TYPE_I32, 0),
-        b"l" => number(BSV_TYPE_I64, 0),
-        b"C" => number(BSV_TYPE_U8, 0),
-        b"S" => number(BSV_TYPE_U16, 0),
-        b"I" => number(BSV_TYPE_U32, 0),
-        b"L" => number(BSV_TYPE_U64, 0),
+        b"c" => whole(BSV_TYPE_I8),
+        b"s" => whole(BSV_TYPE_I16),
+        b"i" => whole(BSV_TYPE_I32),
+        b"l" => whole(BSV_TYPE_I64),
+        b"C" => whole(BSV_TYPE_U8),
+        b"S" => whole(BSV_TYPE_U16),
+        b"I" => whole(BSV_TYPE_U32),
+        b"L" => whole(BSV_TYPE_U64),
         // Polars' own formats, since Arrow has no integers of 128 bits.
-        b"_pli128" => number(BSV_TYPE_I128, 0),
-        b"_plu128" => number(BSV_TYPE_U128, 0),
+        b"_pli128" => whole(BSV_TYPE_I128),
+        b"_plu128" => whole(BSV_TYPE_U128),
         b"f" => number(BSV_TYPE_F32, 0),
         b"g" => number(BSV_TYPE_F64, 0),
         b"z" | b"u" => string(BSV_LAYOUT_OFFSETS32, 0),

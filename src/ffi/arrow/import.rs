@@ -76,7 +76,8 @@ fn indirect<'a>(cx: &Call, array: &Array<'a>) -> Result<Option<Indirect<'a>>> {
     if !matches!(format.to_bytes(), [letter] if b"csilCSIL".contains(letter)) {
         fail!(cx, Type, "schema.format: the codes of a dictionary are integers, not {format:?}");
     }
-    Ok(Some(Indirect { positions: stored(cx, array)?, entries }))
+    let unit = if array.is_ordered() { BSV_UNIT_RANK } else { 0 };
+    Ok(Some(Indirect { positions: bsv_column { unit, ..stored(cx, array)? }, entries }))
 }
 
 fn runs<'a>(cx: &Call, array: &Array<'a>) -> Result<Indirect<'a>> {
@@ -154,10 +155,8 @@ fn by_meaning(cx: &Call, array: &Array, stored: bsv_column, is_entries: bool) ->
     let fixed_width = (ty == Type::Bytes && stored.layout == BSV_LAYOUT_FLAT).then_some(stored.width as usize);
     Ok(match extension.reading(cx, Stored { ty, fixed_width, is_entries })? {
         Reading::AsStored => stored,
-        Reading::Bool8 => bsv_column { r#type: BSV_TYPE_U8, dictionary: BOOL8_ENTRIES, ..stored },
-        Reading::Integer(ty) => {
-            bsv_column { r#type: if ty.is_signed() { BSV_TYPE_I128 } else { BSV_TYPE_U128 }, width: 0, ..stored }
-        }
+        Reading::Bool8 => bsv_column { r#type: BSV_TYPE_U8, unit: 0, dictionary: BOOL8_ENTRIES, ..stored },
+        Reading::Integer(ty) => bsv_column { r#type: ty.code(), unit: BSV_UNIT_DECIMAL, width: 0, ..stored },
     })
 }
 

@@ -15,7 +15,8 @@ use import::Imported;
 
 /// Describes an Arrow array in `*out` without copying. The array stays the caller's and must outlive the
 /// descriptor. `dictionary` is storage for the descriptor of its dictionary or of its runs' values, and may be NULL if
-/// it has neither. Dates, times and decimals become integers with a unit. `arrow.bool8` becomes codes of BOOL, and
+/// it has neither. Dates, times and decimals become integers with a unit, and Arrow's own integers have the unit of
+/// whole numbers. The codes of an ordered dictionary have `BSV_UNIT_RANK`. `arrow.bool8` becomes codes of BOOL, and
 /// DuckDB's HUGEINT I128. Nested types, decimal256, float16, intervals and extension types whose order isn't known are
 /// `BSV_ERROR_UNSUPPORTED`. Arrow gives no size for string bytes, so the last offset is trusted.
 #[unsafe(no_mangle)]

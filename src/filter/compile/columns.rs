@@ -1,9 +1,11 @@
 //! The columns of a batch that a filter uses. Each has a slot: its place among them.
 
-use super::node::{NodeId, Shape};
+use super::node::{NodeId, Shape, present};
 use super::tree::Tree;
 use crate::call::{Call, Failed, Result, fail};
-use crate::column::{DataType, Type};
+use crate::column::{DataType, Operand, Type, Unit, is_scaled};
+use crate::kernels::mixed;
+use crate::predicate::Predicate;
 
 #[derive(Clone, Copy)]
 pub struct UsedColumn {
@@ -28,6 +30,42 @@ struct Declaration {
     index: usize,
     data_type: DataType,
     node: NodeId,
+    uses: Uses,
+}
+
+/// The uses of a node that some columns of its type would give wrong rows for.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    /// By `<` or `BETWEEN`, which an ordered dictionary doesn't suit.
+    is_ordered: bool,
+    /// Against a literal or a set with no unit, which a decimal with a scale doesn't suit.
+    meets_raw: bool,
+}
+
+/// By node, for the `nodes` that a filter has, which ascend.
+fn find_uses(cx: &Call, tree: &Tree, nodes: &[NodeId]) -> Result<Vec<Uses>> {
+    let mut uses = cx.filled(Uses::default(), tree.next_id() as usize)?;
+    for &id in nodes.iter().rev() {
+        let node = tree.node(id);
+        uses[id as usize].is_ordered &= !node.is_by_value;
+        let own = Uses { meets_raw: false, ..uses[id as usize] };
+        let (operands, passed_on) = match &node.shape {
+            Shape::Test { predicate, operands, .. } => {
+                let set = if let Predicate::In(set) = predicate { Some(set.data_type) } else { None };
+                let mut types = present(operands).iter().map(|&id| tree.data_type(id)).chain(set);
+                let meets_raw = types.any(|other| other.meaning() == Unit::Raw);
+                (present(operands), Uses { is_ordered: predicate.uses_order(), meets_raw })
+            }
+            Shape::Coalesce(list) => (tree.list(list), own),
+            Shape::If { then, otherwise, .. } => (&[*then, *otherwise][..], own),
+            _ => continue,
+        };
+        for &operand in operands {
+            uses[operand as usize].is_ordered |= passed_on.is_ordered;
+            uses[operand as usize].meets_raw |= passed_on.meets_raw;
+        }
+    }
+    Ok(uses)
 }
 
 pub struct Columns {
@@ -38,12 +76,20 @@ pub struct Columns {
 
 impl Columns {
     pub fn new(cx: &Call, tree: &Tree, nodes: &[NodeId]) -> Result<Self> {
+        let uses = find_uses(cx, tree, nodes)?;
         let mut declarations = cx.collect(nodes.iter().filter_map(|&node| match tree.node(node).shape {
-            Shape::Column(index) => Some(Declaration { index, data_type: tree.data_type(node), node }),
+            Shape::Column(index) => {
+                Some(Declaration { index, data_type: tree.data_type(node), node, uses: uses[node as usize] })
+            }
             _ => None,
         }))?;
         declarations.sort_unstable_by_key(|own| (own.index, own.data_type.ty as u8, own.data_type.unit, own.node));
-        declarations.dedup_by_key(|own| (own.index, own.data_type));
+        declarations.dedup_by(|next, kept| {
+            let is_alike = (next.index, next.data_type) == (kept.index, kept.data_type);
+            kept.uses.is_ordered |= is_alike && next.uses.is_ordered;
+            kept.uses.meets_raw |= is_alike && next.uses.meets_raw;
+            is_alike
+        });
 
         let mut used = Vec::new();
         let mut first = 0;
@@ -72,8 +118,9 @@ impl Columns {
 
     /// Refuses a column of a batch that isn't what the filter was built for.
     #[inline(always)]
-    pub fn check(&self, cx: &Call, column: &UsedColumn, found: DataType) -> Result {
-        for &Declaration { index, data_type: wanted, node } in &self.declarations[column.first..] {
+    pub fn check(&self, cx: &Call, column: &UsedColumn, operand: &Operand) -> Result {
+        let found = operand.data_type();
+        for &Declaration { index, data_type: wanted, node, uses } in &self.declarations[column.first..] {
             if index != column.index {
                 break;
             }
@@ -94,6 +141,13 @@ impl Columns {
                     Type,
                     "node {node} (column {index}): the filter has {wanted}, but the batch has another unit: {found}"
                 );
+            }
+            let blame = |failed| cx.within(failed, format_args!("node {node} (column {index})"));
+            if uses.meets_raw && is_scaled(found.unit) {
+                return Err(blame(mixed::refuse_untagged(cx, "a literal", found)));
+            }
+            if uses.is_ordered {
+                operand.check_has_no_ranks(cx).map_err(blame)?;
             }
         }
         Ok(())

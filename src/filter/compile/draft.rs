@@ -4,7 +4,6 @@ use super::limits::MAX_DEPTH;
 use super::node::{NodeId, Shape, Summary, present};
 use super::tree::Tree;
 use crate::call::{Call, Result, Shared, fail};
-use crate::column::DataType;
 use crate::kernels::logic::Connective;
 use crate::kernels::membership::Set;
 use crate::kernels::pattern::Pattern;
@@ -25,12 +24,6 @@ pub struct Test {
 impl Test {
     pub fn new(node: NodeId, predicate: Predicate<'static>, operands: [NodeId; 3], negate: bool) -> Self {
         Self { node, predicate, operands, negate, parts: Vec::new(), converted: None }
-    }
-
-    /// The types of its operands that are literals, and of its set.
-    pub fn literal_types(&self, tree: &Tree) -> impl Iterator<Item = DataType> {
-        let set = if let Predicate::In(set) = &self.predicate { Some(set.data_type) } else { None };
-        present(&self.operands).iter().filter_map(|&id| Some(tree.constant(id, 1)?.data_type())).chain(set)
     }
 }
 

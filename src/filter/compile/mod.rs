@@ -1,5 +1,6 @@
 //! Compiling: from the tree that a caller builds to a plan.
 
+pub mod binder;
 pub mod columns;
 pub mod draft;
 pub mod function_rewrites;

@@ -1,7 +1,7 @@
 //! One node of a tree, and what is known of all that is under it.
 
 use crate::column::DataType;
-use crate::kernels::functions::Function;
+use crate::kernels::functions::{Function, MOST_ARGUMENTS};
 use crate::kernels::logic::Connective;
 use crate::predicate::Predicate;
 use std::ops::Range;
@@ -14,7 +14,7 @@ pub enum Shape {
     Column(usize),
     /// Its place in the tree's bytes, or `None` for a null.
     Literal(Option<Range<usize>>),
-    Apply(Function, [NodeId; 2]),
+    Apply(Function, [NodeId; MOST_ARGUMENTS]),
     /// Of a range of the tree's lists.
     Coalesce(Range<usize>),
     If {
@@ -37,11 +37,16 @@ pub enum Shape {
 #[derive(Clone)]
 pub struct Node {
     pub shape: Shape,
-    /// `None` for a condition.
-    pub data_type: Option<DataType>,
+    /// A condition is a BOOL.
+    pub data_type: DataType,
     /// The nodes under it and itself, a shared one at each use.
     pub size: usize,
     pub summary: Summary,
+    /// Whether it is a test of an approximate set, or an AND or OR with one in it. It may be TRUE where it shouldn't, so
+    /// nothing may negate it or use its value.
+    pub is_approximate: bool,
+    /// Whether the caller has said that an ordered dictionary in it is to be compared by its entries' values.
+    pub is_by_value: bool,
 }
 
 /// What a planner needs to know of a node or a term.

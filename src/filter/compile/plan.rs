@@ -176,10 +176,6 @@ impl Planner<'_> {
         }
         program.slots.sort_unstable();
         program.slots.dedup();
-        if let [slot] = program.slots[..] {
-            let ty = columns.used()[slot as usize].ty;
-            program.keeps_raw = test.literal_types(tree).any(|literal| literal.ty == ty && literal.unit != 0);
-        }
         let prepared = Prepared::new(tree, &test.predicate, &sources);
         Ok(Leaf { test, sources, program, first_steps: first_steps.unwrap_or(0), prepared, footprint })
     }

@@ -20,8 +20,8 @@ pub struct Prepared {
 #[derive(Clone, Copy)]
 pub enum Units {
     Any,
-    RawOr(u32),
-    Only(u32),
+    /// Those that need no scaling beside this one, which the literals have.
+    Beside(u32),
     /// Those of the two columns are the same.
     Equal,
 }
@@ -72,10 +72,5 @@ fn expect(column: DataType, literal: DataType) -> (DataType, Units) {
     if declared_unit(column).is_some() {
         return (column, Units::Any);
     }
-    let units = match literal.unit {
-        unit if literal.ty != column.ty => Units::Only(unit),
-        0 => Units::Any,
-        unit => Units::RawOr(unit),
-    };
-    (DataType { unit: literal.unit, ..column }, units)
+    (DataType { unit: literal.unit, ..column }, Units::Beside(literal.unit))
 }

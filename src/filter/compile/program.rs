@@ -10,11 +10,13 @@ use super::node::{NodeId, Shape, present};
 use super::term::TermId;
 use super::tree::Tree;
 use crate::call::{Call, Result, fail};
-use crate::column::Type;
-use crate::kernels::functions::Function;
+use crate::column::{DataType, Type, Unit};
+use crate::kernels::functions::{Function, MOST_ARGUMENTS};
 
 /// The bytes of a computed string, which is a view.
 const VIEW_WIDTH: usize = 16;
+/// A choice may take a register that it could do without while fewer than this many are busy.
+const SPARE_REGISTERS: u32 = 4;
 
 #[derive(Clone, Copy)]
 pub enum Source {
@@ -29,8 +31,7 @@ pub enum Step {
     Apply {
         node: NodeId,
         function: Function,
-        first: Source,
-        second: Option<Source>,
+        arguments: [Option<Source>; MOST_ARGUMENTS],
         register: usize,
     },
     /// Puts the answer of a condition in a register, as a BOOL.
@@ -66,10 +67,13 @@ pub enum Step {
 enum Task {
     /// Leaves the node's source on the stack of values.
     Compute(NodeId),
+    Require(NodeId),
     Apply(NodeId),
-    /// An argument of a choice, which may be a further `IF` of an `else`.
+    /// An argument of a choice that is for all the rows that are left.
     Otherwise {
         node: NodeId,
+        choice: NodeId,
+        is_last: bool,
         register: usize,
     },
     Branch {
@@ -106,8 +110,6 @@ pub struct Program {
     pub width: usize,
     /// The columns that the test reads, with repeats.
     pub slots: Vec<u32>,
-    /// Whether it tests one column against a literal of its type that has a unit. A column with none is then raw.
-    pub keeps_raw: bool,
 }
 
 impl Compiler<'_> {
@@ -121,8 +123,15 @@ impl Compiler<'_> {
         while let Some(task) = tasks.pop() {
             match task {
                 Task::Compute(node) => self.compute(cx, node, &mut tasks, &mut values)?,
+                Task::Require(node) => {
+                    let source = self.source(cx, node)?;
+                    cx.push(&mut self.program.steps, Step::Require(source))?;
+                }
                 Task::Apply(node) => self.apply(cx, node, &mut values)?,
-                Task::Otherwise { node, register } => self.otherwise(cx, node, register, &mut tasks)?,
+                Task::Otherwise { node, choice, is_last, register } if self.joins(node, choice, is_last) => {
+                    self.add_arguments(cx, node, choice, is_last, register, &mut tasks)?;
+                }
+                Task::Otherwise { node, register, .. } => cx.extend(&mut tasks, &argument(node, None, register))?,
                 Task::Branch { register, condition } => {
                     let condition = condition.map(&mut *self.add_condition).transpose()?;
                     cx.push(&mut self.program.steps, Step::Branch { register, condition })?;
@@ -146,21 +155,23 @@ impl Compiler<'_> {
         match &tree.node(node).shape {
             Shape::Column(_) | Shape::Literal(_) => cx.push(values, self.source(cx, node)?),
             Shape::Apply(_, arguments) => {
-                if let &[first, second] = present(arguments)
-                    && tree.is_computed(second)
-                    && !tree.is_computed(first)
-                {
-                    let source = self.source(cx, first)?;
-                    cx.push(&mut self.program.steps, Step::Require(source))?;
-                }
+                let arguments = present(arguments);
                 cx.push(tasks, Task::Apply(node))?;
-                present(arguments).iter().rev().try_for_each(|&argument| cx.push(tasks, Task::Compute(argument)))
+                for (index, &argument) in arguments.iter().enumerate().rev() {
+                    let is_before_computing = arguments[index + 1..].iter().any(|&later| tree.is_computed(later));
+                    if is_before_computing && !tree.is_computed(argument) {
+                        cx.push(tasks, Task::Require(argument))?;
+                    }
+                    cx.push(tasks, Task::Compute(argument))?;
+                }
+                Ok(())
             }
             Shape::Coalesce(_) | Shape::If { .. } => {
                 let register = self.take_register(cx, node)?;
                 let open = self.program.steps.len();
                 cx.push(&mut self.program.steps, Step::Open { register, length: 0 })?;
-                cx.extend(tasks, &[Task::Close { node, register, open }, Task::Otherwise { node, register }])
+                cx.push(tasks, Task::Close { node, register, open })?;
+                self.add_arguments(cx, node, node, true, register, tasks)
             }
             Shape::Test { .. } | Shape::Group(..) | Shape::Not(_) | Shape::Replaced(_) => {
                 let register = self.take_register(cx, node)?;
@@ -171,34 +182,56 @@ impl Compiler<'_> {
         }
     }
 
-    /// `node` gives its value to the rows of a choice that are left. If it is a choice itself it joins that one, so
-    /// that a `CASE` of any length needs one register.
-    fn otherwise(&mut self, cx: &Call, node: NodeId, register: usize, tasks: &mut Vec<Task>) -> Result {
-        let argument = |node, condition| {
-            [Task::Take { node, register }, Task::Compute(node), Task::Branch { register, condition }]
-        };
+    /// Makes the arguments of `node` those of `choice`, which is the same node or one that it joins.
+    fn add_arguments(
+        &self,
+        cx: &Call,
+        node: NodeId,
+        choice: NodeId,
+        is_last: bool,
+        register: usize,
+        tasks: &mut Vec<Task>,
+    ) -> Result {
         match &self.tree.node(node).shape {
             &Shape::If { condition, then, otherwise } => {
-                cx.push(tasks, Task::Otherwise { node: otherwise, register })?;
-                cx.extend(tasks, &argument(then, Some(condition)))
+                cx.push(tasks, Task::Otherwise { node: otherwise, choice, is_last, register })?;
+                cx.extend(tasks, &argument(then, Some(condition), register))
             }
-            Shape::Coalesce(list) => {
-                let Some((&last, others)) = self.tree.list(list).split_last() else { return Ok(()) };
-                cx.push(tasks, Task::Otherwise { node: last, register })?;
-                others.iter().rev().try_for_each(|&node| cx.extend(tasks, &argument(node, None)))
-            }
-            _ => cx.extend(tasks, &argument(node, None)),
+            Shape::Coalesce(list) => self.tree.list(list).iter().rev().enumerate().try_for_each(|(from_end, &node)| {
+                cx.push(tasks, Task::Otherwise { node, choice, is_last: is_last && from_end == 0, register })
+            }),
+            _ => unreachable!("it is a choice"),
         }
     }
 
+    /// Whether an argument of `choice` is a choice that can share its register, so that a `CASE` of any length needs one.
+    fn joins(&self, node: NodeId, choice: NodeId, is_last: bool) -> bool {
+        let tree = self.tree;
+        let values = match &tree.node(node).shape {
+            // A null from its `then` must go on to the next argument, and not to its own `else`.
+            Shape::If { then, otherwise, .. } if is_last => &[*then, *otherwise],
+            Shape::Coalesce(list) => tree.list(list),
+            _ => return false,
+        };
+        // A number with no unit takes that of its own choice. Where only a batch will say if that differs, it is kept
+        // apart while there is room. Once joined, it is refused beside a scale.
+        let is_raw_number = |own: DataType| own.meaning() == Unit::Raw && own.ty.is_integer();
+        let own = tree.data_type(node);
+        let is_unsure = own.meaning() == Unit::FromBatch && values.iter().any(|&id| is_raw_number(tree.data_type(id)));
+        own.meaning().is_count()
+            || own == tree.data_type(choice) && !(is_unsure && self.busy.count_ones() < SPARE_REGISTERS)
+    }
+
     fn apply(&mut self, cx: &Call, node: NodeId, values: &mut Vec<Source>) -> Result {
-        let Shape::Apply(function, arguments) = self.tree.node(node).shape else { unreachable!("it is a function") };
+        let Shape::Apply(function, ids) = self.tree.node(node).shape else { unreachable!("it is a function") };
         // The result may not share a register with an argument.
         let register = self.busy.trailing_ones() as usize;
-        let second = (arguments[1] != 0).then(|| self.consume(values));
-        let first = self.consume(values);
+        let mut arguments = [None; MOST_ARGUMENTS];
+        for argument in arguments[..present(&ids).len()].iter_mut().rev() {
+            *argument = Some(self.consume(values));
+        }
         self.claim(cx, node, register)?;
-        cx.push(&mut self.program.steps, Step::Apply { node, function, first, second, register })?;
+        cx.push(&mut self.program.steps, Step::Apply { node, function, arguments, register })?;
         cx.push(values, Source::Register(register))
     }
 
@@ -238,4 +271,9 @@ impl Compiler<'_> {
         cx.push(&mut self.program.slots, slot)?;
         Ok(Source::Column { node, slot })
     }
+}
+
+/// The tasks for one argument of a choice, the first last.
+fn argument(node: NodeId, condition: Option<NodeId>, register: usize) -> [Task; 3] {
+    [Task::Take { node, register }, Task::Compute(node), Task::Branch { register, condition }]
 }

@@ -3,8 +3,8 @@
 use super::limits::MAX_NODES;
 use super::node::{Node, NodeId, Shape, Summary, present};
 use crate::call::{Call, Failed, Result, fail};
-use crate::column::{Column, DataType, Type, Values, raw_bits};
-use crate::kernels::functions::{self, Function};
+use crate::column::{Column, DataType, Type, Unit, Values};
+use crate::kernels::functions::{CommonType, Function, MOST_ARGUMENTS};
 use crate::kernels::logic::Connective;
 use crate::predicate::Predicate;
 use std::fmt;
@@ -14,6 +14,8 @@ use std::ops::Range;
 const STRING_COST: usize = 24;
 /// What choosing between arguments adds for each of them.
 const CHOICE_COST: usize = 16;
+
+const CONDITION: DataType = DataType::raw(Type::Bool);
 
 #[derive(Default)]
 pub struct Tree {
@@ -37,9 +39,8 @@ impl Tree {
         &self.lists[range.clone()]
     }
 
-    /// A condition is a BOOL.
     pub fn data_type(&self, id: NodeId) -> DataType {
-        self.node(id).data_type.unwrap_or(DataType::raw(Type::Bool))
+        self.node(id).data_type
     }
 
     /// A literal as a column.
@@ -114,15 +115,30 @@ impl Tree {
         let mut summary =
             Summary::costing(if data_type.ty == Type::Bytes { STRING_COST } else { data_type.ty.width() });
         summary.first_column = Some(index);
-        self.add(cx, Shape::Column(index), Some(data_type), summary, &[])
+        self.add(cx, Shape::Column(index), data_type, summary, &[])
+    }
+
+    /// The same value, but that an ordered dictionary is compared by its entries' values.
+    pub fn by_value(&mut self, cx: &Call, id: NodeId) -> Result<NodeId> {
+        if !matches!(self.node(id).shape, Shape::Column(_) | Shape::Coalesce(_) | Shape::If { .. }) {
+            return Ok(id);
+        }
+        check_size(cx, self.nodes.len() + 1)?;
+        let node = Node { is_by_value: true, ..self.node(id).clone() };
+        cx.push(&mut self.nodes, node)?;
+        Ok(self.nodes.len() as NodeId)
     }
 
     /// `value` is as [`Values::Constant`] holds it, or `None` for a null.
-    pub fn literal(&mut self, cx: &Call, data_type: DataType, value: Option<&[u8]>) -> Result<NodeId> {
+    pub fn literal(&mut self, cx: &Call, mut data_type: DataType, value: Option<&[u8]>) -> Result<NodeId> {
+        if value.is_none() && data_type.unit == 0 && data_type.ty.is_integer() {
+            // It has no digits to misread.
+            data_type.unit = Unit::Literal.code();
+        }
         let start = self.bytes.len();
         cx.extend(&mut self.bytes, value.unwrap_or_default())?;
         let shape = Shape::Literal(value.map(|_| start..self.bytes.len()));
-        self.add(cx, shape, Some(data_type), Summary::default(), &[])
+        self.add(cx, shape, data_type, Summary::default(), &[])
     }
 
     pub fn integer(&mut self, cx: &Call, ty: Type, value: i64) -> Result<NodeId> {
@@ -148,43 +164,41 @@ impl Tree {
             _ => fail!(cx, Type, "type is {ty}, not F32 or F64"),
         }
     }
-
-    /// The value of an argument that must be an integer literal of at least `least`.
-    pub fn count(&self, cx: &Call, name: &str, id: NodeId, least: usize) -> Result<usize> {
-        let ty = self.operand(cx, name, id)?.ty;
-        let count = self.value(id).filter(|_| ty.is_integer()).map(raw_bits);
-        match count.filter(|&count| count >= least as u128 && !(ty.is_signed() && count >= ty.sign_bit())) {
-            // No string is longer.
-            Some(count) => Ok(count.min(isize::MAX as u128) as usize),
-            None => fail!(cx, Unsupported, "{name}: node {id} is not an integer literal of at least {least}"),
-        }
-    }
 }
 
 /// Computed values.
 impl Tree {
-    /// There are as many `arguments` as the function takes, each with its name for messages.
-    pub fn apply(&mut self, cx: &Call, function: Function, arguments: &[(&str, NodeId)]) -> Result<NodeId> {
-        let mut ids = [0; 2];
-        let mut types = [DataType::raw(Type::Null); 2];
-        for (index, &(name, id)) in arguments.iter().enumerate() {
-            ids[index] = id;
-            types[index] = self.operand(cx, name, id)?;
+    /// There are as many `arguments` as the function takes.
+    pub fn apply(&mut self, cx: &Call, function: Function, arguments: &[NodeId]) -> Result<NodeId> {
+        let mut types = [CONDITION; MOST_ARGUMENTS];
+        for ((data_type, parameter), &id) in types.iter_mut().zip(function.definition.parameters).zip(arguments) {
+            *data_type = self.operand(cx, parameter.0, id)?;
         }
+        let result = function.result_type(cx, &types[..arguments.len()]);
+        self.apply_as(cx, function, arguments, result.map_err(|failed| self.blame(cx, failed, arguments))?)
+    }
+
+    /// The same for operands that have been checked.
+    pub fn apply_as(
+        &mut self,
+        cx: &Call,
+        function: Function,
+        arguments: &[NodeId],
+        result: DataType,
+    ) -> Result<NodeId> {
+        let ids = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
+        let types = ids.map(|id| if id == 0 { CONDITION } else { self.data_type(id) });
         let types = &types[..arguments.len()];
-        let result = function.result_type(cx, types).map_err(|failed| self.blame(cx, failed, present(&ids)))?;
-        let mut summary = Summary::costing(function.cost(types));
-        summary.needs_guard = matches!(function, Function::Arithmetic(rules) if rules.divides())
-            && function.can_fail(types)
-            && self.value(ids[1]).is_none();
-        self.add(cx, Shape::Apply(function, ids), Some(result), summary, present(&ids))
+        let mut summary = Summary::costing((function.definition.cost)(&function, types));
+        summary.needs_guard = function.divisor(types).is_some_and(|index| self.value(ids[index]).is_none());
+        self.add(cx, Shape::Apply(function, ids), result, summary, arguments)
     }
 
     pub fn coalesce(&mut self, cx: &Call, arguments: &[NodeId]) -> Result<NodeId> {
         let data_type = self.common_type(cx, arguments)?;
         let list = self.add_list(cx, arguments)?;
         let summary = Summary::costing(CHOICE_COST * arguments.len());
-        self.add(cx, Shape::Coalesce(list), Some(data_type), summary, arguments)
+        self.add(cx, Shape::Coalesce(list), data_type, summary, arguments)
     }
 
     /// `IF(condition, then, otherwise)`.
@@ -192,14 +206,15 @@ impl Tree {
         self.condition(cx, "condition", condition)?;
         let data_type = self.common_type(cx, &[then, otherwise])?;
         let shape = Shape::If { condition, then, otherwise };
-        self.add(cx, shape, Some(data_type), Summary::costing(2 * CHOICE_COST), &[condition, then, otherwise])
+        self.add(cx, shape, data_type, Summary::costing(2 * CHOICE_COST), &[condition, then, otherwise])
     }
 
     fn common_type(&self, cx: &Call, arguments: &[NodeId]) -> Result<DataType> {
-        arguments.iter().try_fold(DataType::raw(Type::Null), |common, &id| {
-            self.known(cx, "arguments", id)?;
-            functions::common_type(cx, common, self.data_type(id)).map_err(|failed| self.blame(cx, failed, &[id]))
-        })
+        let mut common = CommonType::NONE;
+        for &id in arguments {
+            common.add(cx, self.operand(cx, "arguments", id)?).map_err(|failed| self.blame(cx, failed, &[id]))?;
+        }
+        Ok(common.data_type)
     }
 }
 
@@ -215,7 +230,7 @@ impl Tree {
         }
         predicate.check(cx, &types[..ids.len()]).map_err(|failed| self.blame(cx, failed, ids))?;
         let summary = self.summarise(&predicate, ids);
-        let id = self.add(cx, Shape::Test { predicate, operands, negate }, None, summary, ids)?;
+        let id = self.add(cx, Shape::Test { predicate, operands, negate }, CONDITION, summary, ids)?;
         self.nodes[id as usize - 1].summary = summary;
         Ok(id)
     }
@@ -235,12 +250,12 @@ impl Tree {
     pub fn group(&mut self, cx: &Call, connective: Connective, terms: &[NodeId]) -> Result<NodeId> {
         terms.iter().try_for_each(|&term| self.condition(cx, "terms", term))?;
         let list = self.add_list(cx, terms)?;
-        self.add(cx, Shape::Group(connective, list), None, Summary::default(), terms)
+        self.add(cx, Shape::Group(connective, list), CONDITION, Summary::default(), terms)
     }
 
     pub fn not(&mut self, cx: &Call, term: NodeId) -> Result<NodeId> {
         self.condition(cx, "term", term)?;
-        self.add(cx, Shape::Not(term), None, Summary::default(), &[term])
+        self.add(cx, Shape::Not(term), CONDITION, Summary::default(), &[term])
     }
 
     /// Makes every use of the condition `id` a use of `by`, which gives the same answers and doesn't use `id`.
@@ -250,9 +265,9 @@ impl Tree {
 
     /// Refuses a node that can't be a condition.
     pub fn condition(&self, cx: &Call, name: &str, id: NodeId) -> Result {
-        match self.known(cx, name, id)?.data_type {
-            None | Some(DataType { ty: Type::Bool | Type::Null, .. }) => Ok(()),
-            Some(DataType { ty, .. }) => fail!(cx, Type, "{name}: {} has type {ty}, not BOOL", self.describe(&[id])),
+        match self.known(cx, name, id)?.data_type.ty {
+            Type::Bool | Type::Null => Ok(()),
+            ty => fail!(cx, Type, "{name}: {} has type {ty}, not BOOL", self.describe(&[id])),
         }
     }
 }
@@ -262,14 +277,24 @@ impl Tree {
         &mut self,
         cx: &Call,
         shape: Shape,
-        data_type: Option<DataType>,
+        data_type: DataType,
         summary: Summary,
         children: &[NodeId],
     ) -> Result<NodeId> {
-        let mut node = Node { shape, data_type, size: 1, summary };
+        let mut node = Node { shape, data_type, size: 1, summary, is_approximate: false, is_by_value: false };
+        let mut is_misused = false;
+        if let Shape::Test { predicate: Predicate::In(set), negate, .. } = &node.shape {
+            node.is_approximate = set.is_approximate();
+            is_misused = node.is_approximate && *negate;
+        }
         for child in children.iter().map(|&id| self.node(id)) {
+            node.is_approximate |= child.is_approximate;
+            is_misused |= child.is_approximate && !matches!(node.shape, Shape::Group(..));
             node.size = node.size.saturating_add(child.size);
             node.summary.absorb(&child.summary);
+        }
+        if is_misused {
+            fail!(cx, Argument, "the test of an approximate set can't be negated, or be an operand or an argument");
         }
         check_size(cx, node.size.max(self.nodes.len() + 1))?;
         cx.push(&mut self.nodes, node)?;
@@ -282,17 +307,20 @@ impl Tree {
         Ok(start..self.lists.len())
     }
 
-    fn known(&self, cx: &Call, name: &str, id: NodeId) -> Result<&Node> {
+    pub fn known(&self, cx: &Call, name: &str, id: NodeId) -> Result<&Node> {
         if id == 0 || id >= self.next_id() {
             fail!(cx, Argument, "{name}: {id} is not a node of this builder");
         }
         Ok(self.node(id))
     }
 
-    fn operand(&self, cx: &Call, name: &str, id: NodeId) -> Result<DataType> {
-        let Some(data_type) = self.known(cx, name, id)?.data_type else {
-            fail!(cx, Type, "{name}: {} is a condition, not a column, a literal or a function", self.describe(&[id]))
-        };
+    /// The type of a node whose values are to be used.
+    pub fn operand(&self, cx: &Call, name: &str, id: NodeId) -> Result<DataType> {
+        let data_type = self.known(cx, name, id)?.data_type;
+        if data_type.meaning() == Unit::Fraction {
+            let node = self.describe(std::slice::from_ref(&id));
+            fail!(cx, Unsupported, "{name}: {node} is a {}, which can only be compared with a value", Unit::Fraction);
+        }
         Ok(data_type)
     }
 }

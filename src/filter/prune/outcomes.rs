@@ -66,7 +66,7 @@ pub fn of(test: &Test, operands: &[Zone]) -> Outcomes {
             let misses = test.parts.iter().map(|part| matches(values, part).negated());
             misses.reduce(Outcomes::and).map_or(Outcomes::ANY, Outcomes::negated)
         }
-        Predicate::Logic(_) | Predicate::Contains(_) => Outcomes::ANY,
+        Predicate::Logic(_) | Predicate::Contains(_) | Predicate::Custom(_) => Outcomes::ANY,
     };
     if test.negate { outcomes.negated() } else { outcomes }
 }
@@ -84,6 +84,7 @@ fn is(values: &Zone, property: Property) -> Outcomes {
     let mut outcomes = Outcomes::default();
     match property {
         Property::True | Property::False => return truth(values, property == Property::True, Some(false)),
+        Property::Utf8 => return Outcomes::ANY,
         Property::Null => {
             outcomes.allow(values.has_nulls, Some(true));
             outcomes.allow(values.has_values || values.has_nans, Some(false));

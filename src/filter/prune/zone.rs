@@ -24,7 +24,7 @@ impl<'a> Statistics<'a> {
     pub(super) fn check(&self, cx: &Call, columns: &Columns, column: &UsedColumn) -> Result {
         let index = column.index;
         for bound in self.bounds.iter().flatten() {
-            columns.check(cx, column, bound.data_type())?;
+            columns.check(cx, column, bound)?;
         }
         if let [Some(low), Some(high)] = self.bounds.map(|bound| bound.map(|bound| bound.data_type()))
             && low.unit != high.unit

@@ -16,7 +16,6 @@ use crate::filter::compile::term::ROOT;
 use crate::filter::compile::tree::Tree;
 use crate::filter::learn::tables::{STACK_TABLES, StackTables};
 use crate::kernels::text::SearchMemory;
-use crate::predicate::Predicate;
 
 /// 52 KiB: the arena, and tables of answers in what that leaves.
 const STACK_WORDS: usize = 6656;
@@ -53,10 +52,7 @@ impl Filter {
         let is_checked = |&index: &usize| quickest.leaves[index].depends_on_units(&tree);
         let checked_leaves = cx.collect((0..quickest.leaves.len()).filter(is_checked))?;
         let step = words_at_a_time(&footprint, ARENA_WORDS);
-        let is_approximate = as_written
-            .leaves
-            .iter()
-            .any(|leaf| matches!(&leaf.test.predicate, Predicate::In(set) if set.is_approximate()));
+        let is_approximate = tree.node(root).is_approximate;
         let plans = Plans { quickest, as_written, footprint };
         Ok(Self { tree, columns, plans, checked_leaves, is_approximate, step })
     }

@@ -52,7 +52,7 @@ impl Part {
 
     /// Refuses a piece of the column with this index that isn't what the filter was built for.
     pub fn check(&self, cx: &Call, index: usize, piece: &Operand) -> Result {
-        self.filter.column(index).map_or(Ok(()), |column| self.filter.columns.check(cx, column, piece.data_type()))
+        self.filter.column(index).map_or(Ok(()), |column| self.filter.columns.check(cx, column, piece))
     }
 
     /// Checks a piece, and notes its dictionary.

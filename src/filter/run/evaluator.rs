@@ -113,7 +113,6 @@ impl Evaluator {
         let inputs = &Inputs {
             tree: &own.tree,
             columns: &own.columns,
-            has_whole_integers: batch.has_whole_integers,
             places: &[],
             cached: cached.items(),
             cursors: Cell::from_mut(&mut cursors[..]).as_slice_of_cells(),

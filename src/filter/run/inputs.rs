@@ -16,14 +16,11 @@ pub type ColumnSource<'s, 'a> = &'s dyn Fn(&UsedColumn) -> Result<Operand<'a>>;
 /// Columns that all have the rows of the job.
 pub struct Batch<'b, 'a> {
     pub column: ColumnSource<'b, 'a>,
-    /// Whether an integer column with no unit holds whole numbers, as in Arrow, and not raw ones.
-    pub has_whole_integers: bool,
 }
 
 pub struct Inputs<'i, 'a> {
     pub tree: &'i Tree,
     pub columns: &'i Columns,
-    pub has_whole_integers: bool,
     /// For each slot, its place in the next three, which an evaluator's filters share. Empty if that is the slot itself.
     pub places: &'i [u32],
     /// This and the next two may stop short.
@@ -59,7 +56,6 @@ impl<'a> Batch<'_, 'a> {
         let inputs = Inputs {
             tree,
             columns,
-            has_whole_integers: self.has_whole_integers,
             places: &[],
             cached: cached.items(),
             cursors: Cell::from_mut(cursors.items_mut()).as_slice_of_cells(),
@@ -73,7 +69,7 @@ impl<'a> Batch<'_, 'a> {
     #[inline(always)]
     pub fn checked(&self, cx: &Call, columns: &Columns, column: &UsedColumn) -> Result<Operand<'a>> {
         let operand = (self.column)(column).map_err(|failed| columns.blame(cx, failed, column))?;
-        columns.check(cx, column, operand.data_type())?;
+        columns.check(cx, column, &operand)?;
         Ok(operand)
     }
 }
@@ -123,9 +119,8 @@ impl<'a> Inputs<'_, 'a> {
 
     /// The type of a column's `node`, given the type that it came with.
     #[inline(always)]
-    pub fn data_type(&self, node: NodeId, found: DataType, are_integers_whole: bool) -> DataType {
-        let whole = (are_integers_whole && found.unit == 0 && found.ty.is_integer()).then_some(DataType::UNIT_WHOLE);
-        DataType { unit: declared_unit(self.tree.data_type(node)).or(whole).unwrap_or(found.unit), ..found }
+    pub fn data_type(&self, node: NodeId, found: DataType) -> DataType {
+        DataType { unit: declared_unit(self.tree.data_type(node)).unwrap_or(found.unit), ..found }
     }
 
     /// Some rows of a column, of which only the `live` ones need be decoded. It takes the scratch that it needs from the

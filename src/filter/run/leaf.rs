@@ -4,7 +4,7 @@ use super::inputs::{self, Inputs};
 use super::registers::{Conditions, Reader, Registers, Types};
 use super::walk::Question;
 use crate::call::{Call, Result};
-use crate::column::{Bits, Column, DataType, Few, Type};
+use crate::column::{Bits, Column, DataType, Few, Unit, units_clash};
 use crate::driver::numbers::{self, is_too_dense_to_skip};
 use crate::driver::{Job, nested, words};
 use crate::filter::compile::node::present;
@@ -19,7 +19,7 @@ use std::ops::Range;
 impl Leaf {
     /// Refuses types and units that don't go together in this batch.
     pub fn check(&self, cx: &Call, inputs: &Inputs) -> Result {
-        let mut types = Types::new(inputs, &self.program);
+        let mut types = Types::new(inputs);
         types.follow(cx, &self.program.steps)?;
         let mut operands = Few::<_, 3>::new();
         for &source in self.sources.iter().flatten() {
@@ -111,7 +111,7 @@ impl Leaf {
         {
             return Ok(());
         }
-        let types = Types::new(inputs, &self.program);
+        let types = Types::new(inputs);
         let mut reader = Reader::plain(&types, rows);
         let mut columns = Few::<_, 3>::new();
         for &source in self.sources.iter().flatten() {
@@ -192,8 +192,8 @@ impl Leaf {
         let set = if let Predicate::In(set) = &self.test.predicate { Some(set.data_type) } else { None };
         let types = || present(&self.test.operands).iter().map(|&id| tree.data_type(id)).chain(set);
         let Some(open) = types().find(|operand| operand.unit == DataType::UNIT_FROM_BATCH) else { return false };
-        // A raw value of the same type takes any unit.
-        types().filter(|&other| other != DataType::raw(open.ty) && other.ty != Type::Null).count() > 1
+        // A literal goes with any unit. So does a raw value of the same type, once its column has been checked.
+        types().filter(|&other| other != DataType::raw(open.ty) && other.meaning() != Unit::Literal).count() > 1
     }
 }
 
@@ -213,8 +213,7 @@ impl Prepared {
         }
         let holds = match self.units {
             Units::Any => true,
-            Units::RawOr(unit) => column.unit == unit || column.unit == 0,
-            Units::Only(unit) => column.unit == unit,
+            Units::Beside(unit) => !units_clash(column.unit, unit),
             Units::Equal => column.unit == other_unit,
         };
         let comparison: &dyn numbers::NumberTest = holds.then_some(&self.comparison)?;

@@ -3,11 +3,12 @@
 use super::inputs::Inputs;
 use crate::call::{Call, Result};
 use crate::column::{Column, DataType, Type};
-use crate::driver::words;
+use crate::driver::{Arguments, words};
 use crate::filter::compile::limits::MAX_OPERANDS;
 use crate::filter::compile::program::{Program, Source, Step};
 use crate::filter::compile::term::TermId;
-use crate::kernels::functions;
+use crate::kernels::functions::{self, CommonType, MOST_ARGUMENTS};
+use arrayvec::ArrayVec;
 use bytemuck::{cast_slice, cast_slice_mut};
 use std::ops::Range;
 
@@ -19,22 +20,20 @@ pub type Conditions<'c> = &'c dyn Fn(TermId, Range<usize>, &mut [u64], &mut [u64
 #[derive(Clone, Copy)]
 pub struct Types<'t, 'a> {
     inputs: &'t Inputs<'t, 'a>,
-    are_integers_whole: bool,
     /// There is one more register than may wait, for a function's result.
     registers: [DataType; MAX_OPERANDS + 1],
 }
 
 impl<'t, 'a> Types<'t, 'a> {
-    pub fn new(inputs: &'t Inputs<'t, 'a>, program: &Program) -> Self {
-        let are_integers_whole = inputs.has_whole_integers && !program.keeps_raw;
-        Self { inputs, are_integers_whole, registers: [DataType::raw(Type::Null); MAX_OPERANDS + 1] }
+    pub fn new(inputs: &'t Inputs<'t, 'a>) -> Self {
+        Self { inputs, registers: [DataType::raw(Type::Null); MAX_OPERANDS + 1] }
     }
 
     pub fn of(&self, source: Source) -> Result<DataType> {
         Ok(match source {
             Source::Column { node, slot } => {
                 let found = self.inputs.operand(slot, &mut None)?.data_type();
-                self.inputs.data_type(node, found, self.are_integers_whole)
+                self.inputs.data_type(node, found)
             }
             Source::Literal(node) => self.inputs.tree.data_type(node),
             Source::Register(register) => self.registers[register],
@@ -44,28 +43,33 @@ impl<'t, 'a> Types<'t, 'a> {
     /// Gives the registers the types that these steps would leave in them, or says which step is refused.
     pub fn follow(&mut self, cx: &Call, steps: &[Step]) -> Result {
         let blame = |failed, node| self.inputs.tree.blame(cx, failed, &[node]);
+        let mut choices = [CommonType::NONE; MAX_OPERANDS + 1];
         for step in steps {
             match *step {
-                Step::Apply { node, function, first, second, register } => {
-                    let arguments = [self.of(first)?, self.of(second.unwrap_or(first))?];
-                    let result = function.result_type(cx, &arguments[..1 + usize::from(second.is_some())]);
+                Step::Apply { node, function, arguments, register } => {
+                    let mut types = ArrayVec::<_, MOST_ARGUMENTS>::new();
+                    for &source in arguments.iter().flatten() {
+                        types.push(self.of(source)?);
+                    }
+                    let result = function.result_type(cx, &types);
                     self.registers[register] = result.map_err(|failed| blame(failed, node))?;
                 }
                 Step::Test { register, .. } => self.registers[register] = DataType::raw(Type::Bool),
-                Step::Open { register, .. } => self.registers[register] = DataType::raw(Type::Null),
+                Step::Open { register, .. } => choices[register] = CommonType::NONE,
                 Step::Take { node, source, register } => {
                     // An argument that has no type in this batch still counts with the unit that it was given.
                     let declared = self.inputs.tree.data_type(node);
                     let found = self.of(source)?;
                     let is_declared = found.ty == Type::Null && declared.unit != DataType::UNIT_FROM_BATCH;
                     let argument = if is_declared { declared } else { found };
-                    let common = functions::common_type(cx, self.registers[register], argument);
-                    self.registers[register] = common.map_err(|failed| blame(failed, node))?;
+                    choices[register].add(cx, argument).map_err(|failed| blame(failed, node))?;
                 }
-                Step::Close { node, register } if self.registers[register].ty != Type::Null => {
-                    self.registers[register].ty = self.inputs.tree.data_type(node).ty;
+                Step::Close { node, register } => {
+                    let common = choices[register].data_type;
+                    let ty = if common.ty == Type::Null { Type::Null } else { self.inputs.tree.data_type(node).ty };
+                    self.registers[register] = DataType { ty, ..common };
                 }
-                Step::Require(_) | Step::Branch { .. } | Step::Close { .. } => {}
+                Step::Require(_) | Step::Branch { .. } => {}
             }
         }
         Ok(())
@@ -105,7 +109,7 @@ impl<'r, 'a: 'r> Reader<'r, 'a> {
             Source::Column { node, slot } => {
                 let column = inputs.read(cx, slot, self.rows, live, &mut self.scratch);
                 let column = column.map_err(|failed| inputs.tree.blame(cx, failed, &[node]))?;
-                let unit = inputs.data_type(node, column.data_type(), self.types.are_integers_whole).unit;
+                let unit = inputs.data_type(node, column.data_type()).unit;
                 Ok(Column { unit, ..column })
             }
             Source::Literal(node) => Ok(inputs.tree.constant(node, rows).expect("it is a literal")),
@@ -137,7 +141,7 @@ impl<'r, 'a> Registers<'r, 'a> {
     pub fn new(inputs: &'r Inputs<'r, 'a>, program: &Program, rows: Range<usize>, scratch: &'r mut [u64]) -> Self {
         let stride = program.register_words() * rows.len().div_ceil(64);
         let (registers, scratch) = scratch.split_at_mut(program.registers * stride);
-        Self { types: Types::new(inputs, program), rows, stride, registers, scratch }
+        Self { types: Types::new(inputs), rows, stride, registers, scratch }
     }
 
     pub fn reader(&mut self) -> Reader<'_, 'a> {
@@ -163,14 +167,16 @@ impl<'r, 'a> Registers<'r, 'a> {
                     let column = self.reader().read(cx, source, live)?;
                     column.keep_valid(cx, 0, column.rows, live)?;
                 }
-                Step::Apply { node, function, first, second, register } => {
+                Step::Apply { node, function, arguments, register } => {
                     let (own, mut reader) = self.split(register);
-                    let first = reader.read(cx, first, live)?;
-                    let arguments: &[Column] = match second {
-                        Some(second) => &[first, reader.read(cx, second, live)?],
-                        None => &[first],
-                    };
-                    let result = function.apply(cx, arguments, live, cast_slice_mut(own.values));
+                    let mut columns = ArrayVec::<_, MOST_ARGUMENTS>::new();
+                    for &source in arguments.iter().flatten() {
+                        columns.push(reader.read(cx, source, live)?);
+                    }
+                    // SAFETY: the live rows are among those that the walk has selected.
+                    let result = unsafe { Arguments::new(cx, &columns, live) }
+                        .and_then(|arguments| function.apply(cx, arguments, cast_slice_mut(own.values)));
+                    drop(columns);
                     self.types.registers[register] = result.map_err(|failed| tree.blame(cx, failed, &[node]))?;
                 }
                 Step::Test { condition, register } => {
@@ -208,10 +214,10 @@ impl<'r, 'a> Registers<'r, 'a> {
                 Step::Take { node, source, register } if words::any(live) => {
                     let data_type = self.types.registers[register];
                     let (own, mut reader) = self.split(register);
-                    let argument = reader.read(cx, source, live)?;
-                    argument
-                        .keep_valid(cx, 0, argument.rows, live)
-                        .and_then(|()| functions::copy_rows(cx, &argument, live, data_type, cast_slice_mut(own.values)))
+                    let argument = [reader.read(cx, source, live)?];
+                    // SAFETY: the live rows are among those that the walk has selected.
+                    unsafe { Arguments::new(cx, &argument, live) }
+                        .and_then(|argument| functions::copy_rows(cx, argument, data_type, cast_slice_mut(own.values)))
                         .map_err(|failed| tree.blame(cx, failed, &[node]))?;
                     words::combine(own.done, live, |done, taken| done | taken);
                     words::combine(own.left, live, |left, taken| left & !taken);

@@ -271,7 +271,6 @@ impl Scan<'_> {
         let inputs = &Inputs {
             tree: &self.own.tree,
             columns: &self.own.columns,
-            has_whole_integers: false,
             places: &[],
             cached: self.pieces.operands(),
             cursors: Cell::from_mut(&mut self.window.cursors[..]).as_slice_of_cells(),

@@ -32,7 +32,7 @@ pub fn result_type(cx: &Call, lhs: DataType, rhs: DataType) -> Result<Type> {
 /// Writes a number a row to `out`. The job's output takes the validity.
 pub fn compute(cx: &Call, lhs: &Column, rules: Rules, rhs: &Column, job: &Job, out: &mut [u8]) -> Result {
     let ty = result_type(cx, lhs.data_type(), rhs.data_type())?;
-    if rules.operator.is_additive() && units_clash(lhs.unit, rhs.unit) {
+    if units_clash(lhs.unit, rhs.unit) {
         units::check_unscaled(cx, lhs.data_type(), rules.operator, rhs.data_type())?;
     }
     let makes_nulls = lhs.is_nullable() || rhs.is_nullable() || rules.null_on_error && rules.has_faults(ty);

@@ -1,8 +1,9 @@
-//! The unit of a result, and how its operands are rescaled first.
+//! The unit of a result, and how its operands are rescaled first. `docs/semantics.md` has these rules as a table.
 
 use super::rules::Operator;
-use crate::call::{Call, Result, fail};
-use crate::column::{DataType, Factor, Resolution, TimeKind, Unit};
+use crate::call::{Call, Result, Status, fail};
+use crate::column::{DataType, Factor, Resolution, TimeKind, Unit, is_scaled};
+use crate::kernels::mixed::refuse_untagged;
 
 #[derive(Clone, Copy)]
 pub struct UnitPlan {
@@ -11,134 +12,202 @@ pub struct UnitPlan {
     pub result: Unit,
 }
 
-impl UnitPlan {
-    fn unscaled(result: Unit) -> Self {
-        Self { factors: [Factor::ONE; 2], result }
-    }
+/// Why a result has no unit.
+#[derive(Clone, Copy)]
+enum Refusal {
+    Meaningless,
+    EnginesDisagree,
+    DroppedDigits,
+    ScaleOverflows,
 }
 
-/// The operands have one type.
+type Planned = std::result::Result<UnitPlan, Refusal>;
+
+fn unscaled(result: Unit) -> Planned {
+    Ok(UnitPlan { factors: [Factor::ONE; 2], result })
+}
+
 pub fn plan_units(cx: &Call, lhs: DataType, operator: Operator, rhs: DataType) -> Result<UnitPlan> {
+    check_tagged(cx, lhs, rhs)?;
     let units = [lhs.meaning(), rhs.meaning()];
     let is_float = lhs.ty.is_float() || rhs.ty.is_float();
-    let plan = match operator {
-        _ if units.contains(&Unit::FromBatch) => Some(UnitPlan::unscaled(Unit::FromBatch)),
-        Operator::Add | Operator::Subtract => {
-            sum(units, operator == Operator::Subtract).filter(|plan| !is_float || plan.factors == [Factor::ONE; 2])
-        }
-        _ if is_float => Some(UnitPlan::unscaled(Unit::Raw)),
-        Operator::Multiply | Operator::Divide => product(cx, units, operator == Operator::Divide)?,
+    let planned = match operator {
+        _ if units.contains(&Unit::FromBatch) => unscaled(Unit::FromBatch),
+        Operator::Add => sum(units),
+        Operator::Subtract => difference(units),
+        Operator::Multiply => product(units),
+        // A float keeps its fraction.
+        Operator::Divide if is_float && units[1].is_whole() => product(units),
+        Operator::Divide => quotient(units),
         Operator::Remainder => remainder(units),
     };
-    let symbol = operator.symbol();
-    let Some(plan) = plan else { fail!(cx, Type, "lhs {symbol} rhs has no unit: lhs is {lhs}, and rhs is {rhs}") };
-    if units.iter().zip(plan.factors).any(|(unit, factor)| matches!(unit, Unit::Quotient(_)) && factor != Factor::ONE) {
-        fail!(
-            cx,
-            Unsupported,
-            "lhs {symbol} rhs needs digits that a division has dropped: lhs is {lhs}, and rhs is {rhs}"
-        );
-    }
-    Ok(plan)
+    let (status, cause) = match planned {
+        Ok(plan) if !is_float || plan.factors == [Factor::ONE; 2] && plan.result != Unit::Fraction => return Ok(plan),
+        Ok(_) | Err(Refusal::Meaningless) => (Status::Type, "has no unit"),
+        Err(Refusal::EnginesDisagree) => (Status::Unsupported, "differs from engine to engine"),
+        Err(Refusal::DroppedDigits) => (Status::Unsupported, "needs digits that a division has dropped"),
+        Err(Refusal::ScaleOverflows) => (Status::Limit, "has a scale past the limit of 16 bits"),
+    };
+    Err(cx.fail(status, None, format_args!("lhs {} rhs {cause}: lhs is {lhs}, and rhs is {rhs}", operator.symbol())))
 }
 
-/// For a sum outside a filter, whose result carries no unit that could say how it was rescaled.
+/// For arithmetic outside a filter, whose result carries no unit that could say how it was rescaled.
 #[cold]
 pub fn check_unscaled(cx: &Call, lhs: DataType, operator: Operator, rhs: DataType) -> Result {
+    if matches!(operator, Operator::Multiply | Operator::Divide) {
+        return check_tagged(cx, lhs, rhs);
+    }
     if plan_units(cx, lhs, operator, rhs)?.factors != [Factor::ONE; 2] {
         fail!(cx, Type, "lhs is {lhs}, but rhs is {rhs}, and only a filter rescales a unit");
     }
     Ok(())
 }
 
-fn sum(units @ [lhs, rhs]: [Unit; 2], subtracts: bool) -> Option<UnitPlan> {
-    match units {
-        [Unit::Raw, unit] | [unit, Unit::Raw] => Some(UnitPlan::unscaled(unit)),
-        _ if lhs.scale().is_some() && rhs.scale().is_some() => at_larger_scale(units),
-        [Unit::Whole, unit] | [unit, Unit::Whole] => Some(UnitPlan::unscaled(unit)),
-        [days, Unit::Decimal(0)] if days.resolution() == Some(Resolution::Days) => Some(UnitPlan::unscaled(days)),
-        [Unit::Decimal(0), days] if days.resolution() == Some(Resolution::Days) && !subtracts => {
-            Some(UnitPlan::unscaled(days))
+fn check_tagged(cx: &Call, lhs: DataType, rhs: DataType) -> Result {
+    for (name, own, other) in [("lhs", lhs, rhs), ("rhs", rhs, lhs)] {
+        if own.meaning() == Unit::Raw && is_scaled(other.unit) {
+            return Err(refuse_untagged(cx, name, other));
         }
-        [Unit::Opaque(_), _] => (lhs == rhs).then_some(UnitPlan::unscaled(lhs)),
-        _ => sum_of_times(units, subtracts),
+    }
+    Ok(())
+}
+
+fn is_number(unit: Unit) -> bool {
+    unit == Unit::Raw || unit.scale().is_some()
+}
+
+fn is_duration(unit: Unit) -> bool {
+    unit.kind() == Some(TimeKind::Duration)
+}
+
+/// A date, a time of day or a timestamp.
+fn is_point(unit: Unit) -> bool {
+    unit.kind().is_some() && !is_duration(unit)
+}
+
+fn sum(units @ [lhs, rhs]: [Unit; 2]) -> Planned {
+    match units {
+        _ if is_point(lhs) && is_point(rhs) => Err(Refusal::Meaningless),
+        _ if is_point(lhs) => moved(lhs, rhs),
+        _ if is_point(rhs) => {
+            moved(rhs, lhs).map(|plan| UnitPlan { factors: [plan.factors[1], plan.factors[0]], ..plan })
+        }
+        _ => in_finer_unit(units),
     }
 }
 
-fn at_larger_scale(units @ [lhs, rhs]: [Unit; 2]) -> Option<UnitPlan> {
-    let scale = lhs.scale()?.max(rhs.scale()?);
-    let result = match units {
-        [Unit::Whole, Unit::Whole] => Unit::Whole,
-        [truncated @ Unit::Quotient(_), _] | [_, truncated @ Unit::Quotient(_)] => truncated,
-        _ => Unit::Decimal(scale),
-    };
-    Some(UnitPlan { factors: lhs.factors(rhs)?, result })
+fn difference(units @ [lhs, rhs]: [Unit; 2]) -> Planned {
+    match (is_point(lhs), is_point(rhs)) {
+        (false, false) => in_finer_unit(units),
+        (true, false) => moved(lhs, rhs),
+        (true, true) if lhs.kind() != rhs.kind() => Err(Refusal::EnginesDisagree),
+        (_, true) => length_of_time(in_finer_unit(units)?),
+    }
 }
 
-fn sum_of_times([lhs, rhs]: [Unit; 2], subtracts: bool) -> Option<UnitPlan> {
-    let steps = [lhs.resolution()?, rhs.resolution()?];
-    let finer = if steps[0] > steps[1] { steps[0] } else { steps[1] };
-    let is_length = |unit: Unit| unit.is_kind(TimeKind::Duration);
-    let moved = |kind, length: Unit| {
-        // Engines disagree on whether a date plus a duration is a date.
-        (kind != TimeKind::Date || length.is_kind(kind)).then_some(Unit::Temporal(kind, finer))
-    };
-    let result = match (lhs, rhs) {
-        (Unit::Difference(kind, _), _) if is_length(rhs) => Unit::Difference(kind, finer),
-        (_, Unit::Difference(kind, _)) if is_length(lhs) => Unit::Difference(kind, finer),
-        (Unit::Temporal(kind, _), _) if is_length(rhs) => moved(kind, rhs)?,
-        (_, Unit::Temporal(kind, _)) if is_length(lhs) && !subtracts => moved(kind, lhs)?,
-        (_, Unit::Temporal(kind, _)) if lhs.is_kind(kind) && subtracts => Unit::Difference(kind, finer),
-        // A caller may tag an offset with the unit of the time that it moves.
-        _ if lhs == rhs => lhs,
-        _ => return None,
-    };
-    Some(UnitPlan { factors: steps[0].factors(steps[1]), result })
+/// `point` plus or minus `step`.
+fn moved(point: Unit, step: Unit) -> Planned {
+    let Unit::Temporal(kind, own) = point else { return Err(Refusal::Meaningless) };
+    match (kind, step.resolution()) {
+        // Some engines wrap at midnight, and others fail.
+        (TimeKind::Time, _) => Err(Refusal::EnginesDisagree),
+        _ if step.is_count() || own == Resolution::Days && step.is_whole() => unscaled(point),
+        // The result is a date in some engines, and a timestamp in others.
+        (TimeKind::Date, Some(_)) => Err(Refusal::EnginesDisagree),
+        (_, Some(steps)) => Ok(UnitPlan { factors: own.factors(steps), result: Unit::Temporal(kind, own.max(steps)) }),
+        (_, None) => Err(Refusal::Meaningless),
+    }
 }
 
-fn product(cx: &Call, units @ [lhs, rhs]: [Unit; 2], divides: bool) -> Result<Option<UnitPlan>> {
-    let is_length = |unit: Unit| unit.is_kind(TimeKind::Duration);
-    let result = match (lhs.scale(), rhs.scale()) {
-        _ if units.contains(&Unit::Whole) && units.iter().all(|unit| matches!(unit, Unit::Whole | Unit::Raw)) => {
-            if divides {
-                Unit::Quotient(0)
-            } else {
-                Unit::Whole
-            }
-        }
-        _ if units.contains(&Unit::Raw) => Unit::Raw,
-        (Some(left), Some(right)) => {
-            let scale = if divides { i32::from(left) - i32::from(right) } else { i32::from(left) + i32::from(right) };
-            if scale.abs() > Unit::MAX_SCALE.into() {
-                fail!(cx, Limit, "the result's scale, {scale}, is past the limit of {}", Unit::MAX_SCALE);
-            }
-            if divides { Unit::Quotient(scale as i16) } else { Unit::Decimal(scale as i16) }
-        }
-        (None, Some(0)) if is_length(lhs) => lhs,
-        (Some(0), None) if is_length(rhs) && !divides => rhs,
-        // A fraction of a time would be out by a power of ten.
-        (Some(..0 | 1..), None) if rhs.resolution().is_some() => return Ok(None),
-        (None, Some(..0 | 1..)) if lhs.resolution().is_some() => return Ok(None),
-        (None, None) if divides => {
-            let factors = lhs.factors(rhs).unwrap_or([Factor::ONE; 2]);
-            return Ok(Some(UnitPlan { factors, result: Unit::Raw }));
-        }
-        _ => Unit::Raw,
-    };
-    Ok(Some(UnitPlan::unscaled(result)))
+/// Of two units that measure the same thing.
+fn in_finer_unit(units @ [lhs, rhs]: [Unit; 2]) -> Planned {
+    let factors = lhs.factors(rhs).ok_or(Refusal::Meaningless)?;
+    let Some(coarser) = factors.iter().position(|&factor| factor != Factor::ONE) else { return unscaled(lhs.or(rhs)) };
+    if units[coarser] == Unit::Truncated {
+        return Err(Refusal::DroppedDigits);
+    }
+    Ok(UnitPlan { factors, result: units[1 - coarser] })
 }
 
-fn remainder(units @ [lhs, rhs]: [Unit; 2]) -> Option<UnitPlan> {
+fn length_of_time(plan: UnitPlan) -> Planned {
+    let resolution = plan.result.resolution().ok_or(Refusal::Meaningless)?;
+    Ok(UnitPlan { result: Unit::duration(resolution), ..plan })
+}
+
+fn product(units @ [lhs, rhs]: [Unit; 2]) -> Planned {
+    let is_measure = |unit| is_duration(unit) || matches!(unit, Unit::Opaque(_));
     match units {
-        [Unit::Raw, unit] | [unit, Unit::Raw] if unit.scale().is_some() => Some(UnitPlan::unscaled(unit)),
-        _ if lhs.scale().is_some() && rhs.scale().is_some() => at_larger_scale(units),
+        [Unit::Days, Unit::Days] => unscaled(Unit::WHOLE),
+        [measure, times] | [times, measure] if is_measure(measure) && times.is_whole() => unscaled(measure),
+        // Such as seconds since 1970, times 1000.
+        [point, times] | [times, point] if is_point(point) && times.is_whole() => unscaled(Unit::WHOLE),
+        // A raw number may be a decimal's digits, and so may its multiple.
+        [Unit::Raw, other] | [other, Unit::Raw] if other.is_whole() => unscaled(Unit::Raw),
+        _ if lhs.is_whole() && rhs.is_whole() => unscaled(lhs.or(rhs)),
         _ => {
-            // What is left of a time is a length of time, as a difference is.
-            let difference = sum_of_times(units, true);
-            Some(difference.map_or(UnitPlan::unscaled(Unit::Raw), |plan| match plan.result {
-                Unit::Temporal(kind, step) => UnitPlan { result: Unit::Difference(kind, step), ..plan },
-                _ => plan,
-            }))
+            let (left, right) = lhs.scale().zip(rhs.scale()).ok_or(Refusal::EnginesDisagree)?;
+            unscaled(Unit::Decimal(left.checked_add(right).ok_or(Refusal::ScaleOverflows)?))
+        }
+    }
+}
+
+fn quotient(units @ [lhs, rhs]: [Unit; 2]) -> Planned {
+    match units {
+        [Unit::Days, _] if rhs.is_whole() => unscaled(Unit::Truncated),
+        [Unit::Raw, other] | [other, Unit::Raw] if other.is_whole() => unscaled(Unit::Raw),
+        _ if (lhs.is_whole() || is_point(lhs)) && rhs.is_whole() => unscaled(Unit::Truncated),
+        [Unit::Opaque(_), _] if rhs.is_whole() => unscaled(lhs),
+        [Unit::Opaque(_), _] if lhs == rhs => unscaled(Unit::Truncated),
+        _ if is_number(lhs) && is_number(rhs) => unscaled(Unit::Fraction),
+        _ if is_duration(lhs) && (is_duration(rhs) || rhs.is_whole()) => unscaled(Unit::Fraction),
+        _ => Err(Refusal::EnginesDisagree),
+    }
+}
+
+fn remainder(units @ [lhs, rhs]: [Unit; 2]) -> Planned {
+    match lhs.resolution().filter(|_| is_point(lhs)) {
+        // What is left of a point in time is a length of time.
+        Some(resolution) => in_finer_unit([Unit::duration(resolution), rhs]),
+        None if is_point(rhs) => Err(Refusal::Meaningless),
+        None => in_finer_unit(units),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::column::Type;
+    use crate::simd::Backend;
+
+    fn result(lhs: Unit, operator: Operator, rhs: Unit) -> std::result::Result<Unit, Status> {
+        let cx = &Call::new(Backend::portable());
+        let plan = plan_units(cx, DataType::new(Type::I64, lhs), operator, DataType::new(Type::I64, rhs));
+        plan.map(|plan| plan.result).map_err(|failed| cx.report(failed).status)
+    }
+
+    #[test]
+    fn times_and_decimals_keep_their_meaning() {
+        let timestamp = |resolution| Unit::Temporal(TimeKind::Timestamp, resolution);
+        let [seconds, milliseconds] = [Resolution::Seconds, Resolution::Milliseconds];
+        let difference = result(timestamp(seconds), Operator::Subtract, timestamp(milliseconds));
+        assert_eq!(difference, Ok(Unit::duration(milliseconds)));
+        assert_eq!(result(Unit::Decimal(2), Operator::Multiply, Unit::Literal), Ok(Unit::Decimal(2)));
+        assert_eq!(result(Unit::Decimal(2), Operator::Multiply, Unit::Raw), Err(Status::Type));
+        assert_eq!(result(Unit::Decimal(2), Operator::Divide, Unit::Decimal(2)), Ok(Unit::Fraction));
+        let time = Unit::Temporal(TimeKind::Time, seconds);
+        assert_eq!(result(time, Operator::Add, Unit::duration(seconds)), Err(Status::Unsupported));
+    }
+
+    #[test]
+    fn only_a_raw_operand_gives_a_raw_result() {
+        let mut units = vec![Unit::Literal, Unit::WHOLE, Unit::Decimal(2), Unit::Days, Unit::Truncated];
+        units.extend([Unit::Opaque(1 << 16), Unit::Temporal(TimeKind::Date, Resolution::Days)]);
+        let kinds = [TimeKind::Time, TimeKind::Timestamp, TimeKind::Duration];
+        units.extend(kinds.map(|kind| Unit::Temporal(kind, Resolution::Seconds)));
+        for operator in Operator::ALL {
+            for (&lhs, &rhs) in units.iter().flat_map(|lhs| units.iter().map(move |rhs| (lhs, rhs))) {
+                assert_ne!(result(lhs, operator, rhs), Ok(Unit::Raw), "{lhs} {} {rhs}", operator.symbol());
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 
 use crate::call::{Call, Result, fail};
 use crate::column::Type;
+use crate::constants::{BSV_EQ, BSV_FLOAT_IEEE, BSV_FLOAT_SQL, BSV_FLOAT_TOTAL};
 use std::cmp::Ordering;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
@@ -19,11 +20,23 @@ pub enum Comparison {
 }
 
 impl Comparison {
+    /// That of a constant from `BSV_EQ` on.
+    #[inline(always)]
+    pub fn of(op: u32) -> Option<Self> {
+        use Comparison::*;
+        // Tables, here and below, since a `match` becomes a jump on every call.
+        const ALL: [Comparison; 8] = [Eq, Ne, Lt, Le, Gt, Ge, Distinct, NotDistinct];
+        ALL.get(op.wrapping_sub(BSV_EQ) as usize).copied()
+    }
+
+    pub fn symbol(self) -> &'static str {
+        ["=", "!=", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"][self as usize]
+    }
+
     /// The same test with the operands exchanged.
     #[inline(always)]
     pub fn swapped(self) -> Self {
         use Comparison::*;
-        // Tables, here and below, since a `match` becomes a jump on every call.
         const SWAPPED: [Comparison; 8] = [Eq, Ne, Gt, Ge, Lt, Le, Distinct, NotDistinct];
         SWAPPED[self as usize]
     }
@@ -85,6 +98,18 @@ pub enum FloatOrder {
 }
 
 impl FloatOrder {
+    /// `None` unless `flags` are one float order, or empty.
+    #[inline(always)]
+    pub fn of_flags(flags: u32) -> Option<Option<Self>> {
+        match flags {
+            0 => Some(None),
+            BSV_FLOAT_TOTAL => Some(Some(Self::Total)),
+            BSV_FLOAT_SQL => Some(Some(Self::Sql)),
+            BSV_FLOAT_IEEE => Some(Some(Self::Ieee)),
+            _ => None,
+        }
+    }
+
     /// The order to compare `ty` in. Other types than floats have just one, which is total.
     #[inline(always)]
     pub fn of(ty: Type, given: Option<Self>) -> Option<Self> {

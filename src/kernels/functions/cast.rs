@@ -1,101 +1,133 @@
 //! Which casts exist, and running them.
 
+use super::definition::{CanFail, Definition, Function, Parameter, Takes};
 use super::fault::OnFault;
 use super::floor_division::FloorDivision;
+use super::inverse::{Inverse, Map, Monotone};
 use super::to_float;
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, DataType, Factor, Resolution, TimeKind, Type, Unit, Values};
+use crate::driver::Arguments;
 use crate::driver::chunks::{self, Buffer, Mask, try_map};
+use crate::kernels::arithmetic::Rules;
 use crate::kernels::mixed::{Conversion, Integer, as_i64};
 use crate::simd::dispatch;
 
+/// A target whose unit is [`Unit::FromBatch`] only widens, and keeps any unit.
+pub static CAST: Definition = Definition {
+    code: 0,
+    name: "CAST",
+    parameters: &[Parameter("value", Takes::Value)],
+    flags: Rules::FLAGS,
+    result_type,
+    can_fail: CanFail::OnExtremes,
+    cost: |function, arguments| arguments[0].ty.width() + target(function).ty.width(),
+    kernel: cast,
+    inverse: Inverse::Range(as_monotone),
+};
+
 #[derive(Clone, Copy)]
-pub(super) enum Method {
+enum Method {
     /// To a type that is no narrower, times this.
     Multiply(Factor),
     /// From this scale.
-    ToFloat(i16),
+    ToF64(i16),
+    ToF32,
     /// Divides by the first, rounding down, then multiplies by the second.
     Floor(i64, Factor),
 }
 
-pub struct Cast {
-    pub result: DataType,
-    method: Method,
+fn target(function: &Function) -> DataType {
+    function.target.expect("a cast has a target")
 }
 
-impl Cast {
-    pub fn new(cx: &Call, from: DataType, to: DataType) -> Result<Self> {
-        // A wider integer with no unit of its own keeps the one it had.
-        let keeps_unit = to.unit == 0 && from.ty.is_float() == to.ty.is_float();
-        let result = if keeps_unit { DataType { unit: from.unit, ..to } } else { to };
-        match Self::method(from, to) {
-            Ok(method) => Ok(Self { result, method }),
-            Err(advice) => fail!(cx, Unsupported, "there is no cast from {from} to {to}{advice}"),
-        }
+fn result_type(cx: &Call, function: &Function, arguments: &[DataType]) -> Result<DataType> {
+    let [from, to] = [arguments[0], target(function)];
+    if let Err(advice) = method(from, to) {
+        fail!(cx, Unsupported, "there is no cast from {from} to {to}{advice}");
     }
+    let keeps_unit = matches!(to.meaning(), Unit::Raw | Unit::FromBatch) && from.ty.is_float() == to.ty.is_float();
+    Ok(if keeps_unit { DataType { unit: from.unit, ..to } } else { to })
+}
 
-    pub(super) fn method(from: DataType, to: DataType) -> std::result::Result<Method, &'static str> {
-        use TimeKind::{Date, Timestamp};
-        let unchanged = Ok(Method::Multiply(Factor::ONE));
-        let units = (from.meaning(), to.meaning());
-        if from.ty == Type::Null && to.ty.width() != 0 {
-            return unchanged;
-        }
-        if from.ty.is_float() {
-            let keeps_unit = to.unit == 0 || to.unit == from.unit || units.0 == Unit::FromBatch;
-            return if to.ty.holds(from.ty) && keeps_unit { unchanged } else { Err("") };
-        }
-        if from.ty.is_integer() && to == DataType::raw(Type::F64) {
-            let is_bare = matches!(units.0, Unit::Raw | Unit::FromBatch);
-            return if is_bare { Ok(Method::ToFloat(0)) } else { units.0.scale().map(Method::ToFloat).ok_or("") };
-        }
-        if !from.ty.is_integer() || !to.ty.is_integer() {
-            return Err("");
-        }
-        match units {
-            (Unit::Temporal(Timestamp, own), Unit::Temporal(Date, wanted)) => {
-                Ok(Method::Floor(own.per_day(), Resolution::Days.factors(wanted)[0]))
-            }
-            (Unit::FromBatch, Unit::Temporal(Date, _)) => unchanged,
-            _ if !to.ty.holds(from.ty) => Err(", which doesn't hold all its values"),
-            (Unit::Temporal(Date, own), Unit::Temporal(Timestamp, wanted)) => Ok(match own.factors(wanted) {
-                [factor, Factor::ONE] => Method::Multiply(factor),
-                [_, divisor] => Method::Floor(divisor.wrapped as i64, Factor::ONE),
-            }),
-            (own, Unit::Raw) if own.scale().unwrap_or(0) != 0 => Err(": to widen a decimal, give its unit too"),
-            (_, Unit::Raw) | (Unit::FromBatch, _) | (Unit::Raw, Unit::Decimal(0)) => unchanged,
-            (Unit::Raw, _) => Err(": give the value a unit, which for a whole number is BSV_UNIT_DECIMAL | 0"),
-            (own, wanted) => match own.factors(wanted) {
-                Some([factor, Factor::ONE]) => Ok(Method::Multiply(factor)),
-                Some(_) => Err(", which is coarser"),
-                None => Err(""),
-            },
-        }
+/// The error is advice for the message.
+fn method(from: DataType, to: DataType) -> std::result::Result<Method, &'static str> {
+    use TimeKind::{Date, Timestamp};
+    let unchanged = Ok(Method::Multiply(Factor::ONE));
+    let units = (from.meaning(), to.meaning());
+    if from.ty == Type::Null && to.ty.width() != 0 || units.1 == Unit::FromBatch {
+        return unchanged;
     }
-
-    pub fn run(&self, cx: &Call, column: &Column, on_fault: OnFault, live: &mut [u64], out: &mut [u8]) -> Result {
-        let to = self.result.ty;
-        let (divisor, conversion) = match self.method {
-            Method::ToFloat(scale) => return to_float::run(cx, column, scale, live, out),
-            Method::Multiply(factor) => (None, Conversion::scaling_up(column.ty, to, factor)),
-            Method::Floor(divisor, factor) => {
-                (Some(divisor), Conversion::scaling_up(quotient_type(column.ty), to, factor))
-            }
+    if from.ty.is_float() {
+        let keeps_unit = to.unit == 0 || to.unit == from.unit || units.0 == Unit::FromBatch;
+        return if to.ty.holds(from.ty) && keeps_unit { unchanged } else { Err("") };
+    }
+    if from.ty.is_integer() && to.ty.is_float() && to.unit == 0 {
+        let scale = if matches!(units.0, Unit::Raw | Unit::FromBatch) { Some(0) } else { units.0.scale() };
+        return match (to.ty, scale) {
+            (Type::F64, Some(scale)) => Ok(Method::ToF64(scale)),
+            (_, Some(0)) => Ok(Method::ToF32),
+            _ => Err(""),
         };
-        let mut buffer = Buffer::new();
-        let quotients = buffer.bytes(divisor.map_or(0, |_| chunks::buffer_size(column.rows, conversion.width())));
-        chunks::for_each(cx, column.rows, conversion.width(), live, &mut |chunk| {
-            let mut column = chunk.slice(column);
-            if let Some(divisor) = divisor {
-                column = divide(cx, &column, divisor, chunk.live, quotients)?;
-            }
-            let mut mask = Mask::new();
-            let overflows = mask.filled(chunk.live.len(), 0);
-            conversion.run(cx, &column, chunk.live, chunk.values(out, to.width()), overflows)?;
-            on_fault.apply(cx, overflows, chunk.live, format_args!("the cast overflows {}", self.result))
-        })
     }
+    if !from.ty.is_integer() || !to.ty.is_integer() {
+        return Err("");
+    }
+    match units {
+        (Unit::Temporal(Timestamp, own), Unit::Temporal(Date, wanted)) => {
+            Ok(Method::Floor(own.per_day(), Resolution::Days.factors(wanted)[0]))
+        }
+        (Unit::FromBatch, Unit::Temporal(Date, _)) => unchanged,
+        _ if !to.ty.holds(from.ty) => Err(", which doesn't hold all its values"),
+        (Unit::Temporal(Date, own), Unit::Temporal(Timestamp, wanted)) => Ok(match own.factors(wanted) {
+            [factor, Factor::ONE] => Method::Multiply(factor),
+            [_, divisor] => Method::Floor(divisor.wrapped as i64, Factor::ONE),
+        }),
+        (own, Unit::Raw) if own.scale().unwrap_or(0) != 0 => Err(": to widen a decimal, give its unit too"),
+        (_, Unit::Raw) | (Unit::FromBatch, _) | (Unit::Raw, Unit::WHOLE) => unchanged,
+        (Unit::Raw, _) => Err(": give the value a unit, which for a whole number is BSV_UNIT_DECIMAL | 0"),
+        (_, Unit::Literal) => Err(""),
+        (own, wanted) => match own.factors(wanted) {
+            Some([factor, Factor::ONE]) => Ok(Method::Multiply(factor)),
+            Some(_) => Err(", which is coarser"),
+            None => Err(""),
+        },
+    }
+}
+
+fn as_monotone(function: &Function, argument: DataType) -> Option<Monotone> {
+    let (divisor, factor) = match method(argument, target(function)).ok()? {
+        Method::Multiply(factor) => (1, factor),
+        Method::Floor(divisor, factor) => (divisor, factor),
+        Method::ToF64(scale) => return Some(Monotone::ToFloat(scale)),
+        Method::ToF32 => return None,
+    };
+    Monotone::steps(argument, divisor, Map::Multiply(factor.exact()?.try_into().ok()?))
+}
+
+fn cast(cx: &Call, function: &Function, arguments: Arguments, out: &mut [u8]) -> Result {
+    let ([column], live) = arguments.into_parts();
+    let to = target(function);
+    let (divisor, conversion) = match method(column.data_type(), to).expect("the cast was checked") {
+        Method::ToF64(scale) => return to_float::to_f64(cx, column, scale, live, out),
+        Method::ToF32 => return to_float::to_f32(cx, column, live, out),
+        Method::Multiply(factor) => (None, Conversion::scaling_up(column.ty, to.ty, factor)),
+        Method::Floor(divisor, factor) => {
+            (Some(divisor), Conversion::scaling_up(quotient_type(column.ty), to.ty, factor))
+        }
+    };
+    let mut buffer = Buffer::new();
+    let quotients = buffer.bytes(divisor.map_or(0, |_| chunks::buffer_size(column.rows, conversion.width())));
+    chunks::for_each(cx, column.rows, conversion.width(), live, &mut |chunk| {
+        let mut column = chunk.slice(column);
+        if let Some(divisor) = divisor {
+            column = divide(cx, &column, divisor, chunk.live, quotients)?;
+        }
+        let mut mask = Mask::new();
+        let overflows = mask.filled(chunk.live.len(), 0);
+        conversion.run(cx, &column, chunk.live, chunk.values(out, to.ty.width()), overflows)?;
+        OnFault::of(function.flags).apply(cx, overflows, chunk.live, format_args!("the cast overflows {to}"))
+    })
 }
 
 /// One that holds any value of `ty`, divided by 2 or more.

@@ -1,11 +1,11 @@
 //! The values of `COALESCE` and `IF`: the type that their arguments share, and moving each argument's rows into it.
 
 use super::fault::OnFault;
-use super::text;
+use super::substring;
 use crate::call::{Call, Result, fail};
-use crate::column::{Column, DataType, Factor, Scratch, Type, Unit, read, write};
+use crate::column::{Column, DataType, Factor, Scratch, Type, Unit, is_scaled, read, write};
 use crate::driver::chunks::{self, Buffer, Mask};
-use crate::driver::{BLOCK_WORDS, nested};
+use crate::driver::{Arguments, BLOCK_WORDS, nested};
 use crate::kernels::compare::FloatOrder;
 use crate::kernels::logic;
 use crate::kernels::mixed::{self, Conversion};
@@ -14,42 +14,68 @@ use bytemuck::Pod;
 
 const NAMES: [&str; 2] = ["one argument", "another"];
 
-/// The narrowest type that holds both, in the finer unit. They must be types that can be compared.
-pub fn common_type(cx: &Call, a: DataType, b: DataType) -> Result<DataType> {
-    if a.ty == Type::Any || b.ty == Type::Any {
-        fail!(cx, Type, "an argument has type ANY, which allows only IS NULL");
-    }
-    if a.ty == Type::Null || b.ty == Type::Null {
-        return Ok(if a.ty == Type::Null { b } else { a });
-    }
-    mixed::check(cx, NAMES, a, b, Some(FloatOrder::Total))?;
-    let Some(ty) = a.ty.union(b.ty) else { fail!(cx, Type, "no type holds both {} and {}", a.ty, b.ty) };
-    // Of two units that need no scaling, the one that says more is kept.
-    let detail = |unit: Unit| match unit {
-        Unit::Raw => 0,
-        Unit::Whole => 1,
-        Unit::Difference(..) | Unit::Decimal(_) => 2,
-        Unit::Quotient(_) | Unit::Temporal(..) | Unit::Opaque(_) => 3,
-        Unit::FromBatch => 4,
-    };
-    let is_first_kept = match mixed::factors(a, b) {
-        None | Some([Factor::ONE, Factor::ONE]) => detail(a.meaning()) >= detail(b.meaning()),
-        Some([first, _]) => first == Factor::ONE,
-    };
-    Ok(DataType { ty, unit: if is_first_kept { a.unit } else { b.unit } })
+/// The narrowest type that holds all the arguments that it has been given, in their finest unit.
+#[derive(Clone, Copy)]
+pub struct CommonType {
+    pub data_type: DataType,
+    has_raw: bool,
+    /// Whether some argument would count the unit of a time.
+    has_count: bool,
+    has_two_resolutions: bool,
 }
 
-/// Writes some `rows` of a block, none of which is null, to `out` as values of `to`. It leaves the other rows as they
-/// were. A number that doesn't fit in a finer unit is an error.
-pub fn copy_rows(cx: &Call, from: &Column, rows: &[u64], to: DataType, out: &mut [u8]) -> Result {
-    let mut scratch = Scratch::<BLOCK_WORDS>::new();
-    let rows = scratch.copy_of(rows);
-    match from.ty {
-        Type::Null | Type::Any => Ok(()),
-        Type::Bool => copy_truths(cx, from, rows, out),
-        Type::Bytes => text::copy(cx, from, rows, out),
-        _ => copy_numbers(cx, from, rows, to, out),
+impl CommonType {
+    pub const NONE: Self =
+        Self { data_type: DataType::raw(Type::Null), has_raw: false, has_count: false, has_two_resolutions: false };
+
+    /// The arguments must be types that can be compared, each with each.
+    pub fn add(&mut self, cx: &Call, argument: DataType) -> Result {
+        if argument.ty == Type::Any {
+            fail!(cx, Type, "an argument has type ANY, which allows only IS NULL");
+        }
+        if argument.ty == Type::Null {
+            return Ok(());
+        }
+        let so_far = self.data_type;
+        let units = [so_far.meaning(), argument.meaning()];
+        self.has_raw |= units[1] == Unit::Raw;
+        self.has_count |= units[1].is_count();
+        self.has_two_resolutions |= units[0].resolution().zip(units[1].resolution()).is_some_and(|(a, b)| a != b);
+        if so_far.ty == Type::Null {
+            self.data_type = argument;
+            return Ok(());
+        }
+
+        mixed::check(cx, NAMES, so_far, argument, Some(FloatOrder::Total))?;
+        let Some(ty) = so_far.ty.union(argument.ty) else {
+            fail!(cx, Type, "no type holds both {} and {}", so_far.ty, argument.ty)
+        };
+        let unit = match mixed::factors(so_far, argument) {
+            None | Some([Factor::ONE, Factor::ONE]) => units[0].or(units[1]),
+            Some([first, _]) => units[usize::from(first != Factor::ONE)],
+        };
+        self.data_type = DataType::new(ty, unit);
+        if self.has_raw && is_scaled(unit.code()) {
+            return Err(mixed::refuse_untagged(cx, NAMES[0], self.data_type));
+        }
+        if self.has_count && self.has_two_resolutions {
+            fail!(cx, Type, "one argument has no unit, and the others are times in different resolutions");
+        }
+        Ok(())
     }
+}
+
+/// Writes the live rows of the one argument to `out` as values of `to`, its [`CommonType`] with others. It leaves the
+/// other rows as they were. A number that doesn't fit in a finer unit is an error.
+pub fn copy_rows(cx: &Call, argument: Arguments, to: DataType, out: &mut [u8]) -> Result {
+    if !argument.has_live_rows() {
+        return Ok(());
+    }
+    if to.ty == Type::Bytes {
+        return substring::of_bytes(cx, &argument, 0, usize::MAX, out);
+    }
+    let ([from], rows) = argument.into_parts();
+    if to.ty == Type::Bool { copy_truths(cx, from, rows, out) } else { copy_numbers(cx, from, rows, to, out) }
 }
 
 fn copy_truths(cx: &Call, from: &Column, rows: &mut [u64], out: &mut [u8]) -> Result {
@@ -63,8 +89,10 @@ fn copy_truths(cx: &Call, from: &Column, rows: &mut [u64], out: &mut [u8]) -> Re
 }
 
 fn copy_numbers(cx: &Call, from: &Column, rows: &mut [u64], to: DataType, out: &mut [u8]) -> Result {
-    mixed::check(cx, NAMES, from.data_type(), to, Some(FloatOrder::Total))?;
-    let [factor, _] = mixed::factors(from.data_type(), to).expect("they can be compared");
+    // A number with no unit counts the common one, whatever its own type.
+    let from_type = DataType { ty: to.ty, unit: from.unit };
+    mixed::check(cx, NAMES, from_type, to, Some(FloatOrder::Total))?;
+    let [factor, _] = mixed::factors(from_type, to).expect("they can be compared");
     let conversion = Conversion::scaling_up(from.ty, to.ty, factor);
     let width = to.ty.width();
     let mut buffer = Buffer::new();

@@ -2,17 +2,64 @@
 //! part. A chunk with a time too far off for them is done again, row by row.
 
 use super::calendar::{self, DAY_BITS, DAYS_PER_ERA, YEARS_PER_ERA};
+use super::definition::{CanFail, Definition, Function, Kernel, Parameter, Takes};
 use super::floor_division::{FloorDivision, excess};
+use super::inverse::{Inverse, Map, Monotone};
 use crate::call::{Call, Result, fail};
-use crate::column::{Column, DataType, Resolution, TimeKind, Type, Unit, write};
+use crate::column::{Column, DataType, Factor, Resolution, TimeKind, Type, Unit, read, write};
+use crate::constants::*;
+use crate::driver::Arguments;
 use crate::driver::chunks::{self, Buffer, try_map};
 use crate::kernels::mixed::{Integer, as_i64};
 use crate::simd::{Backend, dispatch};
 
+pub static YEAR: Definition = Definition {
+    can_fail: CanFail::OnExtremes,
+    inverse: Inverse::Range(|_, time| {
+        Monotone::steps(time, time.meaning().resolution()?.per_day(), Map::StartingAt(calendar::new_years_day))
+    }),
+    ..define(BSV_FN_YEAR, "YEAR", |cx, _, time, out| DatePart::Year.run(cx, time, out))
+};
+pub static MONTH: Definition = define(BSV_FN_MONTH, "MONTH", |cx, _, time, out| DatePart::Month.run(cx, time, out));
+pub static DAY: Definition = define(BSV_FN_DAY, "DAY", |cx, _, time, out| DatePart::Day.run(cx, time, out));
+pub static DAY_OF_WEEK: Definition =
+    define(BSV_FN_DAY_OF_WEEK, "DAY_OF_WEEK", |cx, _, time, out| DatePart::DayOfWeek.run(cx, time, out));
+pub static HOUR: Definition = define(BSV_FN_HOUR, "HOUR", |cx, _, time, out| DatePart::Hour.run(cx, time, out));
+pub static MINUTE: Definition = define(BSV_FN_MINUTE, "MINUTE", |cx, _, time, out| DatePart::Minute.run(cx, time, out));
+
+const fn define(code: u32, name: &'static str, kernel: Kernel) -> Definition {
+    Definition {
+        code,
+        name,
+        parameters: &[Parameter("time", Takes::Value)],
+        flags: 0,
+        result_type,
+        can_fail: CanFail::Never,
+        cost: |_, arguments| 12 + arguments[0].ty.width(),
+        kernel,
+        inverse: Inverse::None,
+    }
+}
+
+fn result_type(cx: &Call, function: &Function, arguments: &[DataType]) -> Result<DataType> {
+    let name = function.definition.name;
+    let time = arguments[0];
+    match time.meaning() {
+        _ if time.ty == Type::Null => {}
+        Unit::FromBatch | Unit::Temporal(TimeKind::Date | TimeKind::Timestamp, _) if time.ty.is_integer() => {}
+        Unit::Temporal(TimeKind::ZonedTimestamp, _) => {
+            fail!(cx, Unsupported, "{name} of {time} depends on a time zone")
+        }
+        Unit::Temporal(..) => fail!(cx, Unsupported, "{name} is for dates and timestamps, not {time}"),
+        _ => fail!(cx, Type, "{name} needs the unit BSV_UNIT_DATE or BSV_UNIT_TIMESTAMP, but was given {time}"),
+    }
+    Ok(DataType::whole(Type::I32))
+}
+
 const MINUTES_PER_DAY: i64 = 24 * 60;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum DatePart {
+enum DatePart {
     Year,
     Month,
     Day,
@@ -22,25 +69,8 @@ pub enum DatePart {
 }
 
 impl DatePart {
-    pub(super) fn name(self) -> &'static str {
-        ["YEAR", "MONTH", "DAY", "DAY_OF_WEEK", "HOUR", "MINUTE"][self as usize]
-    }
-
-    pub(super) fn check(self, cx: &Call, argument: DataType) -> Result {
-        let name = self.name();
-        match argument.meaning() {
-            _ if argument.ty == Type::Null => Ok(()),
-            Unit::FromBatch | Unit::Temporal(TimeKind::Date | TimeKind::Timestamp, _) if argument.ty.is_integer() => {
-                Ok(())
-            }
-            Unit::Temporal(TimeKind::ZonedTimestamp, _) => {
-                fail!(cx, Unsupported, "{name} of {argument} depends on a time zone")
-            }
-            _ => fail!(cx, Type, "{name} needs the unit BSV_UNIT_DATE or BSV_UNIT_TIMESTAMP, but was given {argument}"),
-        }
-    }
-
-    pub(super) fn run(self, cx: &Call, column: &Column, live: &mut [u64], out: &mut [u8]) -> Result {
+    fn run(self, cx: &Call, arguments: Arguments, out: &mut [u8]) -> Result {
+        let ([column], live) = arguments.into_parts();
         let resolution = column.data_type().meaning().resolution().expect("the unit was checked");
         if self.is_time_of_day() && resolution == Resolution::Days {
             out[..column.rows * size_of::<i32>()].fill(0);
@@ -126,8 +156,8 @@ impl DatePart {
     fn row_by_row(self, cx: &Call, chunk: &Column, resolution: Resolution, live: &[u64], out: &mut [u8]) -> Result {
         for row in chunks::set_rows(live) {
             let time = chunk.get_without_views(cx, row)?.map(|time| Integer::read(chunk.ty, time));
-            let Some(part) = time.and_then(Integer::to_i128).and_then(|time| self.of_time(time, resolution)) else {
-                fail!(cx, Overflow at row, "{} overflows I32", self.name())
+            let Some(part) = time.and_then(|time| self.of_time(time, resolution)) else {
+                fail!(cx, Overflow at row, "YEAR overflows I32")
             };
             write(out, row, part);
         }
@@ -135,14 +165,16 @@ impl DatePart {
     }
 
     /// `None` for a year that doesn't fit.
-    fn of_time(self, time: i128, resolution: Resolution) -> Option<i32> {
+    fn of_time(self, time: Integer, resolution: Resolution) -> Option<i32> {
         let per_day = i128::from(resolution.per_day());
+        // The calendar repeats with each era.
+        let per_era = per_day * i128::from(DAYS_PER_ERA);
+        let eras = time.divide_flooring(Factor::new(per_era as u128)).0.to_i128()?;
+        let within_era = read::<i128>(&time.wrapped(Type::I128), 0).wrapping_sub(eras.wrapping_mul(per_era));
         if self.is_time_of_day() {
-            return Some(self.of_count((time.rem_euclid(per_day) * i128::from(MINUTES_PER_DAY) / per_day) as i32));
+            return Some(self.of_count((within_era % per_day * i128::from(MINUTES_PER_DAY) / per_day) as i32));
         }
-        let days = time.div_euclid(per_day);
-        let within_era = self.of_count(days.rem_euclid(DAYS_PER_ERA.into()) as i32);
-        let eras = if self == Self::Year { days.div_euclid(DAYS_PER_ERA.into()) } else { 0 };
-        (eras * i128::from(YEARS_PER_ERA) + i128::from(within_era)).try_into().ok()
+        let years = if self == Self::Year { eras * i128::from(YEARS_PER_ERA) } else { 0 };
+        (years + i128::from(self.of_count((within_era / per_day) as i32))).try_into().ok()
     }
 }

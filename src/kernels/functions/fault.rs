@@ -1,6 +1,7 @@
 //! What becomes of a row whose result doesn't fit its type.
 
 use crate::call::{Call, Result, fail};
+use crate::constants::{BSV_NULL_ON_ERROR, BSV_WRAP};
 use crate::driver::chunks::set_rows;
 use std::fmt;
 
@@ -13,11 +14,11 @@ pub enum OnFault {
 
 impl OnFault {
     /// A result that wraps is no fault, so it is not made null.
-    pub fn new(wraps: bool, makes_null: bool) -> Self {
-        match (wraps, makes_null) {
-            (true, _) => Self::Wrap,
-            (false, true) => Self::Null,
-            (false, false) => Self::Fail,
+    pub fn of(flags: u32) -> Self {
+        match flags {
+            _ if flags & BSV_WRAP != 0 => Self::Wrap,
+            _ if flags & BSV_NULL_ON_ERROR != 0 => Self::Null,
+            _ => Self::Fail,
         }
     }
 

@@ -1,4 +1,4 @@
-//! Integers and decimals to the nearest F64.
+//! Integers and decimals to the nearest float.
 //!
 //! A double holds a small integer exactly, and a power of ten up to 10^22, so one division or multiplication rounds
 //! just once. That is the vector loop. Other rows take longer ways.
@@ -6,7 +6,7 @@
 use super::floor_division::{excess, small_to_float};
 use crate::call::{Call, Result};
 use crate::column::{Column, write};
-use crate::driver::chunks::{self, Buffer, try_map};
+use crate::driver::chunks::{self, Buffer, map, try_map};
 use crate::kernels::mixed::{Integer, as_i64};
 use crate::simd::dispatch;
 use std::io::Write;
@@ -18,7 +18,7 @@ const SMALL_BITS: u32 = 51;
 /// 5^31 has 72 bits, so a quotient of 128 bits by it has the 54 that rounding needs, and one to spare.
 const MOST_DIVIDED_DIGITS: i16 = 31;
 
-pub fn run(cx: &Call, column: &Column, scale: i16, live: &mut [u64], out: &mut [u8]) -> Result {
+pub fn to_f64(cx: &Call, column: &Column, scale: i16, live: &mut [u64], out: &mut [u8]) -> Result {
     let digits = scale.unsigned_abs();
     let power = (digits <= MOST_EXACT_DIGITS).then(|| 10u128.pow(digits.into()) as f64);
     let mut buffer = Buffer::new();
@@ -39,6 +39,26 @@ pub fn run(cx: &Call, column: &Column, scale: i16, live: &mut [u64], out: &mut [
         for row in chunks::set_rows(chunk.live) {
             let integer = Integer::read(column.ty, &integers[row * width..][..width]);
             write(out, row, nearest_float(integer, scale));
+        }
+        Ok(())
+    })
+}
+
+/// Of whole numbers.
+pub fn to_f32(cx: &Call, column: &Column, live: &mut [u64], out: &mut [u8]) -> Result {
+    let mut buffer = Buffer::new();
+    let width = column.ty.width();
+    chunks::for_each(cx, column.rows, width.max(size_of::<i64>()), live, &mut |chunk| {
+        let column = chunk.slice(column);
+        let out = chunk.values(out, size_of::<f32>());
+        if let Some(integers) = as_i64(cx, &column, chunk.live, &mut buffer)? {
+            dispatch!(cx.backend, |_s| map(integers, out, |integer: i64| integer as f32));
+            return Ok(());
+        }
+        let integers = chunks::flatten(cx, &column, chunk.live, &mut buffer)?;
+        for row in chunks::set_rows(chunk.live) {
+            let Integer { is_negative, magnitude } = Integer::read(column.ty, &integers[row * width..][..width]);
+            write(out, row, if is_negative { -(magnitude as f32) } else { magnitude as f32 });
         }
         Ok(())
     })

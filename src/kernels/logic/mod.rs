@@ -7,6 +7,7 @@ pub use property::{Property, is};
 use super::compare::Comparison;
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Scratch, Type, Values};
+use crate::constants::{BSV_AND, BSV_OR, BSV_XOR};
 use crate::driver::InPlace;
 use crate::driver::{BLOCK_WORDS, Block, Job, check_codes, drive};
 use crate::simd::dispatch;
@@ -16,6 +17,21 @@ pub enum Connective {
     And,
     Or,
     Xor,
+}
+
+impl Connective {
+    pub fn of(cx: &Call, op: u32) -> Result<Self> {
+        match op {
+            BSV_AND => Ok(Self::And),
+            BSV_OR => Ok(Self::Or),
+            BSV_XOR => Ok(Self::Xor),
+            _ => fail!(cx, Argument, "op: {op:#x} is not BSV_AND, BSV_OR or BSV_XOR"),
+        }
+    }
+
+    pub fn keyword(self) -> &'static str {
+        ["AND", "OR", "XOR"][self as usize]
+    }
 }
 
 pub fn check_bool(cx: &Call, name: &str, ty: Type) -> Result {

@@ -1,16 +1,17 @@
 //! Which types and units can be compared, and why the others can't.
 
 use crate::call::{Call, Failed, Result, Status};
-use crate::column::{DataType, Factor, TimeKind, Type, Unit, units_clash};
+use crate::column::{DataType, Factor, TimeKind, Type, Unit, is_scaled, units_clash};
 use crate::kernels::compare::{FloatOrder, order_for};
 
 #[derive(Clone, Copy)]
 enum Mismatch {
     Types,
     IntegerWithFloat,
-    /// The operand at this index is raw, and the other has a unit on another type.
+    /// The operand at this index is raw, and the other has a scale, or a unit on another type.
     Untagged(usize),
     DateWithTimestamp,
+    Zones,
     Units,
     FinerThanQuotient,
 }
@@ -38,24 +39,27 @@ pub fn check_between(
     let settled = check(cx, [names[0], names[1]], values, low, order)?;
     if values.ty == Type::Null {
         check(cx, [names[1], names[2]], low, high, order)?;
-    } else if values.unit == 0 && units_clash(low.unit, high.unit) {
-        // Raw values would be read in one unit for one bound, and in another for the other.
-        let is_settled = |bound: DataType| !matches!(bound.meaning(), Unit::FromBatch | Unit::Whole);
-        if is_settled(low) && is_settled(high) {
+    } else if low.unit != high.unit && values.meaning().is_count() {
+        // Such values would be read in one unit for one bound, and in another for the other.
+        let is_number = |bound: DataType| bound.meaning().scale().is_some();
+        let is_open = [low.unit, high.unit].contains(&DataType::UNIT_FROM_BATCH);
+        if units_clash(low.unit, high.unit) && !is_open && !(is_number(low) && is_number(high)) {
             return Err(refuse(cx, [names[1], names[2]], [low, high], Mismatch::Units));
         }
     }
     Ok(settled)
 }
 
-/// The further check for two columns. An untagged whole number passes for raw only against a literal.
-#[inline(always)]
-pub(super) fn check_columns(cx: &Call, names: [&str; 2], a: DataType, b: DataType) -> Result {
-    let has_whole = a.unit == DataType::UNIT_WHOLE || b.unit == DataType::UNIT_WHOLE;
-    if has_whole && units_clash(a.unit, b.unit) && a.meaning().factors(b.meaning()).is_none() {
-        return Err(refuse(cx, names, [a, b], Mismatch::Units));
+/// Refuses, as unsupported, the operands that engines do take together but each in its own way. A filter's builder asks
+/// this first, so that the engine knows to keep the term.
+pub fn check_supported(cx: &Call, names: [&str; 2], a: DataType, b: DataType) -> Result {
+    match align(a, b) {
+        Err(mismatch @ (Mismatch::IntegerWithFloat | Mismatch::DateWithTimestamp | Mismatch::Zones)) => {
+            let report = cx.report(refuse(cx, names, [a, b], mismatch));
+            Err(cx.fail(Status::Unsupported, None, format_args!("{}", report.message())))
+        }
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// Whether they have one type and one unit, so that their bits can be compared as they are.
@@ -87,20 +91,34 @@ fn align(a: DataType, b: DataType) -> std::result::Result<[Factor; 2], Mismatch>
         return unscaled;
     }
     if let Some(raw) = units.iter().position(|&unit| unit == Unit::Raw) {
-        let is_count = matches!(units[1 - raw], Unit::Whole | Unit::Quotient(0));
-        return if is_one_type || is_count { unscaled } else { Err(Mismatch::Untagged(raw)) };
+        let other = units[1 - raw];
+        let counts = other.is_whole() || is_one_type && !is_scaled(other.code());
+        return if counts { unscaled } else { Err(Mismatch::Untagged(raw)) };
     }
-    let has_kind = |kind| units.iter().any(|unit| unit.is_kind(kind));
+    let has_kind = |kind| units.iter().any(|unit| unit.kind() == Some(kind));
     let are_integers = types.iter().all(|&ty| ty.is_integer() || ty == Type::Null);
-    match units[0].factors(units[1]).filter(|_| are_integers) {
+    match units[0].factors(units[1]).filter(|&factors| are_integers || factors == [Factor::ONE; 2]) {
         Some(factors) => {
-            let lacks_digits = |side: usize| matches!(units[side], Unit::Quotient(_)) && factors[side] != Factor::ONE;
+            let lacks_digits = |side: usize| units[side] == Unit::Truncated && factors[side] != Factor::ONE;
             if lacks_digits(0) || lacks_digits(1) { Err(Mismatch::FinerThanQuotient) } else { Ok(factors) }
         }
-        None if is_one_type && units.contains(&Unit::Whole) => unscaled,
         None if has_kind(TimeKind::Date) && has_kind(TimeKind::Timestamp) => Err(Mismatch::DateWithTimestamp),
+        None if has_kind(TimeKind::ZonedTimestamp) && (has_kind(TimeKind::Date) || has_kind(TimeKind::Timestamp)) => {
+            Err(Mismatch::Zones)
+        }
         None => Err(Mismatch::Units),
     }
+}
+
+/// `name` has no unit, and could be a whole number or the digits of `decimal`.
+#[cold]
+pub fn refuse_untagged(cx: &Call, name: &str, decimal: DataType) -> Failed {
+    let scale = decimal.meaning().scale().unwrap_or(0);
+    let message = format_args!(
+        "{name} has no unit beside {decimal}: tag it BSV_UNIT_DECIMAL | 0 if it is a whole number, or \
+         BSV_UNIT_DECIMAL | {scale} if it has that scale"
+    );
+    cx.fail(Status::Type, None, message)
 }
 
 #[cold]
@@ -111,11 +129,13 @@ fn refuse(cx: &Call, names: [&str; 2], [a, b]: [DataType; 2], mismatch: Mismatch
     match mismatch {
         Mismatch::Types => fail(Status::Type, format_args!("")),
         Mismatch::IntegerWithFloat => fail(Status::Type, format_args!(": cast the integer to F64")),
+        Mismatch::Untagged(raw) if is_scaled([b, a][raw].unit) => refuse_untagged(cx, names[raw], [b, a][raw]),
         Mismatch::Untagged(raw) => fail(
             Status::Type,
             format_args!(": give {} a unit, which for a whole number is BSV_UNIT_DECIMAL | 0", names[raw]),
         ),
         Mismatch::DateWithTimestamp => fail(Status::Type, format_args!(": cast one to the other's unit")),
+        Mismatch::Zones => fail(Status::Type, format_args!(", which would need a time zone")),
         Mismatch::Units => fail(Status::Type, format_args!(", and their units don't go together")),
         Mismatch::FinerThanQuotient => {
             fail(Status::Unsupported, format_args!(": cast the dividend to a finer scale before dividing"))

@@ -1,6 +1,6 @@
 //! `lhs op rhs`, for operands of any types that can be compared.
 
-use super::comparable::{check, check_columns, factors};
+use super::comparable::{check, factors};
 use super::conversion::Conversion;
 use super::number_comparison::NumberComparison;
 use super::value::order_values;
@@ -38,7 +38,6 @@ pub fn compare(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: Opt
 
 #[inline(always)]
 fn number_columns(cx: &Call, lhs: &Column, op: Comparison, rhs: &Column, order: FloatOrder, job: &Job) -> Result {
-    check_columns(cx, [lhs.name, rhs.name], lhs.data_type(), rhs.data_type())?;
     if NumberComparison::needs_no_conversion(lhs.data_type(), rhs.data_type()) {
         return numbers::evaluate(cx, job, &[lhs, rhs], &Pair::new(lhs.ty, op, order));
     }

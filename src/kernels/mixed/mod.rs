@@ -16,7 +16,7 @@ mod number_comparison;
 mod value;
 
 pub use between::between;
-pub use comparable::{check, check_between, factors};
+pub use comparable::{check, check_between, check_supported, factors, refuse_untagged};
 pub use comparison::compare;
 pub use conversion::{Conversion, as_i64};
 pub use membership::{convert_set, is_in, overlap};

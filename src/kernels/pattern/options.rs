@@ -46,6 +46,11 @@ pub(super) enum Grammar {
 }
 
 impl PatternOptions {
+    /// For a text that is matched byte for byte.
+    pub fn of_bytes(kind: PatternKind) -> Self {
+        Self { kind, case: Case::Sensitive, escape: None, strict_escape: false, binary: true }
+    }
+
     /// A number that no other options have.
     pub(super) fn key(self) -> u32 {
         let flags = u32::from(self.strict_escape) << 1 | u32::from(self.binary);

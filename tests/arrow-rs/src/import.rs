@@ -25,14 +25,14 @@ fn flat_types() -> Vec<(DataType, Type, u32)> {
     use TimeUnit::*;
     let mut types = vec![
         (Boolean, Type::Bool, 0),
-        (Int8, Type::I8, 0),
-        (Int16, Type::I16, 0),
-        (Int32, Type::I32, 0),
-        (Int64, Type::I64, 0),
-        (UInt8, Type::U8, 0),
-        (UInt16, Type::U16, 0),
-        (UInt32, Type::U32, 0),
-        (UInt64, Type::U64, 0),
+        (Int8, Type::I8, BSV_UNIT_DECIMAL),
+        (Int16, Type::I16, BSV_UNIT_DECIMAL),
+        (Int32, Type::I32, BSV_UNIT_DECIMAL),
+        (Int64, Type::I64, BSV_UNIT_DECIMAL),
+        (UInt8, Type::U8, BSV_UNIT_DECIMAL),
+        (UInt16, Type::U16, BSV_UNIT_DECIMAL),
+        (UInt32, Type::U32, BSV_UNIT_DECIMAL),
+        (UInt64, Type::U64, BSV_UNIT_DECIMAL),
         (Float32, Type::F32, 0),
         (Float64, Type::F64, 0),
         (Decimal32(9, 2), Type::I32, BSV_UNIT_DECIMAL | 2),
@@ -131,7 +131,8 @@ fn compare(rng: &mut Rng, lhs: &ArrayRef, rhs: &ArrayRef, columns: [&bsv_column;
         (BSV_LT, Comparison::Lt, by_arrow(cmp::lt)),
         (BSV_DISTINCT, Comparison::Distinct, by_arrow(cmp::distinct)),
     ];
-    let [a, b] = [lhs, rhs].map(|array| Column::from_arrow(array).expect("a flat type"));
+    let field = |array: &ArrayRef| Field::new("", array.data_type().clone(), true);
+    let [a, b] = [lhs, rhs].map(|array| Column::from_arrow_field(&field(array), array).expect("a flat type"));
     for (op, comparison, expected) in answers {
         let case = format!("op {op:#x} on {}", lhs.data_type());
         let expected = expected.expect(&case);

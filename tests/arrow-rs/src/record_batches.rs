@@ -6,7 +6,7 @@ use arrow_array::types::Int8Type;
 use arrow_array::*;
 use arrow_buffer::BooleanBuffer;
 use arrow_schema::{DataType, Field, Schema};
-use bitsieve::api::{Column, Error, ErrorKind, Evaluator, Expr, Filter};
+use bitsieve::api::{Column, Comparison, Error, ErrorKind, Evaluator, Expr, Filter};
 
 fn extension_batch(name: &str, metadata: &str, arrays: [ArrayRef; 2]) -> RecordBatch {
     let keys = [("ARROW:extension:name", name), ("ARROW:extension:metadata", metadata)];
@@ -82,4 +82,36 @@ fn an_evaluator_sees_when_a_dictionary_changes() {
             assert_eq!(answer, Ok(BooleanArray::from(expected.to_vec())));
         }
     }
+}
+
+#[test]
+fn a_column_is_found_by_its_name_in_each_batch() {
+    let column = |name, number| (name, Arc::new(Int64Array::from(vec![number])) as ArrayRef);
+    let batch = RecordBatch::try_from_iter([column("a", 1), column("b", 2)]).expect("equal lengths");
+    let named = |name| Expr::arrow_column(batch.schema_ref(), name).expect("a column");
+    let filter = Filter::new(&named("a").eq(1)).expect("a comparison");
+    let mut evaluator = Evaluator::new(&filter).expect("memory");
+    evaluator.attach(0, &Filter::new(&named("b").eq(2)).expect("a comparison")).expect("a free slot");
+
+    let swapped = batch.project(&[1, 0]).expect("two columns");
+    assert_eq!(filter.run_arrow(&swapped, None), Ok(vec![true].into()));
+    assert_eq!(evaluator.run_arrow(&swapped, None), Ok(vec![true].into()));
+    let lacking = filter.run_arrow(&batch.project(&[1]).expect("one column"), None).expect_err("a refusal");
+    assert!(lacking.to_string().contains("no column \"a\""), "{lacking}");
+}
+
+#[test]
+fn what_only_a_field_knows_is_never_guessed() {
+    let levels: ArrayRef = Arc::new(DictionaryArray::<Int8Type>::from_iter(["low", "medium", "high"]));
+    let field = Field::new("level", levels.data_type().clone(), false);
+    let above_low = |column: Result<Column, Error>| {
+        let mask = column?.compare(Comparison::Gt, &Column::constant("low", 3), None, None)?;
+        Ok(mask.indices().collect::<Vec<_>>())
+    };
+    let kind = |result: Result<_, Error>| result.map_err(|error| error.kind());
+    assert_eq!(kind(above_low(Column::from_arrow_field(&field, &levels))), Ok(vec![1]));
+    let ordered = field.with_dict_is_ordered(true);
+    assert_eq!(kind(above_low(Column::from_arrow_field(&ordered, &levels))), Err(ErrorKind::Unsupported));
+    assert_eq!(kind(above_low(Column::from_arrow(&levels))), Err(ErrorKind::Unsupported));
+    assert_eq!(Column::from_arrow(&Int8Array::from(vec![2])).expect_err("a refusal").kind(), ErrorKind::Unsupported);
 }

@@ -259,9 +259,7 @@ impl Clauses<'_> {
             return value;
         };
         let data_type = DataType { ty, unit: types[0].finer_unit(types[1]) };
-        // A choice that is the last argument of another takes that one's type, and so may not overflow its own.
-        let is_choice = matches!(*value.node, Node::If { .. } | Node::Call { function: BSV_FN_COALESCE, .. });
-        let arguments = if is_choice || rng.one_in(2) { [value, other] } else { [other, value] };
+        let arguments = if rng.one_in(2) { [value, other] } else { [other, value] };
         if rng.one_in(2) {
             let node = Node::Call { function: BSV_FN_COALESCE, arguments: arguments.to_vec(), flags: 0 };
             return Expression::new(data_type, node);

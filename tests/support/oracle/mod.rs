@@ -1,6 +1,7 @@
 //! The right answers, a row at a time, written for plainness alone.
 
 pub mod arithmetic;
+pub mod fractions;
 pub mod functions;
 pub mod list;
 pub mod pattern;

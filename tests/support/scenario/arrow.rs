@@ -6,11 +6,13 @@ use crate::support::abi::{Tail, refused};
 use crate::support::arrow::{Exported, meaning};
 use crate::support::backend::on_each_backend;
 use crate::support::call::Call;
+use crate::support::clause::{Clause, Expression, Node};
 use crate::support::column::read::read;
 use crate::support::column::{Column, Layout, Shape};
 use crate::support::generate::Pool;
+use crate::support::oracle::units::DataType;
 use crate::support::rng::Rng;
-use crate::support::tree::{Operand, Tree};
+use crate::support::tree::Tree;
 use crate::support::value::{Type, Value};
 
 /// `format` must hold no NUL.
@@ -56,7 +58,10 @@ pub fn import(rng: &mut Rng, format: &[u8]) {
 
     let (predicate, literal, call) = (pool.compare(rng), pool.one(rng), Call::draw(rng, expected.len()));
     let truths = predicate.truths(ty, &[expected, &vec![literal.clone(); expected.len()]]);
-    let tree = Tree::test(ty, predicate, vec![Operand::Column(1), Operand::Literal(literal)]);
+    let data_type = DataType { ty, unit: meaning.unit };
+    let column_1 = Expression::new(data_type, Node::Column { index: 1, is_declared: rng.one_in(2) });
+    let operands = vec![column_1, Expression::literal(data_type, literal)];
+    let tree = Tree::Clause(Clause { predicate, operands, negate: false });
     on_each_backend(|backend| {
         let filter = tree.compile(rng).expect("a comparison");
         // SAFETY: the filter and the batch are alive.

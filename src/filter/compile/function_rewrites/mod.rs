@@ -1,12 +1,13 @@
 //! A function of a column, tested against literals, is often a test of the column itself. That is quicker, and
 //! statistics can prune it.
 //!
-//! `ranges` turns `YEAR(d) = 1994` and casts into ranges, and `prefixes` turns `SUBSTRING(s, 1, 2) = '13'` into a
+//! A function's definition says whether it can be run backwards. `ranges` turns `YEAR(d) = 1994` and casts into ranges,
+//! and `patterns` turns `SUBSTRING(s, 1, 2) = '13'` into a
 //! pattern. Each gives the answers, nulls and errors of the test that it replaces. A list becomes an OR, which the
 //! later `rewrites` join into one set or one list of patterns where they can.
 
 mod function_test;
-mod prefixes;
+mod patterns;
 mod ranges;
 
 use super::node::NodeId;
@@ -29,9 +30,9 @@ pub fn apply(cx: &Call, tree: &mut Tree, nodes: &[NodeId]) -> Result {
 
 fn rewrite(cx: &Call, tree: &mut Tree, id: NodeId) -> Result {
     let Some(test) = FunctionTest::of(tree, id) else { return Ok(()) };
-    let terms = match tree.data_type(test.operands[0]).ty {
-        Type::Bytes => prefixes::terms(cx, tree, &test)?,
-        _ => ranges::terms(cx, tree, &test)?,
+    let terms = match patterns::terms(cx, tree, &test)? {
+        None => ranges::terms(cx, tree, &test)?,
+        terms => terms,
     };
     let Some(mut terms) = terms else { return Ok(()) };
     if test.set().is_some_and(|set| set.has_null()) {

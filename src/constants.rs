@@ -99,6 +99,8 @@ pub const BSV_IS_FALSE: u32 = 0x403;
 pub const BSV_IS_NAN: u32 = 0x404;
 pub const BSV_IS_FINITE: u32 = 0x405;
 pub const BSV_IS_INFINITE: u32 = 0x406;
+/// On BYTES: whether they are valid UTF-8. NULL for a null.
+pub const BSV_IS_UTF8: u32 = 0x407;
 
 pub const BSV_AND: u32 = 0x501;
 pub const BSV_OR: u32 = 0x502;
@@ -151,7 +153,7 @@ pub const BSV_FN_COALESCE: u32 = 0x90e;
 /// (condition, then, else). A NULL condition takes the `else`.
 pub const BSV_FN_IF: u32 = 0x90f;
 
-/// Add the scale, as 16 bits: `BSV_UNIT_DECIMAL | 2`. Kinds 1 to 0x7ff (<< 16) are the caller's own.
+/// Add the scale, as 16 bits: `BSV_UNIT_DECIMAL | 2`, or 0 for a whole number. Kinds 1 to 0x7ff (<< 16) are the caller's own.
 pub const BSV_UNIT_DECIMAL: u32 = 0x801 << 16;
 /// Add 0 for days, 3 for milliseconds.
 pub const BSV_UNIT_DATE: u32 = 0x802 << 16;
@@ -160,6 +162,12 @@ pub const BSV_UNIT_TIME: u32 = 0x803 << 16;
 pub const BSV_UNIT_TIMESTAMP: u32 = 0x804 << 16;
 pub const BSV_UNIT_TIMESTAMP_ZONED: u32 = 0x805 << 16;
 pub const BSV_UNIT_DURATION: u32 = 0x806 << 16;
+/// An integer literal as SQL writes it: a whole number beside a decimal, and a count of the other side's unit beside a
+/// date or a time. In a filter's arithmetic it takes the other side's type, if it fits.
+pub const BSV_UNIT_LITERAL: u32 = 0x807 << 16;
+/// For the codes of a dictionary whose entries have an order of their own, as an enum's do. `<`, `>` and `BETWEEN` refuse
+/// such a column. To compare the entries' values, clear this, or in a filter cast the column to its own type.
+pub const BSV_UNIT_RANK: u32 = 0x808 << 16;
 
 /// SQL's NOT of the predicate: NULL stays NULL.
 pub const BSV_NEGATE: u32 = 1 << 12;
