@@ -8,16 +8,20 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstring>
 #include <exception>
 #include <initializer_list>
-#include <limits>
+#include <iterator>
 #include <memory>
 #include <new>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "bitsieve.h"
 
@@ -68,6 +72,13 @@ class [[nodiscard]] Status {
 #endif
 
  private:
+  friend class Pattern;
+
+  Status(bsv_status code, const char *message) noexcept : Status() {
+    error_.status = code;
+    std::snprintf(error_.message, sizeof error_.message, "%s", message);
+  }
+
   // Leaves the rest of the message unwritten: clearing it would show in the time of a small call.
   Status() noexcept {
     error_.status = BSV_OK;
@@ -102,6 +113,7 @@ class [[nodiscard]] Result {
   T handle_;
 };
 
+class Builder;
 class Expr;
 
 namespace detail {
@@ -200,21 +212,17 @@ class Handle {
     return failure_ ? *failure_ : Status::of(function, arguments...);
   }
 
-  template <class Source>
-  void inherit_failure(const Handle<Source> &source) noexcept {
-    if (source.failure_ && !failure_) keep_failure(*source.failure_);
-  }
-
- private:
-  template <class>
-  friend class Handle;
-
   template <class T>
   static Result<T> result(const Status &status, C *pointer) noexcept {
     T handle(pointer);
     if (!status.ok()) handle.keep_failure(status);
     return {status, std::move(handle)};
   }
+
+ private:
+  template <class>
+  friend class Handle;
+  friend class bitsieve::Builder;
 
   // Without memory the cause is lost, but the C function still refuses the empty handle.
   void keep_failure(const Status &status) noexcept { failure_.reset(new (std::nothrow) Status(status)); }
@@ -352,21 +360,41 @@ inline Status contains(const bsv_column &values, std::string_view needle, const 
 class Pattern : public detail::Handle<bsv_pattern> {
  public:
   using Handle::Handle;
+  using Escape = std::optional<char32_t>;
 
-  /// `kind` is a BSV_PATTERN_ constant: a LIKE, a regular expression, or plain text.
-  static Result<Pattern> compile(std::uint32_t kind, std::string_view text, char32_t escape = 0,
+  /// `kind` is a BSV_PATTERN_ constant: a LIKE, a regular expression, or plain text. Engines disagree on a backslash in
+  /// a LIKE, so one is refused unless `escape` is given: `U'\\'`, another character, or 0 for none.
+  static Result<Pattern> compile(std::uint32_t kind, std::string_view text, Escape escape = {},
                                  std::uint32_t flags = 0) noexcept {
-    return make<Pattern>(bsv_pattern_new, kind, text.data(), text.size(), escape, flags);
+    if (kind == BSV_PATTERN_LIKE && !escape && text.find('\\') != text.npos) return refuse_backslash();
+    return make<Pattern>(bsv_pattern_new, kind, text.data(), text.size(), escape.value_or(0), flags);
   }
   /// Matches where any of `texts` does.
-  static Result<Pattern> compile_any(std::uint32_t kind, const bsv_column &texts, char32_t escape = 0,
+  static Result<Pattern> compile_any(std::uint32_t kind, const bsv_column &texts, Escape escape = {},
                                      std::uint32_t flags = 0) noexcept {
-    return make<Pattern>(bsv_pattern_any_new, kind, &texts, escape, flags);
+    Result<Pattern> pattern = make<Pattern>(bsv_pattern_any_new, kind, &texts, escape.value_or(0), flags);
+    if (pattern.ok() && kind == BSV_PATTERN_LIKE && !escape && has_backslash(texts)) return refuse_backslash();
+    return pattern;
   }
 
   Status run(const bsv_column &values, const bsv_output &out, std::uint32_t flags = 0,
              const bsv_mask *selection = nullptr) const noexcept {
     return invoke(bsv_match, &values, get(), flags, selection, &out);
+  }
+
+ private:
+  static Result<Pattern> refuse_backslash() noexcept {
+    const Status status(BSV_ERROR_PATTERN, "a LIKE holds a backslash: give its escape, as U'\\\\', or 0 for none");
+    return result<Pattern>(status, nullptr);
+  }
+
+  // Without memory to look, it says that there is one.
+  static bool has_backslash(const bsv_column &texts) noexcept {
+    const std::unique_ptr<std::uint64_t[]> words(new (std::nothrow) std::uint64_t[texts.length / 64 + 1]);
+    const bsv_mask found{words.get(), 0};
+    std::size_t count = 0;
+    return !contains(texts, "\\", {words.get(), nullptr, texts.length}).ok() ||
+           !Status::of(bsv_mask_count, &found, texts.length, &count).ok() || count != 0;
   }
 };
 
@@ -385,7 +413,7 @@ class Set : public detail::Handle<bsv_set> {
 };
 
 /// Builds the tree of a Filter, on one thread: with operators, starting from field(), or with a call for each node.
-/// It keeps its first error, which Filter::compile reports.
+/// A node that it refuses is 0, and so is every node made from that. The others stay good.
 class Builder : public detail::Handle<bsv_builder> {
  public:
   Builder() noexcept : Handle(bsv_builder_new()) {}
@@ -436,12 +464,15 @@ class Builder : public detail::Handle<bsv_builder> {
   }
   /// The tree takes its own share of `pattern` or `set`, so a temporary will do.
   bsv_node match(bsv_node values, const Pattern &pattern, std::uint32_t flags = 0) noexcept {
-    if (values) inherit_failure(pattern);  // A node of 0 follows an earlier error, which comes first.
+    if (values && !pattern.get()) keep_cause(pattern, "pattern is NULL");
     return bsv_node_match(get(), values, pattern.get(), flags);
   }
   bsv_node in(bsv_node values, const Set &set, std::uint32_t flags = 0) noexcept {
-    if (values) inherit_failure(set);
+    if (values && !set.get()) keep_cause(set, "set is NULL");
     return bsv_node_in(get(), values, set.get(), flags);
+  }
+  bsv_node test(bsv_node values, bsv_test function, void *context, std::uint32_t flags = 0) noexcept {
+    return bsv_node_test(get(), values, function, context, flags);
   }
 
   /// AND and OR, of a braced list or of a contiguous container.
@@ -455,9 +486,25 @@ class Builder : public detail::Handle<bsv_builder> {
   }
   bsv_node negate(bsv_node term) noexcept { return bsv_node_not(get(), term); }
 
+  /// Gives a node's type and unit, where those aren't null. For node 0 it gives the cause of the latest refusal.
+  Status type(bsv_node node, std::uint32_t *type = nullptr, std::uint32_t *unit = nullptr) const noexcept {
+    const Status status = Status::of(bsv_node_type, get(), node, type, unit);
+    return cause_ && std::strstr(status.message(), symptom_) ? *cause_ : status;
+  }
+
  private:
   friend class Expr;
+
+  // The C builder sees only that the handle of a pattern or set that didn't compile is empty.
+  template <class C>
+  void keep_cause(const detail::Handle<C> &empty, const char *symptom) noexcept {
+    cause_.reset(empty.failure_ ? new (std::nothrow) Status(*empty.failure_) : nullptr);
+    symptom_ = symptom;
+  }
+
   std::uint32_t float_order_ = 0;
+  std::unique_ptr<const Status> cause_;
+  const char *symptom_ = "";
 };
 
 /// A literal with a unit: `WithUnit{5, BSV_UNIT_DECIMAL | 2}` is 0.05, and `WithUnit{8766, BSV_UNIT_DATE}` 1994-01-01.
@@ -468,65 +515,68 @@ struct WithUnit {
 
 /// A node whose operators and methods add further nodes to its Builder, which must stay where it is meanwhile.
 ///
-/// An operand is another Expr of the same builder, or a literal: text, a bool, a number or a WithUnit. An integer takes
-/// the type of the other operand if it fits, and beside a decimal it is a whole number.
+/// An operand is another Expr of the same builder, or a literal: text, a bool, a number or a WithUnit. An integer has
+/// BSV_UNIT_LITERAL, so it is a whole number beside a decimal, and counts the unit of a date or a time.
 class Expr {
   template <class L, class R>
   using IfEitherIsExpr = std::enable_if_t<std::is_same_v<L, Expr> || std::is_same_v<R, Expr>, Expr>;
 
  public:
-  /// Wraps a node of `builder`. Its `type` and `unit` serve only to type the integer literals beside it.
-  Expr(Builder &builder, bsv_node node, std::uint32_t type = BSV_TYPE_BOOL, std::uint32_t unit = 0) noexcept
-      : builder_(&builder), node_(node), type_(type), unit_(unit) {}
+  Expr(Builder &builder, bsv_node node) noexcept : builder_(&builder), node_(node) {}
   Builder &builder() const noexcept { return *builder_; }
+  /// 0 if it was refused.
   bsv_node node() const noexcept { return node_; }
 
   template <class Low, class High>
   Expr between(const Low &low, const High &high, std::uint32_t flags = 0) const noexcept {
-    return condition(builder_->between(node_, operand(low), operand(high), flags | builder_->float_order_));
+    return wrap(builder_->between(node_, operand(low), operand(high), flags | builder_->float_order_));
   }
 
-  /// Of a braced list or a container of operands. The filter turns equalities with literals into one set.
+  /// Of a braced list or a container of operands. Numbers and texts become one set.
   template <class Members>
-  Expr in(const Members &members) const noexcept {
-    Expr any = condition(builder_->any({}));
-    for (const auto &member : members) any = any || *this == member;
-    return any;
+  Expr in(const Members &members) const {
+    using Member = std::decay_t<decltype(*std::begin(members))>;
+    if (std::distance(std::begin(members), std::end(members)) > most_bound_members) {
+      if constexpr (std::is_convertible_v<Member, std::string_view>) return in_texts(members);
+      else if constexpr (std::is_arithmetic_v<Member> && !std::is_same_v<Member, bool>)
+        return in_numbers<Member>(members);
+    }
+    std::vector<bsv_node> equalities;
+    for (const Member &member : members) equalities.push_back((*this == member).node_);
+    return wrap(builder_->any(equalities));
   }
   template <class Member>
-  Expr in(std::initializer_list<Member> members) const noexcept {
+  Expr in(std::initializer_list<Member> members) const {
     return in<std::initializer_list<Member>>(members);
   }
-  Expr in(const Set &set) const noexcept { return condition(builder_->in(node_, set)); }
+  Expr in(const Set &set) const noexcept { return wrap(builder_->in(node_, set)); }
 
-  Expr matches(const Pattern &pattern) const noexcept { return condition(builder_->match(node_, pattern)); }
-  Expr like(std::string_view pattern, char32_t escape = 0, std::uint32_t flags = 0) const noexcept {
+  Expr matches(const Pattern &pattern) const noexcept { return wrap(builder_->match(node_, pattern)); }
+  Expr like(std::string_view pattern, Pattern::Escape escape = {}, std::uint32_t flags = 0) const noexcept {
     return matches(*Pattern::compile(BSV_PATTERN_LIKE, pattern, escape, flags));
   }
   /// `test` is a BSV_IS_ constant.
-  Expr is(std::uint32_t test) const noexcept { return condition(builder_->is(node_, test)); }
+  Expr is(std::uint32_t test) const noexcept { return wrap(builder_->is(node_, test)); }
+
+  /// Your own predicate: `bsv_status function(const bsv_column &values, const bsv_mask &selection, const bsv_output
+  /// &out) noexcept`, which works as a bsv_test does. It is not copied, and must outlive the filters.
+  template <class Function>
+  Expr test(const Function *function) const noexcept {
+    const bsv_test forward = [](void *context, const bsv_column *values, const bsv_mask *selection,
+                                const bsv_output *hits) noexcept -> bsv_status {
+      return (*static_cast<const Function *>(context))(*values, *selection, *hits);
+    };
+    return wrap(builder_->test(node_, forward, const_cast<Function *>(function)));
+  }
 
   Expr cast(std::uint32_t type, std::uint32_t unit = 0, std::uint32_t flags = 0) const noexcept {
-    return {*builder_, builder_->cast(node_, type, unit, flags), type, unit};
+    return wrap(builder_->cast(node_, type, unit, flags));
   }
 
   /// A BSV_FN_ function, with this as its first argument: `phone.call(BSV_FN_SUBSTRING, 1, 2)`.
   template <class... Arguments>
   Expr call(std::uint32_t function, const Arguments &...arguments) const noexcept {
-    Expr result = *this;
-    switch (function) {
-      case BSV_FN_YEAR:
-      case BSV_FN_MONTH:
-      case BSV_FN_DAY:
-      case BSV_FN_DAY_OF_WEEK:
-      case BSV_FN_HOUR:
-      case BSV_FN_MINUTE: result = {*builder_, 0, BSV_TYPE_I32}; break;
-      case BSV_FN_LENGTH: result = {*builder_, 0, BSV_TYPE_I64}; break;
-      case BSV_FN_IF: result = first_expr(arguments..., Expr(*builder_, 0, BSV_TYPE_I64)); break;
-      default: break;
-    }
-    result.node_ = builder_->call(function, {node_, result.operand(arguments)...});
-    return result;
+    return wrap(builder_->call(function, {node_, operand(arguments)...}));
   }
 
 #define BITSIEVE_DETAIL_OPERATOR(symbol, method, op)                                 \
@@ -547,79 +597,62 @@ class Expr {
   BITSIEVE_DETAIL_OPERATOR(%, arithmetic, BSV_REMAINDER)
 #undef BITSIEVE_DETAIL_OPERATOR
 
-  Expr operator&&(const Expr &rhs) const noexcept { return condition(builder_->all({node_, operand(rhs)})); }
-  Expr operator||(const Expr &rhs) const noexcept { return condition(builder_->any({node_, operand(rhs)})); }
-  Expr operator!() const noexcept { return condition(builder_->negate(node_)); }
+  Expr operator&&(const Expr &rhs) const noexcept { return wrap(builder_->all({node_, operand(rhs)})); }
+  Expr operator||(const Expr &rhs) const noexcept { return wrap(builder_->any({node_, operand(rhs)})); }
+  Expr operator!() const noexcept { return wrap(builder_->negate(node_)); }
 
  private:
-  template <class First, class... Rest>
-  static Expr first_expr([[maybe_unused]] const First &first, [[maybe_unused]] const Rest &...rest) noexcept {
-    if constexpr (std::is_same_v<First, Expr>) return first;
-    else return first_expr(rest...);
+  // A longer list is made a set at once. A shorter one is bound member by member, and the filter joins those.
+  static constexpr std::ptrdiff_t most_bound_members = 64;
+
+  template <class L, class R>
+  static Expr first_expr([[maybe_unused]] const L &lhs, [[maybe_unused]] const R &rhs) noexcept {
+    if constexpr (std::is_same_v<L, Expr>) return lhs;
+    else return rhs;
   }
 
-  Expr condition(bsv_node node) const noexcept { return {*builder_, node}; }
-  bool is_decimal() const noexcept { return unit_ >> 16 == BSV_UNIT_DECIMAL >> 16; }
+  Expr wrap(bsv_node node) const noexcept { return {*builder_, node}; }
 
   template <class L, class R>
   Expr compare(const L &lhs, std::uint32_t op, const R &rhs) const noexcept {
-    return condition(builder_->compare(operand(lhs), op, operand(rhs), builder_->float_order_));
+    return wrap(builder_->compare(operand(lhs), op, operand(rhs), builder_->float_order_));
   }
 
   template <class L, class R>
   Expr arithmetic(const L &lhs, std::uint32_t op, const R &rhs) const noexcept {
-    const std::uint32_t unit = unit_ ? unit_ : first_expr(rhs, lhs).unit_;
-    return {*builder_, builder_->arithmetic(operand(lhs), op, operand(rhs)), type_, unit};
+    return wrap(builder_->arithmetic(operand(lhs), op, operand(rhs)));
   }
 
-  // Another builder's number could name some node of this one. The filter refuses 0.
+  template <class Number, class Members>
+  Expr in_numbers(const Members &members) const {
+    const std::vector<Number> copies(std::begin(members), std::end(members));
+    bsv_column column = numbers(copies.data(), copies.size());
+    column.unit = std::is_integral_v<Number> ? BSV_UNIT_LITERAL : 0;
+    return in(*Set::compile(column, builder_->float_order_));
+  }
+
+  template <class Members>
+  Expr in_texts(const Members &members) const {
+    std::string bytes;
+    std::vector<std::int64_t> offsets{0};
+    for (const auto &member : members) offsets.push_back(static_cast<std::int64_t>(bytes.append(member).size()));
+    return in(*Set::compile(strings(offsets.data(), offsets.size() - 1, bytes.data(), bytes.size())));
+  }
+
+  // Another builder's number could name some node of this one. The builder refuses 0.
   bsv_node operand(const Expr &other) const noexcept { return other.builder_ == builder_ ? other.node_ : 0; }
 
+  // The narrower it is, the less arithmetic has to widen the other side.
   bsv_node operand(const WithUnit &literal) const noexcept {
-    switch (type_) {
-      case BSV_TYPE_I32: return fitted<std::int32_t>(literal);
-#ifdef __SIZEOF_INT128__
-      case BSV_TYPE_I128: return tagged(static_cast<__int128_t>(literal.value), literal.unit);
-#endif
-      case BSV_TYPE_I8: return fitted<std::int8_t>(literal);
-      case BSV_TYPE_I16: return fitted<std::int16_t>(literal);
-      case BSV_TYPE_U8: return fitted<std::uint8_t>(literal);
-      case BSV_TYPE_U16: return fitted<std::uint16_t>(literal);
-      case BSV_TYPE_U32: return fitted<std::uint32_t>(literal);
-      case BSV_TYPE_U64: return fitted<std::uint64_t>(literal);
-      default: return tagged(literal.value, literal.unit);
-    }
+    const auto narrow = static_cast<std::int32_t>(literal.value);
+    return narrow == literal.value ? tagged(narrow, literal.unit) : tagged(literal.value, literal.unit);
   }
 
   template <class T>
   bsv_node operand(const T &value) const noexcept {
     if constexpr (std::is_convertible_v<const T &, std::string_view>) return builder_->literal(std::string_view(value));
     else if constexpr (std::is_same_v<T, bool> || std::is_floating_point_v<T>) return builder_->literal(value);
-    else return integer(value);
-  }
-
-  template <class T>
-  bsv_node integer(T value) const noexcept {
-    const std::uint32_t unit = is_decimal() ? BSV_UNIT_DECIMAL : 0;
-    const auto wide = static_cast<std::int64_t>(value);
-    if (static_cast<T>(wide) != value || (wide > 0) != (value > 0)) return tagged(value, unit);
-
-    if (type_ == BSV_TYPE_F32 && is_exact<float>(wide)) return builder_->literal(static_cast<float>(wide));
-    if (type_ == BSV_TYPE_F64 && is_exact<double>(wide)) return builder_->literal(static_cast<double>(wide));
-    return operand(WithUnit{wide, unit});
-  }
-
-  template <class Float>
-  static bool is_exact(std::int64_t value) noexcept {
-    constexpr std::int64_t limit = std::int64_t{1} << std::numeric_limits<Float>::digits;
-    return -limit <= value && value <= limit;
-  }
-
-  template <class T>
-  bsv_node fitted(const WithUnit &literal) const noexcept {
-    const auto narrow = static_cast<T>(literal.value);
-    const bool fits = static_cast<std::int64_t>(narrow) == literal.value && (std::is_signed_v<T> || literal.value >= 0);
-    return fits ? tagged(narrow, literal.unit) : tagged(literal.value, literal.unit);
+    else return tagged(value, BSV_UNIT_LITERAL);
   }
 
   template <class T>
@@ -631,12 +664,10 @@ class Expr {
 
   Builder *builder_;
   bsv_node node_;
-  std::uint32_t type_;
-  std::uint32_t unit_;
 };
 
 inline Expr Builder::field(std::size_t index, std::uint32_t type, std::uint32_t unit) noexcept {
-  return {*this, column(index, type, unit), type, unit};
+  return {*this, column(index, type, unit)};
 }
 
 class Filter : public detail::Handle<bsv_filter> {
@@ -644,6 +675,7 @@ class Filter : public detail::Handle<bsv_filter> {
   using Handle::Handle;
 
   static Result<Filter> compile(const Builder &builder, bsv_node root) noexcept {
+    if (root == 0) return result<Filter>(builder.type(0), nullptr);
     return make_from<Filter>(builder, bsv_filter_new, root);
   }
   static Result<Filter> compile(const Expr &condition) noexcept {

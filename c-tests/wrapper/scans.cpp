@@ -1,4 +1,6 @@
 // bitsieve.hpp: encoded columns, expressions, evaluators, pruning, and the lifetimes of constants and causes.
+#include <numeric>
+
 #include "fixture.hpp"
 
 // A descriptor copied from a temporary string's constant would dangle.
@@ -82,6 +84,30 @@ void expressions() {
         rows_kept(mode.call(BSV_FN_LENGTH) + 1 == 4) == 0b0001);
   CHECK(rows_kept(count.call(BSV_FN_COALESCE, 7) < 10) == 0b1001);
   CHECK(rows_kept((count > 5).call(BSV_FN_IF, 5, price) < 6) == 0b0111);
+
+  std::vector<long> many(300000);
+  std::iota(many.begin(), many.end(), 2);
+  CHECK(rows_kept(price.in(many)) == 0b1000 && rows_kept(size.in(many)) == 0b1100);
+  CHECK(rows_kept(mode.in(std::vector<std::string>(100, "RAIL"))) == 0b0010);
+  CHECK(rows_kept(price / 4 > bs::WithUnit{2475, BSV_UNIT_DECIMAL | 4}) == 0b1110);
+  CHECK(rows_kept((count > 5) == (price > 1)) == 0b0101 && rows_kept(day + size > 9000) == 0b1100);
+
+  const auto is_odd_hundred = [](const bsv_column &values, const bsv_mask &, const bsv_output &answers) noexcept {
+    for (std::size_t row = 0; row < values.length; row++)
+      if (static_cast<const std::int64_t *>(values.values)[row] / 100 % 2)
+        static_cast<std::uint8_t *>(answers.values)[row / 8] |= static_cast<std::uint8_t>(1 << row % 8);
+    return BSV_OK;
+  };
+  CHECK(rows_kept(price.test(&is_odd_hundred)) == 0b0010);
+
+  // A refusal spoils only its own nodes.
+  CHECK(!mode.like("a\\%").node() && std::strstr(b.type(0).message(), "backslash"));
+  CHECK(!(count > weight).node() && b.type(0).code() == BSV_ERROR_UNSUPPORTED);
+  CHECK(rows_kept(mode.like("\\AIR", U'\\')) == 0b0001 && rows_kept(mode.like("\\AIR", 0)) == 0);
+  CHECK(!bs::Pattern::compile_any(BSV_PATTERN_LIKE, bs::constant("a\\")).ok());
+  CHECK(bs::Pattern::compile_any(BSV_PATTERN_LIKE, modes).ok());
+  std::uint32_t type = 0, unit = 0;
+  CHECK(b.type((price * price).node(), &type, &unit).ok() && type == BSV_TYPE_I64 && unit == (BSV_UNIT_DECIMAL | 4));
 
   bs::Builder other;
   CHECK(!bs::Filter::compile(count == other.field(1, BSV_TYPE_I32)).ok());

@@ -7,7 +7,6 @@ use std::ptr::null;
 use bitsieve::*;
 use jni_sys::jlong;
 
-use crate::codes;
 use crate::env::{Array, Arrays, Env, Pinned, Primitive};
 use crate::failure::{Result, checked, zeros};
 
@@ -76,9 +75,7 @@ impl Batch {
 
     /// Whether a column is a Parquet page, which can only be read from its start.
     pub fn has_pages(&self) -> bool {
-        self.columns().any(|fields| {
-            matches!(codes::LAYOUTS[fields[LAYOUT] as usize], BSV_LAYOUT_PARQUET_RLE | BSV_LAYOUT_PARQUET_PLAIN)
-        })
+        self.columns().any(|fields| matches!(fields[LAYOUT] as u32, BSV_LAYOUT_PARQUET_RLE | BSV_LAYOUT_PARQUET_PLAIN))
     }
 
     /// The index of a column's dictionary.
@@ -162,8 +159,8 @@ impl Batch {
 
 fn descriptor(fields: &[jlong], [values, validity, data, sizes]: [*const c_void; BUFFERS]) -> bsv_column {
     bsv_column {
-        r#type: codes::TYPES[fields[TYPE] as usize],
-        layout: codes::LAYOUTS[fields[LAYOUT] as usize],
+        r#type: fields[TYPE] as u32,
+        layout: fields[LAYOUT] as u32,
         unit: fields[UNIT] as u32,
         width: fields[WIDTH] as u32,
         length: fields[ROWS] as usize,
@@ -214,8 +211,8 @@ pub fn encode(column: &bsv_column, dictionary: Option<&bsv_column>) -> Vec<jlong
 
 fn fields_of(column: &bsv_column) -> [jlong; FIELDS] {
     let mut fields = [0; FIELDS];
-    fields[TYPE] = codes::ordinal(&codes::TYPES, column.r#type).into();
-    fields[LAYOUT] = codes::ordinal(&codes::LAYOUTS, column.layout).into();
+    fields[TYPE] = column.r#type.into();
+    fields[LAYOUT] = column.layout.into();
     fields[UNIT] = column.unit.into();
     fields[WIDTH] = column.width.into();
     fields[ROWS] = column.length as jlong;

@@ -6,9 +6,9 @@ use bitsieve::*;
 use jni_sys::{jboolean, jbyte, jint, jlong};
 
 use crate::batch::Batch;
-use crate::codes::{self, BUILDER, EVALUATOR, FILTER, Op, PATTERN, SET};
 use crate::env::{Array, Arrays, Env, NativeClass};
 use crate::failure::{checked, zeros};
+use crate::kinds::{BUILDER, EVALUATOR, FILTER, PATTERN, SET};
 
 /// Compiles the constant that is the batch's column, or with `any` all of its rows.
 #[unsafe(no_mangle)]
@@ -20,11 +20,10 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_newPattern(
     fields: Array<jlong>,
     arrays: Arrays,
     escape: jint,
-    options: jint,
+    flags: jint,
 ) -> jlong {
     env.guard(class, || {
-        let kind = codes::PATTERN_KINDS[kind as usize];
-        let flags = codes::flags(&codes::PATTERN_OPTIONS, options);
+        let (kind, flags) = (kind as u32, flags as u32);
         let mut pattern = null_mut();
         // SAFETY: a `Batch` of one column, which stays pinned for the call.
         unsafe {
@@ -48,12 +47,11 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_newSet(
     order: jint,
 ) -> jlong {
     env.guard(class, || {
-        let flags = codes::flags(&codes::FLOAT_ORDERS, order);
         let mut set = null_mut();
         // SAFETY: a `Batch` of one column, which stays pinned for the call.
         unsafe {
             let described = Batch::read(env, &fields, &arrays)?.describe()?;
-            checked(|error| bsv_set_new(described.columns.as_ptr(), flags, &mut set, error))?;
+            checked(|error| bsv_set_new(described.columns.as_ptr(), order as u32, &mut set, error))?;
         }
         Ok(set as jlong)
     })
@@ -62,64 +60,6 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_newSet(
 #[unsafe(no_mangle)]
 extern "system" fn Java_dev_bitsieve_Native_newBuilder(_: Env, _: NativeClass) -> jlong {
     bsv_builder_new() as jlong
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "system" fn Java_dev_bitsieve_Native_addLiteral(
-    env: Env,
-    class: NativeClass,
-    builder: jlong,
-    fields: Array<jlong>,
-    arrays: Arrays,
-) -> jint {
-    // SAFETY: a live builder, and a `Batch` of one column, which stays pinned for the call.
-    env.guard(class, || unsafe {
-        let described = Batch::read(env, &fields, &arrays)?.describe()?;
-        Ok(bsv_node_literal(builder as _, described.columns.as_ptr()) as jint)
-    })
-}
-
-/// `subject` is a column's index or the address of a pattern or set. `ty` and `unit` are a column's or a cast's.
-#[unsafe(no_mangle)]
-unsafe extern "system" fn Java_dev_bitsieve_Native_addNode(
-    env: Env,
-    class: NativeClass,
-    builder: jlong,
-    op: jint,
-    operands: Array<jint>,
-    subject: jlong,
-    ty: jint,
-    unit: jint,
-    options: jint,
-    order: jint,
-) -> jint {
-    env.guard(class, || {
-        let builder = builder as *mut bsv_builder;
-        let nodes: Vec<bsv_node> = env.ints(&operands).into_iter().map(|node| node as bsv_node).collect();
-        let order = codes::flags(&codes::FLOAT_ORDERS, order);
-        let options = codes::flags(&codes::ARITHMETIC_OPTIONS, options);
-        let unit = unit as u32;
-        // SAFETY: `FilterCompiler` keeps the builder, and any pattern or set, open. The builder checks the nodes.
-        let node = unsafe {
-            match codes::OPS[op as usize] {
-                Op::Column if unit == 0 => bsv_node_column(builder, subject as usize, codes::TYPES[ty as usize]),
-                Op::Column => bsv_node_unit_column(builder, subject as usize, codes::TYPES[ty as usize], unit),
-                Op::Compare(op) => bsv_node_compare(builder, nodes[0], op, nodes[1], order),
-                Op::Between => bsv_node_between(builder, nodes[0], nodes[1], nodes[2], order),
-                Op::Is(test) => bsv_node_is(builder, nodes[0], test, 0),
-                Op::Arithmetic(op) => bsv_node_arithmetic(builder, nodes[0], op, nodes[1], options),
-                Op::Match => bsv_node_match(builder, nodes[0], subject as _, 0),
-                Op::In => bsv_node_in(builder, nodes[0], subject as _, 0),
-                Op::And => bsv_node_and(builder, nodes.as_ptr(), nodes.len()),
-                Op::Or => bsv_node_or(builder, nodes.as_ptr(), nodes.len()),
-                Op::Not => bsv_node_not(builder, nodes[0]),
-                Op::Cast => bsv_node_cast(builder, nodes[0], codes::TYPES[ty as usize], unit, options),
-                Op::Call(function) => bsv_node_call(builder, function, nodes.as_ptr(), nodes.len(), options),
-                Op::CallOnBytes(function) => bsv_node_call(builder, function, nodes.as_ptr(), nodes.len(), BSV_BINARY),
-            }
-        };
-        Ok(node as jint)
-    })
 }
 
 #[unsafe(no_mangle)]

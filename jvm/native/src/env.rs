@@ -7,7 +7,6 @@ use std::ptr::null_mut;
 use bitsieve::{BSV_ERROR_LIMIT, bsv_status};
 use jni_sys::*;
 
-use crate::codes;
 use crate::failure::{Failure, Result};
 
 /// Calls a function of the JNI table.
@@ -224,7 +223,7 @@ impl Env {
 
     fn throw(self, class: NativeClass, status: bsv_status, row: Option<usize>, message: &str) -> Result<()> {
         let arguments = [
-            jvalue { i: codes::ordinal(&codes::STATUSES, status) },
+            jvalue { i: status },
             jvalue { i: row.map_or(-1, |row| row as jint) },
             jvalue { l: self.new_bytes(message.as_bytes())?.0 },
         ];

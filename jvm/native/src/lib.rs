@@ -5,11 +5,12 @@
 #![allow(clippy::too_many_arguments, reason = "each method's Java declaration fixes its parameters")]
 
 mod batch;
-mod codes;
 mod compile;
 mod decode;
 mod env;
 mod failure;
+mod kinds;
+mod nodes;
 mod run;
 mod scan;
 

@@ -6,9 +6,9 @@ use bitsieve::*;
 use jni_sys::{jboolean, jbyte, jint, jlong};
 
 use crate::batch::Batch;
-use crate::codes::{EVALUATOR, PATTERN, SET};
 use crate::env::{Array, Arrays, Env, NativeClass, Primitive};
 use crate::failure::{Failure, checked};
+use crate::kinds::{EVALUATOR, PATTERN, SET};
 
 /// A multiple of 64, so that every run starts at a word of the masks.
 const ROWS_PER_RUN: usize = 1 << 15;

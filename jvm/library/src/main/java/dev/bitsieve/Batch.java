@@ -48,8 +48,8 @@ final class Batch {
   private void put(int index, Column column) {
     int at = index * FIELDS;
     Storage storage = column.storage;
-    fields[at + TYPE] = storage.type.ordinal();
-    fields[at + LAYOUT] = storage.layout.ordinal();
+    fields[at + TYPE] = storage.type.code;
+    fields[at + LAYOUT] = storage.layout.code;
     fields[at + UNIT] = storage.unit;
     fields[at + WIDTH] = storage.width;
     fields[at + ROWS] = column.rows();
@@ -89,8 +89,9 @@ final class Batch {
     if (rows < 0 || rows > Integer.MAX_VALUE) {
       throw new IllegalArgumentException("a column holds at most 2^31 - 1 rows, not " + rows);
     }
-    Type type = Type.values()[(int) fields[at + TYPE]];
-    Storage.Layout layout = Storage.Layout.values()[(int) fields[at + LAYOUT]];
+    Type type = Native.find(Type.values(), each -> each.code, fields[at + TYPE]).orElseThrow();
+    Storage.Layout layout =
+        Native.find(Storage.Layout.values(), each -> each.code, fields[at + LAYOUT]).orElseThrow();
     // Only the size of the data or of the run ends is known, and only that is read again.
     boolean hasRuns = layout == Storage.Layout.RUN_ENDS;
     long size = fields[at + DATA_SIZE];

@@ -8,16 +8,23 @@ public final class BitsieveException extends RuntimeException {
 
   /** The kind of failure, named as in the C API. */
   public enum Status {
-    ARGUMENT,
-    TYPE,
-    DATA,
-    PATTERN,
-    OVERFLOW,
-    DIVIDE_BY_ZERO,
-    LIMIT,
-    UNSUPPORTED,
-    MEMORY,
-    INTERNAL
+    ARGUMENT(Abi.BSV_ERROR_ARGUMENT),
+    TYPE(Abi.BSV_ERROR_TYPE),
+    DATA(Abi.BSV_ERROR_DATA),
+    PATTERN(Abi.BSV_ERROR_PATTERN),
+    OVERFLOW(Abi.BSV_ERROR_OVERFLOW),
+    DIVIDE_BY_ZERO(Abi.BSV_ERROR_DIVIDE_BY_ZERO),
+    LIMIT(Abi.BSV_ERROR_LIMIT),
+    UNSUPPORTED(Abi.BSV_ERROR_UNSUPPORTED),
+    MEMORY(Abi.BSV_ERROR_MEMORY),
+    INTERNAL(Abi.BSV_ERROR_INTERNAL),
+    IO(Abi.BSV_ERROR_IO);
+
+    final int code;
+
+    Status(int code) {
+      this.code = code;
+    }
   }
 
   private final Status status;

@@ -232,10 +232,11 @@ public final class Column {
 
   /**
    * Returns this column, or constant, with a unit. With a dictionary, it is that of the entries.
+   * An ordered dictionary from Arrow stays one.
    */
   public Column withUnit(Unit unit) {
     return new Column(
-        storage.withUnit(unit),
+        storage.unit == Abi.BSV_UNIT_RANK ? storage : storage.withUnit(unit),
         offset,
         rows,
         nulls,

@@ -1,5 +1,7 @@
 package dev.bitsieve;
 
+import static dev.bitsieve.FilterCompiler.holding;
+
 import java.util.List;
 import java.util.Objects;
 
@@ -15,89 +17,30 @@ public final class Expr {
   /** Options of arithmetic, which without them fails on an overflow or an integer divisor of 0. */
   public enum Arithmetic {
     /** Integers wrap on overflow. */
-    WRAP,
+    WRAP(Abi.BSV_WRAP),
     /** What would fail gives NULL. */
-    NULL_ON_ERROR,
+    NULL_ON_ERROR(Abi.BSV_NULL_ON_ERROR),
     /** A float divisor of 0 fails too. */
-    CHECK_DIVISOR
+    CHECK_DIVISOR(Abi.BSV_CHECK_DIVISOR);
+
+    final int code;
+
+    Arithmetic(int code) {
+      this.code = code;
+    }
   }
 
-  enum Op {
-    COLUMN,
-    EQ,
-    NE,
-    LT,
-    LE,
-    GT,
-    GE,
-    DISTINCT,
-    NOT_DISTINCT,
-    BETWEEN,
-    IS_NULL,
-    IS_TRUE,
-    IS_FALSE,
-    IS_NAN,
-    IS_FINITE,
-    IS_INFINITE,
-    ADD,
-    SUBTRACT,
-    MULTIPLY,
-    DIVIDE,
-    REMAINDER,
-    MATCH,
-    IN,
-    AND,
-    OR,
-    NOT,
-    CAST,
-    YEAR,
-    MONTH,
-    DAY,
-    DAY_OF_WEEK,
-    HOUR,
-    MINUTE,
-    LENGTH,
-    BYTE_LENGTH,
-    ABS,
-    BIT_AND,
-    SUBSTRING,
-    BYTE_SUBSTRING,
-    TRIM,
-    TRIM_LEFT,
-    TRIM_RIGHT,
-    COALESCE,
-    IF,
-    LITERAL
+  /** One call of the native builder, which settles literals, units and widths. */
+  interface Binding {
+    int add(FilterCompiler to, int[] operands);
   }
 
-  final Op op;
+  final Binding binding;
   final List<Expr> operands;
 
-  /** A column's index, a literal's {@link Column}, or the {@link Handle} of a pattern or set. */
-  final Object subject;
-
-  /** The {@link Arithmetic} options, as bits. */
-  final int options;
-
-  // Those of a column or a cast, or else null.
-  final Type type;
-  final Unit unit;
-
-  private Expr(Op op, Object subject, int options, Expr... operands) {
-    this(op, subject, null, null, options, operands);
-  }
-
-  private Expr(Op op, Object subject, Type type, Unit unit, int options, Expr... operands) {
-    this.op = op;
-    this.subject = subject;
-    this.type = type;
-    this.unit = unit;
-    this.options = options;
+  private Expr(Binding binding, Expr... operands) {
+    this.binding = binding;
     this.operands = List.of(operands);
-  }
-
-  private static Expr node(Op op, Expr... operands) {
-    return new Expr(op, null, 0, operands);
   }
 
   /** Refers to each batch's column at {@code index}, whose {@link Column#type} is {@code type}. */
@@ -113,15 +56,12 @@ public final class Expr {
     if (index < 0) {
       throw new IllegalArgumentException("index is negative: " + index);
     }
-    return new Expr(
-        Op.COLUMN,
-        index,
-        Objects.requireNonNull(type, "type"),
-        Objects.requireNonNull(unit, "unit"),
-        0);
+    Objects.requireNonNull(type, "type");
+    Objects.requireNonNull(unit, "unit");
+    return new Expr((to, none) -> to.column(index, type, unit));
   }
 
-  /** Returns an {@link Type#I32} literal. */
+  /** Returns an {@link Type#I32} literal. Like the next, it has {@link Unit#RAW}. */
   public static Expr literal(int value) {
     return literal(Column.constant(Type.I32, value));
   }
@@ -151,241 +91,313 @@ public final class Expr {
     if (!Objects.requireNonNull(constant, "constant").isConstant()) {
       throw new IllegalArgumentException("a literal needs a constant column");
     }
-    return new Expr(Op.LITERAL, constant, 0);
+    Batch batch = new Batch(constant);
+    return new Expr((to, none) -> Native.literal(to.builder, batch.fields, batch.arrays));
   }
 
   /** {@code AND}, which is TRUE with no terms. */
   public static Expr and(Expr... terms) {
-    return node(Op.AND, terms);
+    return new Expr((to, of) -> Native.and(to.builder, of), terms);
   }
 
   /** {@code OR}, which is FALSE with no terms. */
   public static Expr or(Expr... terms) {
-    return node(Op.OR, terms);
+    return new Expr((to, of) -> Native.or(to.builder, of), terms);
   }
 
   /** {@code NOT}. */
   public static Expr not(Expr term) {
-    return node(Op.NOT, term);
+    return new Expr((to, of) -> Native.not(to.builder, of[0]), term);
+  }
+
+  /** Any function. Most have a method of their own too. */
+  public static Expr call(SqlFunction function, Expr... arguments) {
+    return call(function, 0, arguments);
+  }
+
+  /** As {@link #call(SqlFunction, Expr...)}, for a function of text that is to count bytes. */
+  public static Expr callOnBytes(SqlFunction function, Expr... arguments) {
+    return call(function, Abi.BSV_BINARY, arguments);
   }
 
   /** {@code COALESCE}: the first value that is not null. Each is computed only where needed. */
   public static Expr coalesce(Expr... values) {
-    return node(Op.COALESCE, values);
+    return call(SqlFunction.COALESCE, values);
   }
 
   /** {@code IF}. A branch is computed only for its rows, and NULL takes {@code otherwise}. */
   public static Expr ifElse(Expr condition, Expr then, Expr otherwise) {
-    return node(Op.IF, condition, then, otherwise);
+    return call(SqlFunction.IF, condition, then, otherwise);
   }
 
   /** {@code this = other}. */
   public Expr equalTo(Expr other) {
-    return node(Op.EQ, this, other);
+    return compare(Abi.BSV_EQ, other);
   }
 
   /** {@code this <> other}. */
   public Expr notEqualTo(Expr other) {
-    return node(Op.NE, this, other);
+    return compare(Abi.BSV_NE, other);
   }
 
   /** {@code this < other}. */
   public Expr lessThan(Expr other) {
-    return node(Op.LT, this, other);
+    return compare(Abi.BSV_LT, other);
   }
 
   /** {@code this <= other}. */
   public Expr lessOrEqual(Expr other) {
-    return node(Op.LE, this, other);
+    return compare(Abi.BSV_LE, other);
   }
 
   /** {@code this > other}. */
   public Expr greaterThan(Expr other) {
-    return node(Op.GT, this, other);
+    return compare(Abi.BSV_GT, other);
   }
 
   /** {@code this >= other}. */
   public Expr greaterOrEqual(Expr other) {
-    return node(Op.GE, this, other);
+    return compare(Abi.BSV_GE, other);
   }
 
   /** {@code this IS DISTINCT FROM other}. */
   public Expr isDistinctFrom(Expr other) {
-    return node(Op.DISTINCT, this, other);
+    return compare(Abi.BSV_DISTINCT, other);
   }
 
   /** {@code this IS NOT DISTINCT FROM other}. */
   public Expr isNotDistinctFrom(Expr other) {
-    return node(Op.NOT_DISTINCT, this, other);
+    return compare(Abi.BSV_NOT_DISTINCT, other);
   }
 
   /** {@code this BETWEEN low AND high}, bounds included. */
   public Expr between(Expr low, Expr high) {
-    return node(Op.BETWEEN, this, low, high);
+    return new Expr(
+        (to, of) -> Native.between(to.builder, of[0], of[1], of[2], to.order), this, low, high);
   }
 
   /** {@code this IS NULL}. */
   public Expr isNull() {
-    return node(Op.IS_NULL, this);
+    return is(Abi.BSV_IS_NULL);
   }
 
-  /** {@code this IS TRUE}, for a {@link Type#BOOL} operand. */
+  /** {@code this IS TRUE}. */
   public Expr isTrue() {
-    return node(Op.IS_TRUE, this);
+    return is(Abi.BSV_IS_TRUE);
   }
 
-  /** {@code this IS FALSE}, for a {@link Type#BOOL} operand. */
+  /** {@code this IS FALSE}. */
   public Expr isFalse() {
-    return node(Op.IS_FALSE, this);
+    return is(Abi.BSV_IS_FALSE);
   }
 
   /** Whether a float is NaN; NULL for a null. */
   public Expr isNaN() {
-    return node(Op.IS_NAN, this);
+    return is(Abi.BSV_IS_NAN);
   }
 
   /** Whether a float is neither NaN nor infinite; NULL for a null. */
   public Expr isFinite() {
-    return node(Op.IS_FINITE, this);
+    return is(Abi.BSV_IS_FINITE);
   }
 
   /** Whether a float is infinite; NULL for a null. */
   public Expr isInfinite() {
-    return node(Op.IS_INFINITE, this);
+    return is(Abi.BSV_IS_INFINITE);
+  }
+
+  /** Whether a string is valid UTF-8; NULL for a null. */
+  public Expr isUtf8() {
+    return is(Abi.BSV_IS_UTF8);
   }
 
   /** Whether a string matches. The pattern must be open when the filter is compiled. */
   public Expr matches(TextPattern pattern) {
-    return new Expr(Op.MATCH, pattern.handle, 0, this);
+    Handle handle = pattern.handle;
+    return new Expr(
+        (to, of) -> holding(handle, at -> Native.match(to.builder, of[0], at, 0)), this);
   }
 
   /** {@code this IN (set)}. The set must be open when the filter is compiled. */
   public Expr in(ValueSet set) {
-    return new Expr(Op.IN, set.handle, 0, this);
+    Handle handle = set.handle;
+    return new Expr((to, of) -> holding(handle, at -> Native.in(to.builder, of[0], at, 0)), this);
+  }
+
+  /** {@code this IN (members)}, which have {@link Unit#LITERAL}. They become one set. */
+  public Expr in(long... members) {
+    return inList(Column.of(members.clone()).withUnit(Unit.LITERAL));
+  }
+
+  /** {@code this IN (members)}, which may be null. They become one set. */
+  public Expr in(String... members) {
+    return inList(Column.copyOf(members));
+  }
+
+  private Expr inList(Column members) {
+    Binding binding =
+        (to, of) -> {
+          try (ValueSet set = ValueSet.compile(members)) {
+            return in(set).binding.add(to, of);
+          }
+        };
+    return new Expr(binding, this);
+  }
+
+  /**
+   * Whether a value passes a native {@code bsv_test}. <b>Unsafe:</b> unless {@code test} is the
+   * address of one, and {@code context} outlives every filter made of this, the JVM may crash.
+   */
+  public Expr unsafeTest(long test, long context) {
+    return new Expr((to, of) -> Native.test(to.builder, of[0], test, context, 0), this);
   }
 
   /** {@code this + other}. */
   public Expr add(Expr other, Arithmetic... options) {
-    return new Expr(Op.ADD, null, Native.bits(options), this, other);
+    return arithmetic(Abi.BSV_ADD, other, options);
   }
 
   /** {@code this - other}. */
   public Expr subtract(Expr other, Arithmetic... options) {
-    return new Expr(Op.SUBTRACT, null, Native.bits(options), this, other);
+    return arithmetic(Abi.BSV_SUBTRACT, other, options);
   }
 
   /** {@code this * other}. */
   public Expr multiply(Expr other, Arithmetic... options) {
-    return new Expr(Op.MULTIPLY, null, Native.bits(options), this, other);
+    return arithmetic(Abi.BSV_MULTIPLY, other, options);
   }
 
-  /** {@code this / other}, truncated toward zero for integers. */
+  /**
+   * {@code this / other}. Whole numbers truncate toward zero. A quotient of decimals or durations
+   * can only be compared, which is exact.
+   */
   public Expr divide(Expr other, Arithmetic... options) {
-    return new Expr(Op.DIVIDE, null, Native.bits(options), this, other);
+    return arithmetic(Abi.BSV_DIVIDE, other, options);
   }
 
   /** {@code this % other}. */
   public Expr remainder(Expr other, Arithmetic... options) {
-    return new Expr(Op.REMAINDER, null, Native.bits(options), this, other);
+    return arithmetic(Abi.BSV_REMAINDER, other, options);
   }
 
   /** {@code ABS(this)}, which overflows for an integer type's lowest value. */
   public Expr abs(Arithmetic... options) {
-    return new Expr(Op.ABS, null, Native.bits(options), this);
+    return call(SqlFunction.ABS, flags(options), this);
   }
 
   /** {@code this & other}, for integers. */
   public Expr bitAnd(Expr other) {
-    return node(Op.BIT_AND, this, other);
+    return call(SqlFunction.BIT_AND, this, other);
   }
 
   /**
-   * {@code CAST}: to a wider integer, to a finer scale or resolution, to {@link Type#F64}, or
-   * between a date and a timestamp with no zone. Compiling refuses any other as {@code
+   * {@code CAST}: to its own type, to a wider integer, to a finer scale or resolution, to a float,
+   * or between a date and a timestamp with no zone. Compiling refuses any other as {@code
    * UNSUPPORTED}.
    */
   public Expr cast(Type type, Unit unit, Arithmetic... options) {
-    return new Expr(
-        Op.CAST,
-        null,
-        Objects.requireNonNull(type, "type"),
-        Objects.requireNonNull(unit, "unit"),
-        Native.bits(options),
-        this);
+    int code = type.code;
+    int unitCode = unit.code;
+    int flags = flags(options);
+    return new Expr((to, of) -> Native.cast(to.builder, of[0], code, unitCode, flags), this);
   }
 
   /** The year of a date or of a timestamp with no zone. Like each date part, it is an I32. */
   public Expr year() {
-    return node(Op.YEAR, this);
+    return call(SqlFunction.YEAR, this);
   }
 
   /** The month, from 1 to 12. */
   public Expr month() {
-    return node(Op.MONTH, this);
+    return call(SqlFunction.MONTH, this);
   }
 
   /** The day of the month, from 1. */
   public Expr day() {
-    return node(Op.DAY, this);
+    return call(SqlFunction.DAY, this);
   }
 
   /** The day of the week: Monday is 1 and Sunday 7. */
   public Expr dayOfWeek() {
-    return node(Op.DAY_OF_WEEK, this);
+    return call(SqlFunction.DAY_OF_WEEK, this);
   }
 
   /** The hour, from 0 to 23. */
   public Expr hour() {
-    return node(Op.HOUR, this);
+    return call(SqlFunction.HOUR, this);
   }
 
   /** The minute, from 0 to 59. */
   public Expr minute() {
-    return node(Op.MINUTE, this);
+    return call(SqlFunction.MINUTE, this);
   }
 
   /** The number of code points, as an I64. */
   public Expr length() {
-    return node(Op.LENGTH, this);
+    return call(SqlFunction.LENGTH, this);
   }
 
   /** The number of bytes, as an I64. */
   public Expr byteLength() {
-    return node(Op.BYTE_LENGTH, this);
+    return callOnBytes(SqlFunction.LENGTH, this);
   }
 
   /** The code points from {@code start} on. The first is 1, as in SQL. */
   public Expr substring(long start) {
-    return node(Op.SUBSTRING, this, literal(start));
+    return call(SqlFunction.SUBSTRING, this, literal(start));
   }
 
   /** At most {@code count} code points from {@code start} on. */
   public Expr substring(long start, long count) {
-    return node(Op.SUBSTRING, this, literal(start), literal(count));
+    return call(SqlFunction.SUBSTRING, this, literal(start), literal(count));
   }
 
   /** As {@link #substring(long)}, in bytes. */
   public Expr byteSubstring(long start) {
-    return node(Op.BYTE_SUBSTRING, this, literal(start));
+    return callOnBytes(SqlFunction.SUBSTRING, this, literal(start));
   }
 
   /** As {@link #substring(long, long)}, in bytes. */
   public Expr byteSubstring(long start, long count) {
-    return node(Op.BYTE_SUBSTRING, this, literal(start), literal(count));
+    return callOnBytes(SqlFunction.SUBSTRING, this, literal(start), literal(count));
   }
 
   /** Removes U+0020, and no other space, from both ends. */
   public Expr trim() {
-    return node(Op.TRIM, this);
+    return call(SqlFunction.TRIM, this);
   }
 
   /** Removes U+0020 from the start. */
   public Expr trimLeft() {
-    return node(Op.TRIM_LEFT, this);
+    return call(SqlFunction.LTRIM, this);
   }
 
   /** Removes U+0020 from the end. */
   public Expr trimRight() {
-    return node(Op.TRIM_RIGHT, this);
+    return call(SqlFunction.RTRIM, this);
+  }
+
+  private Expr compare(int op, Expr other) {
+    return new Expr(
+        (to, of) -> Native.compare(to.builder, of[0], op, of[1], to.order), this, other);
+  }
+
+  private Expr is(int test) {
+    return new Expr((to, of) -> Native.is(to.builder, of[0], test, 0), this);
+  }
+
+  private Expr arithmetic(int op, Expr other, Arithmetic[] options) {
+    int flags = flags(options);
+    return new Expr(
+        (to, of) -> Native.arithmetic(to.builder, of[0], op, of[1], flags), this, other);
+  }
+
+  private static Expr call(SqlFunction function, int flags, Expr... arguments) {
+    int code = function.code;
+    return new Expr((to, of) -> Native.call(to.builder, code, of, flags), arguments);
+  }
+
+  private static int flags(Arithmetic[] options) {
+    return Native.flags(options, option -> option.code);
   }
 }

@@ -27,7 +27,7 @@ public final class Filter implements AutoCloseable {
 
   /** Compiles a predicate whose comparisons of floats follow {@code order}. */
   public static Filter compile(Expr predicate, FloatOrder order) {
-    return new Filter(predicate, Native.bits(order));
+    return new Filter(predicate, order.code);
   }
 
   /**

@@ -6,10 +6,16 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.LongToIntFunction;
 
 /** Hands one expression to the native builder, operands first. */
 final class FilterCompiler {
-  private final int order;
+  /** The flag of the float order, or 0. */
+  final int order;
+
+  /** The address of the builder, while {@link #compile} runs. */
+  long builder;
+
   private final Map<Expr, Integer> nodes = new IdentityHashMap<>();
   private final SortedSet<Integer> columns = new TreeSet<>();
 
@@ -19,9 +25,9 @@ final class FilterCompiler {
 
   Handle compile(Expr root) {
     NativeLibrary.require();
-    long builder = Native.newBuilder();
+    builder = Native.newBuilder();
     try {
-      addAll(builder, root);
+      addAll(root);
       return new Handle(Handle.Kind.FILTER, Native.newFilter(builder, nodes.get(root)));
     } finally {
       Native.free(Handle.Kind.BUILDER.ordinal(), builder);
@@ -34,7 +40,7 @@ final class FilterCompiler {
   }
 
   /** Does not recurse, since generated SQL chains thousands of terms. */
-  private void addAll(long builder, Expr root) {
+  private void addAll(Expr root) {
     Deque<Expr> waiting = new ArrayDeque<>();
     waiting.push(root);
     while (!waiting.isEmpty()) {
@@ -48,39 +54,25 @@ final class FilterCompiler {
       if (waiting.size() == before) {
         waiting.pop();
         if (!nodes.containsKey(expr)) {
-          nodes.put(expr, add(builder, expr));
+          int[] operands = expr.operands.stream().mapToInt(nodes::get).toArray();
+          nodes.put(expr, expr.binding.add(this, operands));
         }
       }
     }
   }
 
-  private int add(long builder, Expr expr) {
-    switch (expr.op) {
-      case LITERAL:
-        Batch constant = new Batch((Column) expr.subject);
-        return Native.addLiteral(builder, constant.fields, constant.arrays);
-      case COLUMN:
-        columns.add((Integer) expr.subject);
-        return add(builder, expr, (Integer) expr.subject);
-      case MATCH:
-      case IN:
-        Handle handle = (Handle) expr.subject;
-        long address = handle.acquire();
-        try {
-          return add(builder, expr, address);
-        } finally {
-          handle.release();
-        }
-      default:
-        return add(builder, expr, 0);
-    }
+  int column(int index, Type type, Unit unit) {
+    columns.add(index);
+    return Native.column(builder, index, type.code, unit.code);
   }
 
-  private int add(long builder, Expr expr, long subject) {
-    int[] operands = expr.operands.stream().mapToInt(nodes::get).toArray();
-    int type = expr.type == null ? -1 : expr.type.ordinal();
-    int unit = expr.unit == null ? 0 : expr.unit.code;
-    return Native.addNode(
-        builder, expr.op.ordinal(), operands, subject, type, unit, expr.options, order);
+  /** Adds a node while a pattern or a set is held open. */
+  static int holding(Handle handle, LongToIntFunction add) {
+    long address = handle.acquire();
+    try {
+      return add.applyAsInt(address);
+    } finally {
+      handle.release();
+    }
   }
 }

@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * last one out. The garbage collector frees an object that was never closed.
  */
 final class Handle {
+  /** Its ordinal crosses JNI, where the crate's {@code kinds.rs} has the same numbers. */
   enum Kind {
     PATTERN,
     SET,

@@ -1,11 +1,15 @@
 package dev.bitsieve;
 
+import dev.bitsieve.BitsieveException.Status;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
 
 /**
- * The methods of the JNI crate, which trust their arguments. Enums cross as ordinals, so their
- * order must match the crate's {@code codes.rs}. Call {@link NativeLibrary#require} first.
+ * The methods of the JNI crate, which trust their arguments. Types, operators and flags cross as
+ * the constants of {@link Abi}. Call {@link NativeLibrary#require} first.
  */
 final class Native {
   private Native() {}
@@ -24,23 +28,41 @@ final class Native {
   static native long[] fromArrow(long schema, long array, int child);
 
   static native long newPattern(
-      int kind, boolean any, long[] fields, Object[] arrays, int escape, int options);
+      int kind, boolean any, long[] fields, Object[] arrays, int escape, int flags);
 
   static native long newSet(long[] fields, Object[] arrays, int order);
 
   static native long newBuilder();
 
-  static native int addLiteral(long builder, long[] fields, Object[] arrays);
+  // Each of these is the C function bsv_node_ of its name.
 
-  static native int addNode(
-      long builder,
-      int op,
-      int[] operands,
-      long subject,
-      int type,
-      int unit,
-      int options,
-      int order);
+  static native int column(long builder, int index, int type, int unit);
+
+  static native int literal(long builder, long[] fields, Object[] arrays);
+
+  static native int arithmetic(long builder, int lhs, int op, int rhs, int flags);
+
+  static native int cast(long builder, int value, int type, int unit, int flags);
+
+  static native int call(long builder, int function, int[] arguments, int flags);
+
+  static native int compare(long builder, int lhs, int op, int rhs, int flags);
+
+  static native int between(long builder, int values, int low, int high, int flags);
+
+  static native int is(long builder, int values, int test, int flags);
+
+  static native int match(long builder, int strings, long pattern, int flags);
+
+  static native int in(long builder, int values, long set, int flags);
+
+  static native int test(long builder, int values, long test, long context, int flags);
+
+  static native int and(long builder, int[] terms);
+
+  static native int or(long builder, int[] terms);
+
+  static native int not(long builder, int term);
 
   static native long newFilter(long builder, int root);
 
@@ -93,13 +115,13 @@ final class Native {
 
   static native boolean containsByte(Object array, long position, int size, byte value);
 
-  /** Encodes options as one bit for each ordinal. */
-  static int bits(Enum<?>... options) {
-    int bits = 0;
-    for (Enum<?> option : options) {
-      bits |= 1 << option.ordinal();
-    }
-    return bits;
+  static <T> int flags(T[] options, ToIntFunction<T> code) {
+    return Arrays.stream(options).mapToInt(code).reduce(0, (all, flag) -> all | flag);
+  }
+
+  /** Returns the member of an enum that has this constant. */
+  static <T> Optional<T> find(T[] members, ToIntFunction<T> code, long wanted) {
+    return Arrays.stream(members).filter(member -> code.applyAsInt(member) == wanted).findAny();
   }
 
   static String text(byte[] utf8) {
@@ -108,6 +130,8 @@ final class Native {
 
   /** Called by the native methods to throw. */
   private static void fail(int status, int row, byte[] message) {
-    throw new BitsieveException(BitsieveException.Status.values()[status], row, text(message));
+    // A caller's own test may fail with any number.
+    Status known = find(Status.values(), each -> each.code, status).orElse(Status.DATA);
+    throw new BitsieveException(known, row, text(message));
   }
 }

@@ -3,15 +3,21 @@ package dev.bitsieve;
 /** How a column's values lie in memory: the part of a {@code bsv_column} that slices share. */
 final class Storage {
   enum Layout {
-    FLAT,
-    CONSTANT,
-    OFFSETS32,
-    OFFSETS64,
-    SPANS32,
-    ARROW_VIEW,
-    PARQUET_RLE,
-    PARQUET_PLAIN,
-    RUN_ENDS
+    FLAT(Abi.BSV_LAYOUT_FLAT),
+    CONSTANT(Abi.BSV_LAYOUT_CONSTANT),
+    OFFSETS32(Abi.BSV_LAYOUT_OFFSETS32),
+    OFFSETS64(Abi.BSV_LAYOUT_OFFSETS64),
+    SPANS32(Abi.BSV_LAYOUT_SPANS32),
+    ARROW_VIEW(Abi.BSV_LAYOUT_ARROW_VIEW),
+    PARQUET_RLE(Abi.BSV_LAYOUT_PARQUET_RLE),
+    PARQUET_PLAIN(Abi.BSV_LAYOUT_PARQUET_PLAIN),
+    RUN_ENDS(Abi.BSV_LAYOUT_RUN_ENDS);
+
+    final int code;
+
+    Layout(int code) {
+      this.code = code;
+    }
   }
 
   final Type type;

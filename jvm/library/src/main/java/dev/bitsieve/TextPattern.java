@@ -9,30 +9,42 @@ import java.lang.ref.Reference;
 public final class TextPattern implements AutoCloseable {
   /** What the text of a pattern means. */
   public enum Kind {
-    CONTAINS,
-    PREFIX,
-    SUFFIX,
-    EXACT,
+    CONTAINS(Abi.BSV_PATTERN_CONTAINS),
+    PREFIX(Abi.BSV_PATTERN_PREFIX),
+    SUFFIX(Abi.BSV_PATTERN_SUFFIX),
+    EXACT(Abi.BSV_PATTERN_EXACT),
     /** {@code %} is any run of characters and {@code _} any one, line breaks included. */
-    LIKE,
+    LIKE(Abi.BSV_PATTERN_LIKE),
     /** A regular expression as RE2 reads it, matched anywhere in the string. */
-    REGEX_RE2,
+    REGEX_RE2(Abi.BSV_PATTERN_REGEX_RE2),
     /** A regular expression as {@link java.util.regex.Matcher#find} reads it with no flags. */
-    REGEX_JAVA
+    REGEX_JAVA(Abi.BSV_PATTERN_REGEX_JAVA);
+
+    final int code;
+
+    Kind(int code) {
+      this.code = code;
+    }
   }
 
   /** Options. At most one may be a case rule. */
   public enum Option {
     /** The escape may precede only {@code %}, {@code _} or itself, as in Spark. */
-    STRICT_ESCAPE,
+    STRICT_ESCAPE(Abi.BSV_STRICT_ESCAPE),
     /** {@code _} is one byte, not one code point. */
-    BINARY,
+    BINARY(Abi.BSV_BINARY),
     /** Ignores the case of A to Z. */
-    CASE_ASCII,
+    CASE_ASCII(Abi.BSV_CASE_ASCII),
     /** Ignores case by Unicode's simple case folding. */
-    CASE_FOLD,
+    CASE_FOLD(Abi.BSV_CASE_FOLD),
     /** Ignores case by the simple lower case of each code point. */
-    CASE_LOWER
+    CASE_LOWER(Abi.BSV_CASE_LOWER);
+
+    final int code;
+
+    Option(int code) {
+      this.code = code;
+    }
   }
 
   final Handle handle;
@@ -41,9 +53,8 @@ public final class TextPattern implements AutoCloseable {
     NativeLibrary.require();
     Batch batch = new Batch(texts);
     try {
-      long address =
-          Native.newPattern(
-              kind.ordinal(), any, batch.fields, batch.arrays, escape, Native.bits(options));
+      int flags = Native.flags(options, option -> option.code);
+      long address = Native.newPattern(kind.code, any, batch.fields, batch.arrays, escape, flags);
       handle = new Handle(Handle.Kind.PATTERN, address);
     } finally {
       Reference.reachabilityFence(batch);

@@ -10,28 +10,26 @@ import java.util.concurrent.TimeUnit;
  * NANOSECONDS}.
  */
 public final class Unit {
-  // The kinds, which are the high 16 bits of the C API's BSV_UNIT_ constants.
-  private static final int DECIMAL_KIND = 0x801;
-  private static final int DATE_KIND = 0x802;
-  private static final int TIME_KIND = 0x803;
-  private static final int TIMESTAMP_KIND = 0x804;
-  private static final int ZONED_KIND = 0x805;
-  private static final int DURATION_KIND = 0x806;
-
-  /** No unit. Beside a value of the same type, it is read in that value's unit. */
+  /**
+   * No unit. It counts that of a date or a time beside it, and is refused beside a decimal whose
+   * scale is not 0.
+   */
   public static final Unit RAW = new Unit(0, 0);
 
+  /** An integer as SQL writes it: as {@link #RAW}, but a whole number beside a decimal. */
+  public static final Unit LITERAL = new Unit(Abi.BSV_UNIT_LITERAL, 0);
+
   /** Days since 1970. */
-  public static final Unit DATE = new Unit(DATE_KIND, 0);
+  public static final Unit DATE = new Unit(Abi.BSV_UNIT_DATE, 0);
 
   /** Whole days as milliseconds since 1970, which is Arrow's {@code date64}. */
-  public static final Unit DATE_MILLISECONDS = new Unit(DATE_KIND, 3);
+  public static final Unit DATE_MILLISECONDS = new Unit(Abi.BSV_UNIT_DATE, 3);
 
   /** As {@code bsv_column.unit}. */
   final int code;
 
   private Unit(int kind, int parameter) {
-    code = kind << 16 | parameter & 0xffff;
+    code = kind | parameter & 0xffff;
   }
 
   /** Returns the unit of a decimal with {@code scale} digits after the point. Integers have 0. */
@@ -39,27 +37,27 @@ public final class Unit {
     if (scale != (short) scale) {
       throw new IllegalArgumentException("scale does not fit in 16 bits: " + scale);
     }
-    return new Unit(DECIMAL_KIND, scale);
+    return new Unit(Abi.BSV_UNIT_DECIMAL, scale);
   }
 
   /** Returns the unit of a time of day. */
   public static Unit time(TimeUnit resolution) {
-    return new Unit(TIME_KIND, digits(resolution));
+    return new Unit(Abi.BSV_UNIT_TIME, digits(resolution));
   }
 
   /** Returns the unit of a timestamp that has no zone. */
   public static Unit timestamp(TimeUnit resolution) {
-    return new Unit(TIMESTAMP_KIND, digits(resolution));
+    return new Unit(Abi.BSV_UNIT_TIMESTAMP, digits(resolution));
   }
 
   /** Returns the unit of an instant, counted from 1970 in UTC. */
   public static Unit zonedTimestamp(TimeUnit resolution) {
-    return new Unit(ZONED_KIND, digits(resolution));
+    return new Unit(Abi.BSV_UNIT_TIMESTAMP_ZONED, digits(resolution));
   }
 
   /** Returns the unit of a length of time. */
   public static Unit duration(TimeUnit resolution) {
-    return new Unit(DURATION_KIND, digits(resolution));
+    return new Unit(Abi.BSV_UNIT_DURATION, digits(resolution));
   }
 
   private static int digits(TimeUnit resolution) {

@@ -23,7 +23,7 @@ public final class ValueSet implements AutoCloseable {
 
   /** Copies the rows of a column of any type. */
   public static ValueSet compile(Column members, FloatOrder order) {
-    return new ValueSet(members, Native.bits(order));
+    return new ValueSet(members, order.code);
   }
 
   /** Sets the bits of the rows that are members, clears the others, and returns how many are. */
