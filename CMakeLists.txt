@@ -7,6 +7,11 @@ project(bitsieve VERSION ${version} DESCRIPTION "SIMD predicate kernels for quer
 
 option(BITSIEVE_BUILD_TESTS "Build bitsieve's tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(BITSIEVE_INSTALL "Generate bitsieve's install rules" ${PROJECT_IS_TOP_LEVEL})
+# Its Zstandard is C, which a cross build must be told how to compile.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
+  set(builds_parquet ON)
+endif()
+option(BITSIEVE_PARQUET "Build and install the Parquet scan and the command" ${builds_parquet})
 set(BITSIEVE_RUST_TARGET "" CACHE STRING "Rust's name for the target platform; empty: derived from the toolchain")
 set(BITSIEVE_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Cargo's build folder, which several builds may share")
 
@@ -22,6 +27,15 @@ _bitsieve_import(
   SYSTEM_LIBRARIES ${system_libraries})
 add_dependencies(bitsieve::bitsieve bitsieve_cargo)
 add_dependencies(bitsieve::static bitsieve_cargo)
+
+include(cmake/Parquet.cmake)
+_bitsieve_import_parquet(
+  GLOBAL
+  INCLUDE "${PROJECT_SOURCE_DIR}/include"
+  SHARED "${staged}/${parquet_file}"
+  SONAME "${parquet_soname}"
+  IMPLIB "${staged}/${parquet_import_file}")
+add_dependencies(bitsieve::parquet bitsieve_parquet_cargo)
 
 if(BITSIEVE_INSTALL)
   include(cmake/Install.cmake)

@@ -12,7 +12,7 @@ quote = '$(subst ','\'',$(value $(1)))'
 # Make would expand these to put them in the environment, and a "$(" in one is not meant for it.
 unexport FILE NEEDLE MIN_LENGTH REGEX FILTER
 
-.PHONY: library configure test test-rust test-c test-jvm demo dist platforms bench lint header fuzz clean
+.PHONY: library configure test test-rust test-parquet test-c test-jvm demo dist platforms bench lint header fuzz clean
 .NOTPARALLEL:
 
 library: configure
@@ -22,10 +22,13 @@ configure:
 	@CMAKE_PREFIX_PATH="$(ENGINES):$$CMAKE_PREFIX_PATH" cmake -S . -B build --log-level=WARNING -DBITSIEVE_BUILD_TESTS=ON \
 	  -DBITSIEVE_CARGO_TARGET_DIR="$(abspath $(or $(CARGO_TARGET_DIR),target))"
 
-test: test-rust test-c test-jvm
+test: test-rust test-parquet test-c test-jvm
 
 test-rust:
 	tests/run
+
+test-parquet:
+	parquet/run
 
 test-c: configure
 	$(BUILD)

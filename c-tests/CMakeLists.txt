@@ -52,6 +52,14 @@ if(CMAKE_CROSSCOMPILING)
   return() # The rest runs this machine's tools and engines.
 endif()
 
+if(BITSIEVE_PARQUET AND CMAKE_CXX_COMPILER)
+  add_executable(wrapper_parquet wrapper/parquet.cpp)
+  target_link_libraries(wrapper_parquet PRIVATE bitsieve::parquet)
+  add_test(NAME wrapper.parquet COMMAND wrapper_parquet "${CMAKE_CURRENT_SOURCE_DIR}/examples/region.parquet")
+else()
+  skip_test(wrapper.parquet "needs BITSIEVE_PARQUET and a C++ compiler")
+endif()
+
 add_subdirectory(docs)
 add_subdirectory(examples)
 add_subdirectory(engines)

@@ -23,3 +23,22 @@ function(_bitsieve_import)
     INTERFACE_INCLUDE_DIRECTORIES "${ARG_INCLUDE}"
     INTERFACE_LINK_LIBRARIES "${ARG_SYSTEM_LIBRARIES}")
 endfunction()
+
+# Defines bitsieve::parquet, which doesn't link the core.
+function(_bitsieve_import_parquet)
+  cmake_parse_arguments(ARG "GLOBAL" "INCLUDE;SHARED;SONAME;IMPLIB" "" ${ARGN})
+  set(scope "")
+  if(ARG_GLOBAL)
+    set(scope GLOBAL)
+  endif()
+
+  add_library(bitsieve::parquet SHARED IMPORTED ${scope})
+  set_target_properties(bitsieve::parquet PROPERTIES
+    IMPORTED_LOCATION "${ARG_SHARED}"
+    INTERFACE_INCLUDE_DIRECTORIES "${ARG_INCLUDE}")
+  if(WIN32)
+    set_target_properties(bitsieve::parquet PROPERTIES IMPORTED_IMPLIB "${ARG_IMPLIB}")
+  else()
+    set_target_properties(bitsieve::parquet PROPERTIES IMPORTED_SONAME "${ARG_SONAME}")
+  endif()
+endfunction()

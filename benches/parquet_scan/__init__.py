@@ -1,1 +1,1 @@
-"""Times the reader of examples/parquet beside three engines, on one file of TPC-H's lineitem."""
+"""Times the Parquet scan beside four engines, on TPC-H's lineitem and a web server's log as each writer writes them."""

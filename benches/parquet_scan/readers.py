@@ -1,61 +1,108 @@
-"""Each reader runs a query on the file with one thread. One that has a choice of settings offers each."""
+"""Each reader scans a file to Arrow batches on one thread, and counts the rows. One with a choice of settings offers each."""
 
-import os
-import subprocess
 from collections.abc import Callable
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
-
-os.environ["POLARS_MAX_THREADS"] = "1"  # Read when Polars is imported.
-os.environ["TOKIO_WORKER_THREADS"] = "1"  # DataFusion's.
 
 import datafusion
 import duckdb
 import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
+from bitsieve_parquet import Library
 
-from .queries import Query
+from .queries import Q6, Q12, Q14, Q19, Query
 
-Reader = Callable[[Query], Decimal]
+Reader = Callable[[Query], int]
 
 
-def bitsieve_reader(program: Path, file: Path) -> Reader:
-    process = subprocess.Popen([program, file], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+def bitsieve_reader(library: Library, file: Path, part: int = 0, parts: int = 1) -> Reader:
+    return lambda query: sum(map(len, library.scan(file, query.clause, query.columns, part, parts)))
 
-    def run(query: Query) -> Decimal:
-        assert process.stdin and process.stdout
-        print("revenue" if query.is_revenue else "count", query.clause, file=process.stdin, flush=True)
-        if not (answer := process.stdout.readline()):
-            raise SystemExit(f"{program} failed on {query.label}")
-        return Decimal(answer)
+
+def duckdb_reader(table: str, file: Path) -> Reader:
+    connection = duckdb.connect(config={"threads": 1})
+    connection.execute("SET parquet_metadata_cache = true")
+    connection.read_parquet(str(file)).create_view(table)
+
+    def run(query: Query) -> int:
+        result = connection.execute(query.sql())
+        return int(result.fetchall()[0][0]) if query.columns == () else sum(map(len, result.to_arrow_reader(122_880)))
 
     return run
 
 
-def duckdb_reader(file: Path) -> Reader:
-    connection = duckdb.connect(config={"threads": 1})
-    connection.execute("SET parquet_metadata_cache = true")
-    connection.read_parquet(str(file)).create_view("lineitem")
-    return lambda query: Decimal(connection.execute(query.sql("lineitem")).fetchall()[0][0])
+def polars_reader(table: str, file: Path, engine: str) -> Reader:
+    context = pl.SQLContext({table: pl.scan_parquet(file)})
+
+    def run(query: Query) -> int:
+        # Its frames are Arrow's arrays already.
+        frame = context.execute(query.sql()).collect(engine=engine)
+        return int(frame.item() if query.columns == () else frame.height)
+
+    return run
 
 
-def polars_reader(file: Path, engine: str) -> Reader:
-    context = pl.SQLContext(lineitem=pl.scan_parquet(file))
-    return lambda query: Decimal(context.execute(query.sql("lineitem")).collect(engine=engine).item())
-
-
-def datafusion_reader(file: Path, pushdown: str) -> Reader:
+def datafusion_reader(table: str, file: Path, pushdown: str) -> Reader:
     config = datafusion.SessionConfig().with_target_partitions(1)
     config = config.set("datafusion.sql_parser.parse_float_as_decimal", "true")
     config = config.set("datafusion.execution.parquet.pushdown_filters", pushdown)
     config = config.set("datafusion.execution.parquet.reorder_filters", pushdown)
     context = datafusion.SessionContext(config)
-    context.register_parquet("lineitem", str(file))
-    return lambda query: Decimal(context.sql(query.sql("lineitem")).collect()[0][0][0].as_py())
+    context.register_parquet(table, str(file))
+
+    def run(query: Query) -> int:
+        batches = (batch.to_pyarrow() for batch in context.sql(query.sql()).execute_stream())
+        return sum(batch[0][0].as_py() if query.columns == () else len(batch) for batch in batches)
+
+    return run
 
 
-def peers(file: Path) -> dict[str, list[Reader]]:
+def pyarrow_filter(clause: str | None) -> pc.Expression | None:
+    """pyarrow has no SQL."""
+
+    def within(column: str, start: date, end: date) -> pc.Expression:
+        return (pc.field(column) >= start) & (pc.field(column) < end)
+
+    def between(column: str, low: str, high: str) -> pc.Expression:
+        return (pc.field(column) >= Decimal(low)) & (pc.field(column) <= Decimal(high))
+
+    def text(column: str) -> pc.Expression:
+        return pc.field(column).cast(pa.string())
+
+    year = date(1994, 1, 1), date(1995, 1, 1)
+    shipped, committed, received = map(pc.field, ("l_shipdate", "l_commitdate", "l_receiptdate"))
+    by_mail = text("l_shipmode").isin(["MAIL", "SHIP"])
+    by_air = text("l_shipmode").isin(["AIR", "AIR REG"])
     return {
-        f"DuckDB {duckdb.__version__}": [duckdb_reader(file)],
-        f"Polars {pl.__version__}": [polars_reader(file, engine) for engine in ("in-memory", "streaming")],
-        f"DataFusion {datafusion.__version__}": [datafusion_reader(file, pushdown) for pushdown in ("false", "true")],
+        None: None,
+        Q6: within("l_shipdate", *year) & between("l_discount", "0.05", "0.07") & (pc.field("l_quantity") < Decimal(24)),
+        Q12: by_mail & (committed < received) & (shipped < committed) & within("l_receiptdate", *year),
+        Q14: within("l_shipdate", date(1995, 9, 1), date(1995, 10, 1)),
+        Q19: by_air & (text("l_shipinstruct") == "DELIVER IN PERSON") & between("l_quantity", "1", "30"),
+        "l_shipdate <= DATE '1998-09-02'": shipped <= date(1998, 9, 2),
+        "l_partkey = 123456": pc.field("l_partkey") == 123456,
+        "l_comment LIKE '%special%requests%'": pc.match_like(text("l_comment"), "%special%requests%"),
+        "path LIKE '%.php%'": pc.match_like(text("path"), "%.php%"),
+        "agent ~ '(?i)curl|wget|python'": pc.match_substring_regex(text("agent"), "(?i)curl|wget|python"),
+    }[clause]
+
+
+def pyarrow_reader(file: Path) -> Reader:
+    def run(query: Query) -> int:
+        columns = None if query.columns is None else list(query.columns)
+        batches = ds.dataset(file).to_batches(columns=columns, filter=pyarrow_filter(query.clause), use_threads=False)
+        return sum(map(len, batches))
+
+    return run
+
+
+def peers(table: str, file: Path) -> dict[str, list[Reader]]:
+    return {
+        "Polars": [polars_reader(table, file, engine) for engine in ("in-memory", "streaming")],
+        "DuckDB": [duckdb_reader(table, file)],
+        "DataFusion": [datafusion_reader(table, file, pushdown) for pushdown in ("false", "true")],
+        "pyarrow": [pyarrow_reader(file)],
     }

@@ -15,6 +15,14 @@ function(add_snippet name language code rest)
     return()
   endif()
 
+  if(code MATCHES "#include <bitsieve_parquet")
+    if(NOT BITSIEVE_PARQUET)
+      skip_test(docs.${name} "needs BITSIEVE_PARQUET")
+      return()
+    endif()
+    list(APPEND library bitsieve::parquet)
+  endif()
+
   # Written only when it differs, so that a new configuration recompiles nothing.
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.${language}")
   file(WRITE "${source}.new" "${code}\n")
@@ -28,7 +36,8 @@ function(add_snippet name language code rest)
     file(WRITE "${expected}" "${CMAKE_MATCH_1}")
   endif()
   add_test(NAME docs.${name} COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:docs_${name}>" "-DEXPECTED=${expected}"
-                                     -P "${CMAKE_CURRENT_SOURCE_DIR}/Run.cmake")
+                                     -P "${CMAKE_CURRENT_SOURCE_DIR}/Run.cmake"
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/c-tests/examples") # It has region.parquet.
 endfunction()
 
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/docs/*.md")

@@ -31,3 +31,13 @@ pub fn texts(data: &[u8]) -> (&[u8], Vec<&[u8]>) {
     let mut texts = data.split(|&byte| byte == 0x1E);
     (texts.next().unwrap_or_default(), texts.collect())
 }
+
+/// The Parquet scan catches the panics of the `parquet` crate and arrow-rs on damaged files. Any of ours is still a find.
+pub fn allow_panics_of_dependencies() {
+    let abort = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("registry")) {
+            abort(panic);
+        }
+    }));
+}

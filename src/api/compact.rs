@@ -22,7 +22,7 @@ pub struct Compacted<'a> {
 struct Buffers {
     /// Bits, numbers, codes, offsets, starts or views, in an alignment that suits them all.
     values: Vec<u128>,
-    sizes: Vec<u8>,
+    sizes: Vec<i32>,
     validity: Option<Vec<u8>>,
     data: Vec<u8>,
 }
@@ -62,13 +62,13 @@ impl<'a> Column<'a> {
             let compaction = Compaction::new(cx, &operand, selection);
             let needs = compaction.needs();
             let mut values = cx.filled(0u128, needs.values.div_ceil(size_of::<u128>()))?;
-            let mut sizes = cx.filled(0, needs.sizes)?;
+            let mut sizes = cx.filled(0, needs.sizes / size_of::<i32>())?;
             let mut validity = cx.filled(0, needs.validity)?;
             let mut data = cx.filled(0, compaction.data_size()?)?;
             compaction.run(Destination {
                 values: &mut cast_slice_mut(&mut values)[..needs.values],
                 validity: &mut validity,
-                sizes: &mut sizes,
+                sizes: cast_slice_mut(&mut sizes),
                 data: &mut data,
             })?;
 
@@ -90,7 +90,7 @@ impl Compacted<'_> {
     /// The rows as a column that isn't encoded, and so may be a dictionary if it has none itself.
     pub fn column(&self) -> Column<'_> {
         let Buffers { values, sizes, validity, data } = &self.buffers;
-        let values: &[u8] = cast_slice(values);
+        let (values, sizes): (&[u8], &[u8]) = (cast_slice(values), cast_slice(sizes));
         let rows = self.rows();
         let mut column = self.shape.clone();
         column.own.validity = validity.as_ref().map(|bytes| bitmap_of(bytes, rows));
@@ -117,6 +117,21 @@ impl Compacted<'_> {
     /// constant. The number under a null is unspecified.
     pub fn numbers<T: Number>(&self) -> Option<&[T]> {
         cast_slice(&self.buffers.values).get(..self.rows()).filter(|_| self.shape.own.ty == T::TYPE.core())
+    }
+
+    /// The start and the size of each row's string within the source's bytes, if the source was spans or a page of
+    /// strings. Those of a null are unspecified.
+    ///
+    /// ```
+    /// use bitsieve::api::{Column, Type};
+    ///
+    /// let kept = Column::parquet_plain(Type::Bytes, b"\x03\0\0\0AIR\x04\0\0\0MAIL", 2).compact(None)?;
+    /// assert_eq!(kept.spans(), Some((&[4, 11][..], &[3, 4][..])));
+    /// # Ok::<(), bitsieve::api::Error>(())
+    /// ```
+    pub fn spans(&self) -> Option<(&[i32], &[i32])> {
+        let has_spans = matches!(self.column().own.layout, Layout::Spans { .. });
+        has_spans.then(|| (&cast_slice(&self.buffers.values)[..self.rows()], &self.buffers.sizes[..]))
     }
 
     /// A clear bit for each null row, if the source had a validity. The entries of a dictionary may be null too.

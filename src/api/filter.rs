@@ -129,6 +129,11 @@ impl Filter {
         })
     }
 
+    /// The indexes of the columns that it uses, ascending.
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.compiled.columns().iter().map(|used| used.index)
+    }
+
     /// The plan, a step a line in the order of running. The text is for people and may change.
     pub fn explain(&self) -> String {
         self.compiled.to_string()
