@@ -3,14 +3,15 @@
 //! A key goes in the first free slot of the bucket that its hash chooses, or if that is full in the next bucket. So a
 //! look-up is one line, which can be prefetched and is compared as a vector, and under 1 key in 100 needs a second.
 
-use super::number_hash::place_of;
+use super::number_hash::{place_of, split};
+use super::random_access::allocate;
 use crate::call::{Call, Result, fail};
 use crate::simd::Simd;
 use bytemuck::Pod;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-struct Line([u8; 64]);
+struct Line([u128; 4]);
 
 pub struct Buckets {
     lines: Vec<Line>,
@@ -23,18 +24,14 @@ impl Buckets {
     pub fn new(cx: &Call, keys: usize, free: &[u8]) -> Result<Self> {
         let slots = 64 / free.len();
         let count = (2 * keys).div_ceil(slots) + 1;
-        let line = Line(std::array::from_fn(|at| free[at % free.len()]));
-        Ok(Self { lines: cx.filled(line, count)?, room: count * slots - 1 })
-    }
-
-    pub fn size(&self) -> usize {
-        size_of_val(&self.lines[..])
+        let line = Line(bytemuck::cast::<[u8; 64], _>(std::array::from_fn(|at| free[at % free.len()])));
+        Ok(Self { lines: allocate(cx, line, count)?, room: count * slots - 1 })
     }
 
     /// The bucket where the search for a hash starts.
     #[inline(always)]
     pub fn home(&self, hash: u64) -> usize {
-        place_of(hash, self.lines.len() as u32)
+        place_of(split(hash)[0], self.lines.len() as u32) as usize
     }
 
     #[inline(always)]
@@ -43,8 +40,8 @@ impl Buckets {
     }
 
     #[inline(always)]
-    pub fn prefetch<S: Simd>(&self, s: S, hash: u64) {
-        s.prefetch(self.lines.as_ptr().wrapping_add(self.home(hash)).cast());
+    pub fn prefetch<S: Simd>(&self, s: S, bucket: usize) {
+        s.prefetch(self.lines.as_ptr().wrapping_add(bucket).cast());
     }
 
     /// Those that are taken come first.
@@ -67,5 +64,5 @@ impl Buckets {
     }
 }
 
-/// While building, the bucket of the key this far ahead is prefetched.
+/// The bucket of the key this far ahead is prefetched.
 pub const KEYS_AHEAD: usize = 24;

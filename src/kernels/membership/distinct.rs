@@ -35,14 +35,16 @@ impl DistinctCounter {
 
 #[cfg(test)]
 mod tests {
-    use super::super::number_hash::{HashedNumber, NumberHash};
+    use super::super::number_hash::NumberHash;
     use super::*;
 
     #[test]
     fn repeats_are_not_counted() {
-        for (distinct, step) in [(20_000, 1), (20_000, 1 << 40), (100_000, 1000)] {
+        for (distinct, step) in [(20_000, 1), (20_000, 1 << 16), (20_000, 1 << 32), (20_000, 1 << 48), (100_000, 1000)]
+        {
             let hash = NumberHash::random();
-            let hashes: Vec<_> = (0..distinct as u64).map(|key| (key * step).hash(&hash)).collect();
+            let hashes: Vec<_> =
+                (0..distinct as u64).map(|key| hash.of::<u64>(&(key * step).to_ne_bytes(), 0)).collect();
             let mut counter = DistinctCounter::new();
             (0..3).for_each(|_| counter.add(&hashes));
             let estimate = counter.generous_estimate();

@@ -9,14 +9,14 @@ use super::number_hash::NumberHash;
 use super::number_table::NumberTable;
 use super::sieve::Sieve;
 use crate::call::{Call, Result};
-use crate::column::{KeptScratch, raw_bits, read};
+use crate::column::{KeptScratch, read};
 use crate::simd::{Backend, Lanes, dispatch};
 
-/// For up to this many keys a sieve stays in the first cache, where its cheaper hash repays the more rows that it
-/// passes. Set by the `in` cohort.
-const MOST_SIEVED: usize = 4096;
+/// For up to this many keys a sieve's cheaper hash repays the more rows that it passes, and the smallest lie in
+/// registers. Set by the `in` cohort.
+const MOST_SIEVED: usize = 1024;
 /// Where more than this many rows of a word are members, the filter costs more than it saves. Set by the `joins` cohort.
-const MOST_HITS_FILTERED: usize = 40;
+const MOST_HITS_FILTERED: usize = 56;
 
 enum Filter {
     Sieve(Sieve),
@@ -44,8 +44,7 @@ impl HashedNumbers {
         keys.for_each_hashed(cx, &hash, &mut |keys, hashes| {
             match &mut filter {
                 Filter::Bloom(bloom) => bloom.insert(hashes),
-                // The digest of a narrow number is the same as that of its wide form.
-                Filter::Sieve(sieve) => keys.chunks_exact(width).for_each(|key| sieve.insert(digest(raw_bits(key)))),
+                Filter::Sieve(sieve) => keys.chunks_exact(width).for_each(|key| sieve.insert(digest(key))),
             }
             table.as_mut().map_or(Ok(()), |table| table.insert(cx, keys, hashes))
         })?;
@@ -67,47 +66,48 @@ impl HashedNumbers {
 
     /// Sets `hits` to a bit for each of `values`, which are whole words.
     pub fn test(&self, backend: Backend, values: &[u8], hits: &mut [u64]) {
-        let mut scratch = KeptScratch::<CHUNK_ROWS>::new();
+        let mut scratch = KeptScratch::<{ 3 * CHUNK_ROWS / 2 }>::new();
         let mut is_filter_worth_it = true;
         for (hits, values) in hits.chunks_mut(CHUNK_WORDS).zip(values.chunks(CHUNK_ROWS * self.width)) {
-            match &self.filter {
-                _ if !is_filter_worth_it => hits.fill(!0),
-                Filter::Bloom(bloom) => {
-                    let hashes = scratch.first(64 * hits.len());
-                    self.hash.of_each(backend, self.width, values, hashes);
-                    bloom.test(backend, hashes, hits);
-                }
-                Filter::Sieve(sieve) => {
-                    let indices: &mut [Lanes] = bytemuck::cast_slice_mut(scratch.first(32 * hits.len()));
-                    sieve_indices(backend, sieve, self.width, values, indices.as_flattened_mut());
-                    sieve.bitmap().test_chunk(backend, indices, hits);
-                }
-            }
-            if let Some(table) = &self.table {
+            let room: &mut [Lanes] = bytemuck::cast_slice_mut(scratch.first(3 * 32 * hits.len()));
+            let (spare, room) = room.split_at_mut(hits.len());
+            let (highs, lows) = room.split_at_mut(hits.len());
+            if let (Filter::Sieve(sieve), Some(table), true) = (&self.filter, &self.table, is_filter_worth_it) {
+                let indices = highs;
+                sieve_indices(backend, sieve, self.width, values, indices.as_flattened_mut());
+                sieve.bitmap().test_chunk(backend, indices, spare, hits);
                 table.keep_members(backend, &self.hash, values, hits);
-                // One word stands for this chunk, and this chunk for the next.
-                is_filter_worth_it = hits[hits.len() - 1].count_ones() as usize <= MOST_HITS_FILTERED;
+            } else {
+                self.hash.of_each(backend, self.width, values, highs.as_flattened_mut(), lows.as_flattened_mut());
+                match &self.filter {
+                    Filter::Bloom(bloom) if is_filter_worth_it => bloom.test(backend, [highs, lows], spare, hits),
+                    _ => hits.fill(!0),
+                }
+                let Some(table) = &self.table else { continue };
+                table.confirm_members(backend, highs, values, hits);
             }
+            // One word stands for this chunk, and this chunk for the next.
+            is_filter_worth_it = hits[hits.len() - 1].count_ones() as usize <= MOST_HITS_FILTERED;
         }
     }
 }
 
 fn sieve_indices(backend: Backend, sieve: &Sieve, width: usize, values: &[u8], indices: &mut [u32]) {
     #[inline(always)]
-    fn fill<T: bytemuck::Pod + Into<u128>>(sieve: &Sieve, values: &[u8], indices: &mut [u32]) {
-        for (index, value) in indices.iter_mut().zip(values.chunks_exact(size_of::<T>())) {
-            *index = sieve.index(digest(read::<T>(value, 0).into()));
+    fn fill<const WIDTH: usize>(sieve: &Sieve, values: &[u8], indices: &mut [u32]) {
+        for (index, value) in indices.iter_mut().zip(values.as_chunks::<WIDTH>().0) {
+            *index = sieve.index(digest(value));
         }
     }
     match width {
-        4 => dispatch!(backend, |_s| fill::<u32>(sieve, values, indices)),
-        8 => dispatch!(backend, |_s| fill::<u64>(sieve, values, indices)),
-        _ => dispatch!(backend, |_s| fill::<u128>(sieve, values, indices)),
+        4 => dispatch!(backend, |_s| fill::<4>(sieve, values, indices)),
+        8 => dispatch!(backend, |_s| fill::<8>(sieve, values, indices)),
+        _ => dispatch!(backend, |_s| fill::<16>(sieve, values, indices)),
     }
 }
 
+/// Folds a number to 32 bits.
 #[inline(always)]
-fn digest(bits: u128) -> u32 {
-    let bits = bits as u64 ^ ((bits >> 64) as u64).rotate_left(7);
-    bits as u32 ^ ((bits >> 32) as u32).rotate_left(13)
+fn digest(number: &[u8]) -> u32 {
+    (0..number.len() / 4).fold(0, |digest: u32, part| digest.rotate_left(13) ^ read::<u32>(number, part))
 }

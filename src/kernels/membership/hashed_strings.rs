@@ -8,13 +8,15 @@ use super::bloom::BloomFilter;
 use super::buckets::{Buckets, KEYS_AHEAD};
 use super::cuckoo::Seeds;
 use super::distinct::DistinctCounter;
+use super::number_hash::split;
+use super::random_access::ask_for_huge_pages;
 use super::sieve::Sieve;
 use super::string_table::{are_equal, hash};
 use super::strings::{member_digest, sieve_rows};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, Rows, Text, read, select};
 use crate::driver::{Job, strings};
-use crate::simd::{Backend, Ones, Simd, dispatch, vectorized, with_backend};
+use crate::simd::{Backend, Ones, Simd, dispatch, lanes, vectorized, with_backend};
 
 /// The low bits of a slot, which say where its member starts. The rest are the tag.
 const START_BITS: u32 = 40;
@@ -87,11 +89,12 @@ impl HashedStrings {
         });
         if let Filter::Bloom(bloom) = &self.filter {
             let mut passed = [0];
-            bloom.test(backend, &hashes, &mut passed);
+            let (highs, lows) = (lanes!(|row| split(hashes[row])[0]), lanes!(|row| split(hashes[row])[1]));
+            bloom.test(backend, [&[highs], &[lows]], &mut [[0; 64]], &mut passed);
             live &= passed[0];
         }
         let Some(table) = &self.table else { return live };
-        Ones(live).for_each(|row| table.buckets.prefetch(s, hashes[row]));
+        Ones(live).for_each(|row| table.buckets.prefetch(s, table.buckets.home(hashes[row])));
         let mut slots = [FREE; 64];
         let mut tagged = 0;
         for row in Ones(live) {
@@ -125,10 +128,11 @@ impl Table {
             &mut table.members,
             size.div_ceil(members.len()).saturating_mul(distinct).saturating_add(PADDING.len()),
         )?;
+        ask_for_huge_pages(table.members.spare_capacity_mut());
         dispatch!(cx.without_downclocking(), |s| {
             for (index, (member, &hash)) in members.iter().zip(hashes).enumerate() {
                 if let Some(&ahead) = hashes.get(index + KEYS_AHEAD) {
-                    table.buckets.prefetch(s, ahead);
+                    table.buckets.prefetch(s, table.buckets.home(ahead));
                 }
                 let (bucket, slot) = table.search(hash, |slot| table.member(slot).bytes() == *member);
                 if slot == FREE {

@@ -1,10 +1,10 @@
 //! The numbers that a set is built from, read from the caller's columns as often as needed and never copied whole.
 
 use super::distinct::DistinctCounter;
-use super::number_hash::NumberHash;
+use super::number_hash::{NumberHash, join};
 use super::sorted_numbers::{magnitude, rank};
 use crate::call::{Call, Failed, Result};
-use crate::column::{Cursor, KeptScratch, Operand, Scratch, Type, raw_bits, read};
+use crate::column::{Cursor, KeptScratch, Operand, Type, raw_bits, read};
 use crate::driver::words;
 use crate::kernels::compare::FloatOrder;
 use crate::simd::low_bits;
@@ -134,11 +134,14 @@ impl Keys<'_> {
         hash: &NumberHash,
         visit: &mut dyn FnMut(&[u8], &[u64]) -> Result,
     ) -> Result {
-        let mut hashes = Scratch::<CHUNK_ROWS>::new();
-        let hashes = hashes.filled(CHUNK_ROWS, 0);
+        let [highs, lows] = &mut [[0; CHUNK_ROWS]; 2];
+        let mut hashes = [0; CHUNK_ROWS];
         let visit = &mut |keys: &[u8]| {
+            hash.of_each(cx.backend, self.ty.width(), keys, highs, lows);
             let hashes = &mut hashes[..keys.len() / self.ty.width()];
-            hash.of_each(cx.backend, self.ty.width(), keys, hashes);
+            for (hash, (&high, &low)) in hashes.iter_mut().zip(highs.iter().zip(&*lows)) {
+                *hash = join([high, low]);
+            }
             visit(keys, hashes)
         };
         self.for_each_chunk(cx, visit).map(drop)

@@ -17,6 +17,7 @@ mod members;
 mod number_hash;
 mod number_table;
 mod numbers;
+mod random_access;
 mod selective;
 mod set;
 mod sieve;

@@ -1,21 +1,25 @@
 //! A hash table of numbers of 4, 8 or 16 bytes, which holds each in its own width.
 
 use super::buckets::{Buckets, KEYS_AHEAD};
-use super::number_hash::{HashedNumber, NumberHash};
+use super::keys::CHUNK_ROWS;
+use super::number_hash::{HashedNumber, NumberHash, join};
 use crate::call::{Call, Result};
 use crate::column::read;
-use crate::simd::{Backend, Ones, Simd, dispatch};
-
-/// A smaller table stays in the second cache, and gains nothing by prefetching. Set by the `joins` cohort.
-const CACHED_BYTES: usize = 256 << 10;
-/// The buckets of this many words of rows are on their way while one word is looked up.
-const WORDS_AHEAD: usize = 3;
+use crate::simd::{Backend, Lanes, Ones, Simd, dispatch, prevent_vectorization};
+use arrayvec::ArrayVec;
 
 pub struct NumberTable {
     buckets: Buckets,
     width: usize,
     /// What a free slot holds, in its first bytes. It is a member, so to find it there is right.
     free: [u8; 16],
+}
+
+/// A row that passed the filter.
+struct Candidate<T> {
+    value: T,
+    bucket: u32,
+    row: u32,
 }
 
 /// Runs `body` with `T` as the unsigned integer of the table's width.
@@ -46,21 +50,27 @@ impl NumberTable {
         with_width!(self, |T| dispatch!(cx.backend, |s| self.insert_each::<_, T>(s, cx, keys, hashes)))
     }
 
-    /// Clears those of `rows`, a bit for each of `values`, that are no members.
+    /// Clears those of `rows`, a bit for each of `values`, that are no members. It suits a table in the cache.
     pub fn keep_members(&self, backend: Backend, hash: &NumberHash, values: &[u8], rows: &mut [u64]) {
-        with_width!(self, |T| dispatch!(backend, |s| self.look_up::<_, T>(s, hash, values, rows)));
+        with_width!(self, |T| dispatch!(backend, |_s| self.look_up::<T>(hash, values, rows)));
+    }
+
+    /// The same for at most one chunk, where nearly all of `rows` are members. `highs` are the high halves of their
+    /// hashes.
+    pub fn confirm_members(&self, backend: Backend, highs: &[Lanes], values: &[u8], rows: &mut [u64]) {
+        with_width!(self, |T| dispatch!(backend, |s| self.confirm::<_, T>(s, highs, values, rows)));
     }
 
     #[inline(always)]
     fn insert_each<S: Simd, T: HashedNumber>(&mut self, s: S, cx: &Call, keys: &[u8], hashes: &[u64]) -> Result {
         let free = read::<T>(&self.free, 0);
-        hashes.iter().take(KEYS_AHEAD).for_each(|&hash| self.buckets.prefetch(s, hash));
+        hashes.iter().take(KEYS_AHEAD).for_each(|&hash| self.buckets.prefetch(s, self.buckets.home(hash)));
         for (index, &hash) in hashes.iter().enumerate() {
             if let Some(&ahead) = hashes.get(index + KEYS_AHEAD) {
-                self.buckets.prefetch(s, ahead);
+                self.buckets.prefetch(s, self.buckets.home(ahead));
             }
             let key = read::<T>(keys, index);
-            let (bucket, is_member) = self.search(key, hash);
+            let (bucket, is_member) = self.search(key, self.buckets.home(hash));
             if !is_member {
                 self.buckets.take(cx, bucket, free, key)?;
             }
@@ -69,38 +79,54 @@ impl NumberTable {
     }
 
     #[inline(always)]
-    fn look_up<S: Simd, T: HashedNumber>(&self, s: S, hash: &NumberHash, values: &[u8], rows: &mut [u64]) {
-        let word_of = |index: usize| &values[index * 64 * size_of::<T>()..][..64 * size_of::<T>()];
-        let mut prefetched = if self.buckets.size() <= CACHED_BYTES { rows.len() } else { 0 };
-        for index in 0..rows.len() {
-            while prefetched < rows.len().min(index + WORDS_AHEAD) {
-                let values = word_of(prefetched);
-                for row in Ones(rows[prefetched]) {
-                    self.buckets.prefetch(s, read::<T>(values, row).hash(hash));
-                }
-                prefetched += 1;
-            }
-            let values = word_of(index);
+    fn look_up<T: HashedNumber>(&self, hash: &NumberHash, values: &[u8], rows: &mut [u64]) {
+        for (rows, values) in rows.iter_mut().zip(values.chunks_exact(64 * size_of::<T>())) {
             let mut members = 0;
-            for row in Ones(rows[index]) {
-                let value = read::<T>(values, row);
-                members |= u64::from(self.search(value, value.hash(hash)).1) << row;
+            for row in Ones(*rows) {
+                let bucket = self.buckets.home(hash.of::<T>(values, row));
+                members |= u64::from(self.search::<T>(read(values, row), bucket).1) << row;
             }
-            rows[index] = members;
+            *rows = members;
         }
     }
 
-    /// The first bucket that has the key or a free slot, and whether it has the key.
     #[inline(always)]
-    fn search<T: HashedNumber>(&self, key: T, hash: u64) -> (usize, bool) {
+    fn confirm<S: Simd, T: HashedNumber>(&self, s: S, highs: &[Lanes], values: &[u8], rows: &mut [u64]) {
+        let mut candidates = ArrayVec::<Candidate<T>, CHUNK_ROWS>::new();
+        let words = rows.iter().zip(highs).zip(values.chunks_exact(64 * size_of::<T>()));
+        for (first, ((&rows, highs), values)) in (0..).step_by(64).zip(words) {
+            for row in Ones(rows) {
+                let bucket = self.buckets.home(join([highs[row], 0])) as u32;
+                candidates.push(Candidate { value: read(values, row), bucket, row: first + row as u32 });
+            }
+        }
+        let mut ahead = candidates.iter();
+        ahead.by_ref().take(KEYS_AHEAD).for_each(|first| self.buckets.prefetch(s, first.bucket as usize));
+        for &Candidate { value, bucket, row } in &candidates {
+            if let Some(ahead) = ahead.next() {
+                self.buckets.prefetch(s, ahead.bucket as usize);
+            }
+            if !self.is_in_bucket(value, bucket as usize) && !self.search(value, bucket as usize).1 {
+                rows[row as usize / 64] &= !(1 << (row % 64));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn is_in_bucket<T: HashedNumber>(&self, key: T, bucket: usize) -> bool {
+        self.buckets.slots::<T>(bucket).iter().fold(false, |any, &slot| any | (slot == key))
+    }
+
+    /// The first bucket from this one on that has the key or a free slot, and whether it has the key.
+    #[inline(always)]
+    fn search<T: HashedNumber>(&self, key: T, mut bucket: usize) -> (usize, bool) {
         let free = read::<T>(&self.free, 0);
-        let mut bucket = self.buckets.home(hash);
         loop {
-            let slots = self.buckets.slots::<T>(bucket);
-            let is_member = slots.iter().fold(false, |any, &slot| any | (slot == key));
-            // One branch on both is seldom taken, where a branch on each would be mispredicted.
-            let last = std::hint::select_unpredictable(is_member, free, slots[slots.len() - 1]);
-            if last == free {
+            let is_member = self.is_in_bucket(key, bucket);
+            let is_full = self.buckets.slots::<T>(bucket).last() != Some(&free);
+            // One branch on both is seldom taken, where a branch on each would be mispredicted. A value that must be in
+            // a register keeps the compiler from making two.
+            if prevent_vectorization(usize::from(is_full & !is_member)) == 0 {
                 return (bucket, is_member);
             }
             bucket = self.buckets.after(bucket);
@@ -118,7 +144,7 @@ mod tests {
         let keys: Vec<u64> = (100..130).chain(100..130).collect();
         let mut table = NumberTable::new(&cx, 30, &keys[7].to_ne_bytes()).ok().expect("memory");
         assert!(table.insert(&cx, bytemuck::cast_slice(&keys), &[u64::MAX; 60]).is_ok());
-        assert!((0..200u64).all(|key| table.search(key, u64::MAX).1 == keys.contains(&key)));
+        assert!((0..200u64).all(|key| table.search(key, table.buckets.home(u64::MAX)).1 == keys.contains(&key)));
     }
 
     #[test]

@@ -7,6 +7,7 @@
 use super::bloom::BloomFilter;
 use super::hashed_numbers::HashedNumbers;
 use super::keys::{CHUNK_ROWS, CHUNK_WORDS, Keys, Survey, for_each_narrow};
+use super::number_hash::low_and_high;
 use super::selective;
 use super::sieve::Bitmap;
 use super::sorted_numbers::{SortedNumbers, rank};
@@ -110,9 +111,16 @@ impl Dense {
     /// Where each of a word of values is in the bitmap. `T` is unsigned.
     #[inline(always)]
     fn indices<T: Lane>(&self, values: &[u8]) -> Lanes {
-        let Self { least, size, .. } = *self;
-        let offset = |row| T::from_raw(read::<T>(values, row).raw().wrapping_sub(least)).raw();
-        lanes!(|row| if T::BYTES == 8 { offset(row).min(size.into()) as u32 } else { (offset(row) as u32).min(size) })
+        let size = self.size;
+        let [least_low, least_high] = [self.least as u32, (self.least >> 32) as u32];
+        lanes!(|row| if T::BYTES == 8 {
+            // `value - least`, in halves. Unless the high one is 0, the value is far past the end.
+            let [low, high] = low_and_high(values, row);
+            let is_near = high == least_high.wrapping_add(u32::from(low < least_low));
+            if is_near { low.wrapping_sub(least_low) } else { u32::MAX }.min(size)
+        } else {
+            (T::from_raw(read::<T>(values, row).raw().wrapping_sub(least_low.into())).raw() as u32).min(size)
+        })
     }
 
     fn test<S: Simd, T: Lane>(&self, s: S, backend: Backend, values: &[u8], flip: u64, hits: &mut [u64]) {
@@ -121,18 +129,23 @@ impl Dense {
                 each_word!(T::BYTES, [values; 2], flip, hits, |values, _| s.look_up(table, &self.indices::<T>(values)));
             });
         }
-        let mut scratch = KeptScratch::<{ 32 * CHUNK_WORDS }>::new();
+        let mut scratch = KeptScratch::<CHUNK_ROWS>::new();
         for (hits, values) in hits.chunks_mut(CHUNK_WORDS).zip(values.chunks(CHUNK_ROWS * T::BYTES)) {
-            let indices: &mut [Lanes] = bytemuck::cast_slice_mut(scratch.first(32 * hits.len()));
+            let room: &mut [Lanes] = bytemuck::cast_slice_mut(scratch.first(64 * hits.len()));
+            let (indices, spare) = room.split_at_mut(hits.len());
             vectorized!(s, {
                 for (indices, values) in indices.iter_mut().zip(values.chunks_exact(64 * T::BYTES)) {
                     *indices = self.indices::<T>(values);
                 }
             });
-            self.bitmap.test_chunk(backend, indices, hits);
+            self.bitmap.test_chunk(backend, indices, spare, hits);
         }
         flip_all(hits, flip);
     }
+}
+
+fn flip_all(hits: &mut [u64], flip: u64) {
+    hits.iter_mut().for_each(|hit| *hit ^= flip);
 }
 
 pub struct NumberSet {
@@ -209,12 +222,6 @@ impl NumberTest for NumberSet {
                 hits.iter_mut().zip(nans).for_each(|(hit, nans)| *hit = ((*hit ^ flip) | nans) ^ flip);
             }
         }
-    }
-}
-
-fn flip_all(hits: &mut [u64], flip: u64) {
-    if flip != 0 {
-        hits.iter_mut().for_each(|hit| *hit ^= flip);
     }
 }
 

@@ -1,11 +1,11 @@
 //! A bitmap over small integers, which vectors look up 64 at a time.
 
-use super::keys::CHUNK_WORDS;
+use super::random_access::{allocate, gather_words};
 use crate::call::{Call, Result};
-use crate::column::Scratch;
-use crate::simd::{Backend, Lanes, Simd, bits_at, dispatch, gather, lanes, rows_where};
+use crate::simd::{Backend, Lanes, Simd, bits_at, dispatch, lanes, rows_where};
 
-pub struct Bitmap(Vec<u8>);
+/// Each word is little-endian.
+pub struct Bitmap(Vec<u32>);
 
 impl Bitmap {
     /// Every back end looks a bitmap of this size up in registers.
@@ -16,51 +16,60 @@ impl Bitmap {
     /// Of `size` clear bits. A small one is padded to a size that registers hold.
     pub fn new(cx: &Call, size: usize) -> Result<Self> {
         let size = if size <= Self::REGISTER_BITS { Self::REGISTER_BITS } else { size.max(Self::WIDE_REGISTER_BITS) };
-        Ok(Self(cx.filled(0, size.div_ceil(8))?))
+        allocate(cx, 0, size.div_ceil(32)).map(Self)
     }
 
     #[inline(always)]
     pub fn insert(&mut self, index: u32) {
-        self.0[index as usize / 8] |= 1 << (index % 8);
+        self.0[index as usize / 32] |= (1u32 << (index % 32)).to_le();
     }
 
     pub fn count(&self) -> usize {
-        self.0.iter().map(|byte| byte.count_ones() as usize).sum()
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// The table for [`Simd::look_up`], if it is that small.
     pub fn in_registers(&self) -> Option<&[u8; Self::REGISTER_BITS / 8]> {
-        self.0[..].try_into().ok()
+        bytemuck::cast_slice(&self.0).try_into().ok()
     }
 
+    /// The bit at each of `indices`.
     #[inline(always)]
     fn test<S: Simd>(&self, s: S, indices: &Lanes) -> u64 {
         match self.in_registers() {
             Some(table) => s.look_up(table, indices),
-            None => bits_at(s, &self.0, indices),
+            None => bits_at(s, bytemuck::cast_slice(&self.0), indices),
         }
     }
 
-    /// Sets `hits` to the bit at each of `indices`, which are at most one chunk.
+    /// The same for many words of indices. `spare` is as long as they are.
     #[inline(never)]
-    pub fn test_chunk(&self, backend: Backend, indices: &[Lanes], hits: &mut [u64]) {
-        if 8 * self.0.len() <= Self::WIDE_REGISTER_BITS {
-            return dispatch!(backend, |s| for (hits, indices) in hits.iter_mut().zip(indices) {
-                *hits = self.test(s, indices);
-            });
+    pub fn test_chunk(&self, backend: Backend, indices: &[Lanes], spare: &mut [Lanes], hits: &mut [u64]) {
+        dispatch!(backend, |s| self.test_words(s, indices, spare, hits));
+    }
+
+    #[inline(always)]
+    fn test_words<S: Simd>(&self, s: S, indices: &[Lanes], words: &mut [Lanes], hits: &mut [u64]) {
+        if let Some(table) = self.in_registers() {
+            for (hits, indices) in hits.iter_mut().zip(indices) {
+                *hits = s.look_up(table, indices);
+            }
+            return;
         }
-        let mut scratch = Scratch::<{ 32 * CHUNK_WORDS }>::new();
-        let bytes: &mut [Lanes] = bytemuck::cast_slice_mut(scratch.filled(32 * indices.len(), 0));
-        dispatch!(backend, |s| {
-            // Nothing in this loop waits for a load, so the misses overlap.
-            for (bytes, indices) in bytes.iter_mut().zip(indices) {
-                *bytes = lanes!(|row| indices[row] / 8);
-                gather(&self.0, bytes);
+        if S::HAS_PERMUTE && self.0.len() == S::PICKS_AMONG {
+            for (hits, indices) in hits.iter_mut().zip(indices) {
+                *hits = bits_at(s, bytemuck::cast_slice(&self.0[..S::PICKS_AMONG]), indices);
             }
-            for ((hits, bytes), indices) in hits.iter_mut().zip(&*bytes).zip(indices) {
-                let signs = lanes!(|row| bytes[row] << (31 - indices[row] % 8));
-                *hits = rows_where!(s, |signs| s.lt::<i32>(signs, s.splat(0u32)));
-            }
-        });
+            return;
+        }
+        // Nothing in this loop waits for a load, so the misses overlap.
+        for (words, indices) in words.iter_mut().zip(indices) {
+            gather_words(&self.0, &lanes!(|row| indices[row] / 32), words);
+        }
+        for ((hits, words), indices) in hits.iter_mut().zip(&*words).zip(indices) {
+            let signs = lanes!(|row| u32::from_le(words[row]) << (!indices[row] % 32));
+            *hits = rows_where!(s, |signs| s.lt::<i32>(signs, s.splat(0u32)));
+        }
     }
 }
 

@@ -159,13 +159,16 @@ impl StringSet {
 /// Those of the `live` rows that may be members, by their sizes and ends.
 #[inline(always)]
 pub fn sieve_rows<S: Simd>(s: S, sieve: &Sieve, rows: &Rows, live: u64) -> u64 {
-    if let Some(tails) = rows.tails(live, 4, &mut None)
-        && let Some(heads) = rows.heads(live, &mut None)
-    {
-        let sizes = rows.sizes();
-        return live & sieve.test(s, &lanes!(|row| digest(sizes[row], heads[row], tails[row])));
-    }
-    live
+    // A function of its own, which both kinds of set share.
+    vectorized!(s, with(sieve, rows, live, ()), {
+        if let Some(tails) = rows.tails(live, 4, &mut None)
+            && let Some(heads) = rows.heads(live, &mut None)
+        {
+            let sizes = rows.sizes();
+            return live & sieve.test(s, &lanes!(|row| digest(sizes[row], heads[row], tails[row])));
+        }
+        live
+    })
 }
 
 /// Of the first and the last four bytes. Those of a shorter string are the same, with garbage past its end.
