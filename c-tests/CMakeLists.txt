@@ -33,7 +33,7 @@ add_core_test(bad_backend bad_backend)
 set_tests_properties(bad_backend PROPERTIES ENVIRONMENT BSV_BACKEND=abacus)
 
 if(CMAKE_CXX_COMPILER)
-  foreach(part kernels scans)
+  foreach(part kernels scans joins)
     foreach(throws 0 1)
       add_executable(wrapper_${part}_${throws} wrapper/${part}.cpp)
       target_compile_definitions(wrapper_${part}_${throws} PRIVATE THROWS=${throws})

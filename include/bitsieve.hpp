@@ -405,6 +405,11 @@ class Set : public detail::Handle<bsv_set> {
   static Result<Set> compile(const bsv_column &members, std::uint32_t flags = 0) noexcept {
     return make<Set>(bsv_set_new, &members, flags);
   }
+  /// Of the rows of a braced list or a contiguous container of columns, as a join's build side holds them.
+  template <class Columns = detail::ColumnList>
+  static Result<Set> of_columns(const Columns &members, std::uint32_t flags = 0) noexcept {
+    return make<Set>(bsv_set_of_columns, std::data(members), std::size(members), flags);
+  }
 
   Status run(const bsv_column &values, const bsv_output &out, std::uint32_t flags = 0,
              const bsv_mask *selection = nullptr) const noexcept {
@@ -717,6 +722,16 @@ class Evaluator : public detail::Handle<bsv_evaluator> {
     return make_from<Evaluator>(filter, bsv_evaluator_new);
   }
 
+  /// ANDs `filter` to its own, in place of what `slot` held, and takes its own share of it. `flags` may be
+  /// BSV_OPTIONAL.
+  Status attach(std::size_t slot, const Filter &filter, std::uint32_t flags = 0) noexcept {
+    // To C a null filter means an empty slot, so one that didn't compile must fail here, with its cause.
+    if (!filter.get()) return create(filter).status();
+    return invoke(bsv_evaluator_attach, get(), slot, filter.get(), flags);
+  }
+  /// Empties `slot`.
+  Status detach(std::size_t slot) noexcept { return invoke(bsv_evaluator_attach, get(), slot, nullptr, 0u); }
+
   /// As Filter::run. `dictionary_ids` is null, or has an id for each column: the same one, if it isn't 0, promises the
   /// same dictionary.
   template <class Columns = detail::ColumnList>
@@ -727,7 +742,8 @@ class Evaluator : public detail::Handle<bsv_evaluator> {
   }
 
   /// Calls `bsv_status fetch(std::size_t column, std::size_t row, bsv_piece &piece)` for each piece that it needs.
-  /// What `fetch` throws ends the scan, and is thrown again from here.
+  /// What `fetch` throws ends the scan, and is thrown again from here. With BSV_CONTINUE, these rows follow those of
+  /// the last scan, whose pieces must still be readable.
   template <class Fetch>
   Status scan(Fetch &&fetch, std::size_t rows, const bsv_output &out, std::uint32_t flags = 0,
               const bsv_mask *selection = nullptr) {
