@@ -13,4 +13,7 @@ if(TARGET engine_duckdb)
   target_link_libraries(duckdb_functions PUBLIC engine_duckdb)
   add_executable(duckdb_filter duckdb/main.cpp)
   target_link_libraries(duckdb_filter PRIVATE duckdb_functions)
+
+  add_executable(tpch_join join/main.cpp)
+  target_link_libraries(tpch_join PRIVATE engine_duckdb)
 endif()
