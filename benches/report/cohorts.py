@@ -46,6 +46,8 @@ COHORTS = {
     "underscores": Cohort("LIKE with many _", "regex"),
     "between": Cohort("BETWEEN", across=(1, 2)),
     "in": Cohort("IN", "hash set, chained =, Vortex"),
+    "joins": Cohort("A join's keys", "a bitmap, hash set or Bloom filter", across=(3,)),
+    "joins-running": Cohort("Attached filters and continued scans", ITSELF),
     "compact": Cohort("Compaction", "arrow-rs"),
     "needles": Cohort("Any of many needles", "aho-corasick"),
     "searchers": Cohort("Contains", "StringZilla, memmem"),

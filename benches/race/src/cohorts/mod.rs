@@ -4,6 +4,7 @@ mod clauses;
 mod compact;
 mod compare;
 mod filters;
+mod joins;
 mod lists;
 mod pages;
 mod patterns;
@@ -17,7 +18,7 @@ use crate::case::Cohort;
 pub type Fill = fn(&mut Cohort);
 
 pub fn all() -> Vec<(&'static str, Fill)> {
-    [KERNELS, lists::COHORTS, scans::COHORTS, pages::COHORTS, clauses::COHORTS, regex::COHORTS].concat()
+    [KERNELS, lists::COHORTS, scans::COHORTS, pages::COHORTS, clauses::COHORTS, regex::COHORTS, joins::COHORTS].concat()
 }
 
 const KERNELS: &[(&str, Fill)] = &[

@@ -3,6 +3,7 @@
 pub mod arrow;
 pub mod arrow_functions;
 pub mod bitsieve;
+pub mod join_tables;
 pub mod parquet;
 pub mod read;
 pub mod regex_engines;

@@ -1,5 +1,6 @@
 //! Seeded inputs. They are arrow-rs arrays, whose memory every contender reads in place.
 
+pub mod keys;
 pub mod numbers;
 pub mod pages;
 pub mod text;

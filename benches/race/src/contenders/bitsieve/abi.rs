@@ -70,6 +70,9 @@ pub const FLOAT_IEEE: u32 = 1 << 16;
 pub const BINARY: u32 = 1 << 23;
 pub const CASE_ASCII: u32 = 1 << 24;
 pub const CASE_FOLD: u32 = 1 << 25;
+pub const OPTIONAL: u32 = 1 << 27;
+pub const CONTINUE: u32 = 1 << 28;
+pub const APPROXIMATE: u32 = 1 << 29;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -95,6 +98,15 @@ pub struct Descriptor {
     pub sizes: *const c_void,
     pub dictionary: *const Descriptor,
 }
+
+#[repr(C)]
+pub struct Piece {
+    pub column: Descriptor,
+    pub first_row: usize,
+    pub dictionary_id: u64,
+}
+
+type Fetch = unsafe extern "C" fn(*mut c_void, usize, usize, &mut Piece) -> i32;
 
 #[repr(C)]
 pub struct Output {
@@ -190,6 +202,12 @@ functions! {
     is(In, u32, u32, Selection, &Output, &mut Error) -> i32;
     evaluator_new(Handle, &mut Handle, &mut Error) -> i32;
     evaluator_run(Handle, *const Descriptor, *const u64, usize, usize, u32, Selection, &Output, &mut Error) -> i32;
+    evaluator_scan(Handle, Fetch, *mut c_void, usize, u32, Selection, &Output, &mut Error) -> i32;
+    evaluator_attach(Handle, usize, Handle, u32, &mut Error) -> i32;
+    node_int(Handle, u32, i64) -> u32;
+    set_free(Handle) -> ();
+    builder_free(Handle) -> ();
+    filter_free(Handle) -> ();
     filter_run(Handle, *const Descriptor, usize, usize, u32, Selection, &Output, &mut Error) -> i32;
 }
 

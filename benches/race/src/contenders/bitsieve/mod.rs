@@ -6,6 +6,7 @@ pub mod clause;
 mod column;
 mod compile;
 pub mod functions;
+pub mod joins;
 mod output;
 pub mod pages;
 
@@ -14,8 +15,8 @@ use arrow_array::cast::AsArray;
 use arrow_buffer::BooleanBuffer;
 use arrow_schema::DataType;
 
-pub use self::abi::{has_baseline, load, with_baseline};
 use self::abi::{Descriptor, Error, Handle, Mask, Output, api};
+pub use self::abi::{has_baseline, load, with_baseline};
 pub use self::column::{Column, describe};
 pub use self::compile::{CaseRule, ListKind};
 use self::output::Memory;

@@ -24,7 +24,7 @@ pub struct Pages {
 }
 
 /// The entries of the page's dictionary, or else an empty column of its type.
-fn values(page: &Page) -> Column {
+pub(super) fn values(page: &Page) -> Column {
     Column::of(&match &page.encoding {
         Encoding::Codes(_, dictionary) => dictionary.clone(),
         Encoding::PlainText => new_empty_array(&DataType::Utf8),
@@ -40,7 +40,7 @@ fn stored(kind: u32, layout: u32, data: &[u8], length: usize) -> Descriptor {
     Descriptor { kind, layout, length, data: data.as_ptr().cast(), data_size: data.len(), ..Descriptor::default() }
 }
 
-fn encoded(page: &Page, values: &Column) -> Descriptor {
+pub(super) fn encoded(page: &Page, values: &Column) -> Descriptor {
     match page.encoding {
         Encoding::Codes(width, _) => {
             Descriptor { dictionary: &values.descriptor, ..hybrid(&page.data, width, page.rows) }
