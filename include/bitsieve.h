@@ -290,6 +290,10 @@ struct ArrowArray {
 // (condition, then, else). A NULL condition takes the `else`.
 #define BSV_FN_IF 2319
 
+// (text, needle). Where the needle's bytes first occur, from 1, or 0 if they don't. It gives I64, in code points, or
+// bytes with `BSV_BINARY`.
+#define BSV_FN_POSITION 2320
+
 // Add the scale, as 16 bits: `BSV_UNIT_DECIMAL | 2`, or 0 for a whole number. Kinds 1 to 0x7ff (<< 16) are the caller's own.
 #define BSV_UNIT_DECIMAL (2049 << 16)
 

@@ -152,6 +152,9 @@ pub const BSV_FN_RTRIM: u32 = 0x90d;
 pub const BSV_FN_COALESCE: u32 = 0x90e;
 /// (condition, then, else). A NULL condition takes the `else`.
 pub const BSV_FN_IF: u32 = 0x90f;
+/// (text, needle). Where the needle's bytes first occur, from 1, or 0 if they don't. It gives I64, in code points, or
+/// bytes with `BSV_BINARY`.
+pub const BSV_FN_POSITION: u32 = 0x910;
 
 /// Add the scale, as 16 bits: `BSV_UNIT_DECIMAL | 2`, or 0 for a whole number. Kinds 1 to 0x7ff (<< 16) are the caller's own.
 pub const BSV_UNIT_DECIMAL: u32 = 0x801 << 16;

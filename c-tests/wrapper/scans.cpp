@@ -82,6 +82,7 @@ void expressions() {
         rows_kept(day < bs::WithUnit{8766, BSV_UNIT_DATE}) == 0b0001);
   CHECK(rows_kept(mode.call(BSV_FN_SUBSTRING, 2, 2) == "AI") == 0b1010 &&
         rows_kept(mode.call(BSV_FN_LENGTH) + 1 == 4) == 0b0001);
+  CHECK(rows_kept(mode.call(BSV_FN_POSITION, "AI") == 2) == 0b1010);
   CHECK(rows_kept(count.call(BSV_FN_COALESCE, 7) < 10) == 0b1001);
   CHECK(rows_kept((count > 5).call(BSV_FN_IF, 5, price) < 6) == 0b0111);
 

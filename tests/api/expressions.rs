@@ -142,6 +142,7 @@ fn text_functions() {
         word.substring(3, None).eq("é "),
         word.substring(2, Some(2)).eq(String::from("né")),
         word.byte_substring(3, Some(1)).eq(&b"\xc3"[..]),
+        Expr::call(bitsieve::BSV_FN_POSITION, [word.clone(), "é ".into()]).eq(3),
         word.trim().eq("né"),
         word.trim_start().eq("né "),
         word.trim_end().eq(" né"),

@@ -114,6 +114,39 @@ fn a_function_of_text_becomes_a_pattern() {
     }
 }
 
+#[test]
+fn whether_a_position_is_0_becomes_a_contains() {
+    let texts: [&[u8]; 6] = [b"", b"a", b"\xC3\xA9", b"a\xC3\xA9%", b"\xA9", b"a\xC3"];
+    let values = texts.map(Value::text);
+    let needles: [&[u8]; 5] = [b"", b"%", b"\xC3\xA9", b"\xA9", b"\xC3"];
+    for (needle, flags) in needles.into_iter().flat_map(|needle| [(needle, 0), (needle, BSV_BINARY)]) {
+        let needle = [Expression::literal(TEXT, Value::text(needle))];
+        let position = || Expression::column(TEXT, 0).call(BSV_FN_POSITION, &needle, flags);
+        let against = |op, number| Clause::compare(position(), op, whole(number));
+        let cases = [
+            (against(BSV_GT, 0), true),
+            (against(BSV_GE, 1), true),
+            (against(BSV_NE, 0), true),
+            (Clause::compare(whole(0), BSV_LT, position()), true),
+            (against(BSV_EQ, 0), false),
+            (against(BSV_LE, 0), false),
+            (against(BSV_LT, 1), false),
+            (among(position(), ints(I64, [0])), false),
+        ];
+        for (clause, is_present) in cases {
+            for negate in [false, true] {
+                let plan = checked_plan(Clause { negate, ..clause.clone() }, Bytes, &values);
+                let start = if is_present == negate { "NOT column 0 CONTAINS" } else { "column 0 CONTAINS" };
+                assert!(plan.starts_with(start), "{plan}");
+            }
+        }
+        for clause in [against(BSV_GT, 1), against(BSV_EQ, 1), against(BSV_GE, 0)] {
+            let plan = checked_plan(clause, Bytes, &values);
+            assert!(plan.starts_with("let t0 = POSITION"), "{plan}");
+        }
+    }
+}
+
 fn pruned(clause: Clause, ty: Type, zones: &[Vec<Value>]) -> Vec<Truth> {
     let rng = &mut Rng::seeded(2);
     let filter = Tree::Clause(clause).compile(rng).unwrap();

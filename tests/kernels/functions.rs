@@ -156,6 +156,39 @@ fn text_is_counted_in_code_points_or_bytes() {
 }
 
 #[test]
+fn positions_of_a_literal_or_a_column() {
+    let long = ["é".repeat(100), "ab".into()].concat();
+    // The position in code points, and then in bytes.
+    let cases: [(&[u8], &[u8], [i128; 2]); 12] = [
+        (b"", b"", [1, 1]),
+        (b"\xA9", b"", [1, 1]),
+        (b"", b"a", [0, 0]),
+        (b"ab", b"abc", [0, 0]),
+        (b"aababab", b"abab", [2, 2]),
+        ("日本語😀!".as_bytes(), b"!", [5, 14]),
+        (long.as_bytes(), "éa".as_bytes(), [100, 199]),
+        // Each stray counts as one.
+        (b"\xE6\x97a", b"a", [3, 3]),
+        (b"\xE6\x97a", b"\x97", [2, 2]),
+        (b"\xC3\xA9\xA9!", b"\xA9!", [2, 3]),
+        // A match inside a character is at that character.
+        ("né".as_bytes(), b"\xA9", [2, 3]),
+        ("a😀!".as_bytes(), b"\x80!", [2, 5]),
+    ];
+    let literal = |value| Expression::literal(TEXT, value);
+    for (text, needle, positions) in cases {
+        for (flags, position) in [0, BSV_BINARY].into_iter().zip(ints(I64, positions)) {
+            let (text, needle) = (Value::text(text), Value::text(needle));
+            let of_literal = |column: Expression| column.call(BSV_FN_POSITION, &[literal(needle.clone())], flags);
+            known(TEXT, of_literal, &[(text.clone(), position.clone())]);
+            let of_column = |column| literal(text.clone()).call(BSV_FN_POSITION, &[column], flags);
+            known(TEXT, of_column, &[(needle, position)]);
+        }
+    }
+    known(TEXT, |text| text.call(BSV_FN_POSITION, &[literal(Value::Null)], 0), &[(Value::text("a"), Value::Null)]);
+}
+
+#[test]
 fn an_overflow_names_its_row_unless_a_flag_or_a_choice_avoids_it() {
     let rng = &mut Rng::seeded(1);
     let numbers = (0..5000).map(|row| if row == 4500 { i64::MIN.into() } else { -7 });
@@ -243,12 +276,14 @@ fn casts_that_do_not_exist_are_refused() {
 fn bad_calls_are_refused() {
     let zoned = DataType { ty: I64, unit: BSV_UNIT_TIMESTAMP_ZONED };
     let cents = DataType::decimal(I32, 2);
-    let cases: [(u32, &[DataType], u32, bsv_status, &str); 10] = [
+    let cases: [(u32, &[DataType], u32, bsv_status, &str); 12] = [
         (BSV_FN_YEAR, &[zoned], 0, BSV_ERROR_UNSUPPORTED, "time zone"),
         (BSV_FN_YEAR, &[cents], 0, BSV_ERROR_TYPE, "BSV_UNIT_DATE"),
         (BSV_FN_YEAR, &[DATE, DATE], 0, BSV_ERROR_ARGUMENT, "2 arguments"),
         (BSV_FN_YEAR, &[DATE], BSV_BINARY, BSV_ERROR_ARGUMENT, "flags"),
         (BSV_FN_LENGTH, &[DATE], 0, BSV_ERROR_TYPE, "BYTES"),
+        (BSV_FN_POSITION, &[TEXT, DATE], 0, BSV_ERROR_TYPE, "BYTES"),
+        (BSV_FN_POSITION, &[TEXT], 0, BSV_ERROR_ARGUMENT, "1 argument"),
         (BSV_FN_ABS, &[TEXT], 0, BSV_ERROR_TYPE, "numbers"),
         (BSV_FN_BIT_AND, &[cents, cents], 0, BSV_ERROR_TYPE, "whole"),
         (BSV_FN_SUBSTRING, &[TEXT, DataType::raw(I32)], 0, BSV_ERROR_UNSUPPORTED, "literal"),

@@ -78,7 +78,7 @@ impl Expression {
     pub fn call(self, function: u32, others: &[Self], flags: u32) -> Self {
         let data_type = match function {
             BSV_FN_YEAR..=BSV_FN_MINUTE => DataType::decimal(Type::I32, 0),
-            BSV_FN_LENGTH => DataType::decimal(Type::I64, 0),
+            BSV_FN_LENGTH | BSV_FN_POSITION => DataType::decimal(Type::I64, 0),
             _ => self.data_type,
         };
         Self::new(data_type, Node::Call { function, arguments: [&[self], others].concat(), flags })
@@ -156,6 +156,9 @@ fn call(function: u32, first: DataType, values: &[Value], flags: u32) -> Option<
         BSV_FN_ABS => functions::abs(first.ty, bits(0), flags),
         BSV_FN_BIT_AND => Some(Value::Bits(bits(0) & bits(1))),
         BSV_FN_LENGTH => Some(Value::Bits(functions::characters(text(), flags).len() as u128)),
+        BSV_FN_POSITION => {
+            Some(Value::Bits(functions::position(text(), values[1].bytes().expect("a needle"), flags) as u128))
+        }
         BSV_FN_SUBSTRING => {
             let size = |index| usize::try_from(bits(index)).unwrap_or(usize::MAX);
             Some(functions::substring(text(), size(1), if values.len() == 3 { size(2) } else { usize::MAX }, flags))

@@ -12,6 +12,7 @@ mod cast;
 mod date_parts;
 mod length;
 mod operators;
+mod position;
 mod quotient;
 mod substring;
 mod trim;
@@ -46,6 +47,7 @@ pub static FUNCTIONS: &[&Definition] = &[
     &date_parts::HOUR,
     &date_parts::MINUTE,
     &length::LENGTH,
+    &position::POSITION,
     &substring::SUBSTRING,
     &trim::TRIM,
     &trim::LTRIM,

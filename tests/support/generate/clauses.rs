@@ -182,6 +182,20 @@ impl Clauses<'_> {
         Expression::literal(data_type, self.value_near(rng, value, data_type))
     }
 
+    /// Often a few bytes of some row, cut with no regard to characters.
+    fn needle_for(&self, rng: &mut Rng, text: &Expression) -> Expression {
+        match self.value_near(rng, text, text.data_type) {
+            Value::Text(sample) if rng.one_in(2) => {
+                let rest = &sample[rng.below(sample.len() + 1)..];
+                Expression::literal(text.data_type, Value::text(&rest[..rest.len().min(rng.between(1, 5))]))
+            }
+            _ => {
+                let other = self.operand_for(rng, text);
+                if rng.one_in(3) { self.same_kind_function_of(rng, other) } else { other }
+            }
+        }
+    }
+
     pub fn function_of(&self, rng: &mut Rng, value: Expression) -> Expression {
         let own = value.data_type;
         let on_error = rng.pick(&[0, 0, BSV_NULL_ON_ERROR]);
@@ -197,6 +211,10 @@ impl Clauses<'_> {
             }
             (BSV_UNIT_DECIMAL, 0..2) => value.cast(DataType::raw(F64), 0),
             (0, 0..2) if own.ty == Bytes => value.call(BSV_FN_LENGTH, &[], rng.flag(BSV_BINARY)),
+            (0, 2..4) if own.ty == Bytes => {
+                let needle = self.needle_for(rng, &value);
+                value.call(BSV_FN_POSITION, &[needle], rng.flag(BSV_BINARY))
+            }
             _ => self.same_kind_function_of(rng, value),
         }
     }

@@ -80,6 +80,17 @@ pub fn characters(text: &[u8], flags: u32) -> Vec<&[u8]> {
     characters
 }
 
+/// The number of the character that holds the first byte of the first match.
+pub fn position(text: &[u8], needle: &[u8], flags: u32) -> usize {
+    let Some(at) = (0..=text.len()).find(|&at| text[at..].starts_with(needle)) else { return 0 };
+    let mut end = 0;
+    let ends = characters(text, flags).into_iter().map(|character| {
+        end += character.len();
+        end
+    });
+    1 + ends.filter(|&end| end <= at).count()
+}
+
 pub fn substring(text: &[u8], start: usize, count: usize, flags: u32) -> Value {
     Value::Text(characters(text, flags).into_iter().skip(start - 1).take(count).flatten().copied().collect())
 }

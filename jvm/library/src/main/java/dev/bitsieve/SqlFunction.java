@@ -17,7 +17,8 @@ public enum SqlFunction {
   LTRIM(2316),
   RTRIM(2317),
   COALESCE(2318),
-  IF(2319);
+  IF(2319),
+  POSITION(2320);
 
   final int code;
 

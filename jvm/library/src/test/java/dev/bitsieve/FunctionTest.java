@@ -95,6 +95,8 @@ class FunctionTest {
     assertEquals("TFN", Answers.of(TEXT.trim().equalTo(literal("né")), words));
     assertEquals("TFN", Answers.of(TEXT.trimLeft().equalTo(literal("né ")), words));
     assertEquals("TFN", Answers.of(TEXT.trimRight().equalTo(literal(" né")), words));
+    Expr position = Expr.call(SqlFunction.POSITION, TEXT, literal("é "));
+    assertEquals("TFN", Answers.of(position.equalTo(literal(3L)), words));
   }
 
   @Test
