@@ -73,7 +73,7 @@ Expr cast(Expr v) {
 }
 
 Expr size_in_bytes(Expr v) {
-  return {v.builder(), v.builder().call(BSV_FN_LENGTH, {v.node()}, BSV_BINARY), BSV_TYPE_I64};
+  return {v.builder(), v.builder().call(BSV_FN_LENGTH, {v.node()}, BSV_BINARY)};
 }
 
 std::vector<Case> cases() {
