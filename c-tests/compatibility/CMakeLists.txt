@@ -1,5 +1,5 @@
-# Programs written for version 0.1.0 must build with that version's headers and with today's, and give their answers on
-# today's library. The folder 0.1.0 holds those headers as they were released.
+# Programs written for a release must build with that version's headers and with today's, and give their answers on
+# today's library. Each folder holds a version's headers as they were released.
 function(add_compatibility_test name source headers)
   add_executable(compatibility_${name} ${source})
   target_include_directories(compatibility_${name} BEFORE PRIVATE "${headers}")
@@ -15,3 +15,7 @@ if(CMAKE_CXX_COMPILER)
 else()
   skip_test(compatibility.cpp_released_header "no C++ compiler")
 endif()
+
+include(../docs/Snippets.cmake)
+add_snippets(0_2_0_released_header "${CMAKE_CURRENT_SOURCE_DIR}/0.2.0/programs.md" "${CMAKE_CURRENT_SOURCE_DIR}/0.2.0")
+add_snippets(0_2_0_current_header "${CMAKE_CURRENT_SOURCE_DIR}/0.2.0/programs.md" "${PROJECT_SOURCE_DIR}/include")

@@ -1,3 +1,4 @@
+<<<<<<< HEAD
 # Compiles and runs each ```c and ```cpp block of the documentation. Each is a whole program that must exit with 0.
 # Where the line "It prints:" and a ```text block follow, its output must equal that block.
 
@@ -39,23 +40,16 @@ function(add_snippet name language code rest)
                                      -P "${CMAKE_CURRENT_SOURCE_DIR}/Run.cmake"
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/c-tests/examples") # It has region.parquet.
 endfunction()
+=======
+# The programs of the README and the manual.
+include(Snippets.cmake)
+>>>>>>> d4aac89 (Keep the programs of 0.2.0's manual as compatibility tests)
 
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/docs/*.md")
 foreach(page README.md ${pages})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${page}")
-  file(READ "${PROJECT_SOURCE_DIR}/${page}" rest)
   string(REGEX REPLACE "^docs/|\\.md$" "" stem "${page}")
   string(MAKE_C_IDENTIFIER "${stem}" stem)
-  set(number 0)
-  while(rest MATCHES "\n```(c|cpp)\n(.*)")
-    set(language ${CMAKE_MATCH_1})
-    set(rest "${CMAKE_MATCH_2}")
-    math(EXPR number "${number} + 1")
-    string(FIND "${rest}" "\n```" end)
-    string(SUBSTRING "${rest}" 0 ${end} code)
-    string(SUBSTRING "${rest}" ${end} -1 rest)
-    add_snippet(${stem}_${number} ${language} "${code}" "${rest}")
-  endwhile()
+  add_snippets(${stem} "${PROJECT_SOURCE_DIR}/${page}" "${PROJECT_SOURCE_DIR}/include")
 endforeach()
 
 get_directory_property(tests TESTS)

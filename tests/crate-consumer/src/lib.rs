@@ -1,6 +1,8 @@
-//! A crate outside the checkout. Its tests are the examples of two pages, which `run` copies beside this file.
+//! A crate outside the checkout. Its tests are the examples of two pages, and those of release 0.2.0, which `run` copies
+//! beside this file.
 #![doc = include_str!("README.md")]
 #![doc = include_str!("rust.md")]
+#![doc = include_str!("programs.md")]
 
 #[test]
 fn the_c_functions_are_still_exported() {

@@ -19,11 +19,14 @@ class FirstReleaseTest {
     assertDoesNotThrow(() -> FirstRelease.main(new String[0]));
   }
 
-  /** Each line of the list is a class, a tab, and one of its members as reflection prints it. */
+  /**
+   * The list has the members of every release. Each line is a class, a tab, and one of its members
+   * as reflection prints it.
+   */
   @Test
   void everyPublicMemberRemains() throws Exception {
     List<String> released;
-    try (InputStream list = getClass().getResourceAsStream("members-0.1.0.txt")) {
+    try (InputStream list = getClass().getResourceAsStream("members.txt")) {
       released = new String(list.readAllBytes(), UTF_8).lines().collect(Collectors.toList());
     }
     assertTrue(released.size() > 100);

@@ -18,7 +18,16 @@ class DocumentationTest {
 
   @Test
   void eachExamplePrintsWhatThePageSays(@TempDir Path folder) throws Exception {
-    String page = Files.readString(Path.of("../../docs/jvm.md")).replace("\r\n", "\n");
+    runExamples(Path.of("../../docs/jvm.md"), folder);
+  }
+
+  @Test
+  void soDoThoseOfTheSecondRelease(@TempDir Path folder) throws Exception {
+    runExamples(Path.of("../../c-tests/compatibility/0.2.0/programs.md"), folder);
+  }
+
+  private static void runExamples(Path path, Path folder) throws Exception {
+    String page = Files.readString(path).replace("\r\n", "\n");
     Matcher example = EXAMPLE.matcher(page);
     assertTrue(example.find(), "the page has no example");
     do {
