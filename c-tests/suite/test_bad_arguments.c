@@ -86,7 +86,7 @@ static void columns(void) {
   BAD(TYPE, "decimal date", bsv_between(&cents, &cents, &days, 0, TO_OUT));
   BAD(TYPE, "unit", bsv_arithmetic(&cents, BSV_ADD, &mills, 0, TO_OUT));
   CHECK_OK(bsv_arithmetic(&cents, BSV_MULTIPLY, &mills, 0, TO_OUT));
-  CHECK_OK(bsv_compare(&cents, BSV_LT, &integers, 0, TO_OUT));
+  BAD(TYPE, "unit BSV_UNIT_DECIMAL", bsv_compare(&cents, BSV_LT, &integers, 0, TO_OUT));
 }
 
 /* The four parameters that every column kernel ends in. */
@@ -240,7 +240,7 @@ static void filters(void) {
   bsv_filter *filter;
   BAD_TREE(TYPE, "node column 7", bsv_node_compare(b, x, BSV_EQ, bsv_node_string(b, "a", 1), 0));
   BAD_TREE(TYPE, "node column 7", bsv_node_not(b, x));
-  BAD_TREE(TYPE, "node", bsv_node_is(b, bsv_node_is(b, x, BSV_IS_NULL, 0), BSV_IS_TRUE, 0));
+  BAD_TREE(TYPE, "node", bsv_node_is(b, bsv_node_is(b, x, BSV_IS_NULL, 0), BSV_IS_NAN, 0));
   BAD_TREE(ARGUMENT, "op", bsv_node_compare(b, x, BSV_AND, x, 0));
   BAD_TREE(ARGUMENT, "flags", bsv_node_compare(b, x, BSV_EQ, x, UNKNOWN_FLAG));
   BAD_TREE(ARGUMENT, "999", bsv_node_compare(b, x, BSV_EQ, 999, 0));

@@ -12,7 +12,7 @@ use crate::call::{Call, Result, fail};
 use crate::column::{Column, DataType, Scratch, Type, units_clash};
 use crate::driver::{Block, Job, chunks, drive};
 use crate::simd::{Ones, low_bits};
-use operations::{Faults, Loops, Source};
+use operations::{Faults, Loops, Side};
 
 /// Fewer selected rows than this, of 64, are quicker to compute one by one.
 const FEWEST_VECTOR_ROWS: u32 = 4;
@@ -91,7 +91,7 @@ impl Work<'_> {
         // Floats wait for the cache or the divider.
         let backend = if ty.is_float() { self.cx.without_downclocking() } else { self.cx.backend };
         let checked = self.rules.has_faults(ty);
-        let unsure = (self.loops.quick)(backend, self.sources(block.first), vectors, checked, out);
+        let unsure = (self.loops.quick)(backend, self.sides(block.first), vectors, checked, out);
 
         for index in Ones(low_bits(block.live.len()) & !vectors | unsure) {
             let first = block.first + 64 * index;
@@ -102,19 +102,19 @@ impl Work<'_> {
                 }
             }
             let faults =
-                (self.loops.exact)(self.sources(first).map(|source| source.bytes), live, &mut out[index * self.size..]);
+                (self.loops.exact)(self.sides(first).map(|side| side.bytes), live, &mut out[index * self.size..]);
             block.live[index] &= !self.judge(faults, first)?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn sources(&self, first: usize) -> [Source<'_>; 2] {
-        let source = |side: usize| match self.columns[side].numbers() {
-            Some(bytes) => Source { bytes: &bytes[first * (self.size / 64)..], step: self.size },
-            None => Source { bytes: &self.copies[side * self.size..], step: 0 },
+    fn sides(&self, first: usize) -> [Side<'_>; 2] {
+        let side = |index: usize| match self.columns[index].numbers() {
+            Some(bytes) => Side { bytes: &bytes[first * (self.size / 64)..], step: self.size },
+            None => Side { bytes: &self.copies[index * self.size..], step: 0 },
         };
-        [source(0), source(1)]
+        [side(0), side(1)]
     }
 
     /// The rows that become null, or the error of the first at fault.

@@ -8,7 +8,7 @@ use std::ops::BitOr;
 
 /// An operand, whose words of 64 rows are `step` bytes apart.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct Side<'a> {
     pub bytes: &'a [u8],
     pub step: usize,
 }
@@ -22,7 +22,7 @@ pub struct Faults {
 pub struct Loops {
     /// Computes the given words of a block, and says which of them must be done again exactly. Without
     /// `checked`, error bits are about an overflow that wraps or a divisor that may be zero, and are dropped.
-    pub quick: fn(Backend, [Source; 2], words: u64, checked: bool, &mut [u8]) -> u64,
+    pub quick: fn(Backend, [Side; 2], words: u64, checked: bool, &mut [u8]) -> u64,
     /// Computes the given rows of a word, and writes no others.
     pub exact: fn([&[u8]; 2], u64, &mut [u8]) -> Faults,
 }
@@ -189,7 +189,7 @@ impl Loops {
 
 fn quick<T: Pod, O: Operation<T>, const CONSTANT: bool>(
     backend: Backend,
-    [a, b]: [Source; 2],
+    [a, b]: [Side; 2],
     words: u64,
     checked: bool,
     out: &mut [u8],
