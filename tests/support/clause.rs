@@ -79,7 +79,8 @@ impl Expression {
         let data_type = match function {
             BSV_FN_YEAR..=BSV_FN_MINUTE => DataType::decimal(Type::I32, 0),
             BSV_FN_LENGTH | BSV_FN_POSITION => DataType::decimal(Type::I64, 0),
-            _ => self.data_type,
+            BSV_FN_ABS..=BSV_FN_COALESCE => self.data_type,
+            _ => unimplemented!("the type of function {function:#x}"),
         };
         Self::new(data_type, Node::Call { function, arguments: [&[self], others].concat(), flags })
     }
@@ -163,7 +164,8 @@ fn call(function: u32, first: DataType, values: &[Value], flags: u32) -> Option<
             let size = |index| usize::try_from(bits(index)).unwrap_or(usize::MAX);
             Some(functions::substring(text(), size(1), if values.len() == 3 { size(2) } else { usize::MAX }, flags))
         }
-        _ => Some(functions::trim(function, text())),
+        BSV_FN_TRIM..=BSV_FN_RTRIM => Some(functions::trim(function, text())),
+        _ => unimplemented!("the oracle of function {function:#x}"),
     }
 }
 

@@ -1,8 +1,7 @@
 //! `ABS`.
 
-use super::definition::{CanFail, Definition, Function, Parameter, Takes};
+use super::definition::{CanFail, Definition, Function, Inverse, Parameter, Takes};
 use super::fault::OnFault;
-use super::inverse::Inverse;
 use crate::call::{Call, Result};
 use crate::column::{Type, raw_bits};
 use crate::constants::BSV_FN_ABS;

@@ -1,7 +1,6 @@
 //! `BIT_AND`.
 
-use super::definition::{CanFail, Definition, Function, Parameter, Takes};
-use super::inverse::Inverse;
+use super::definition::{CanFail, Definition, Function, Inverse, Parameter, Takes};
 use crate::call::{Call, Result, fail};
 use crate::column::{DataType, Type, Unit};
 use crate::constants::BSV_FN_BIT_AND;

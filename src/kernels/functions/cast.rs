@@ -1,9 +1,9 @@
 //! Which casts exist, and running them.
 
-use super::definition::{CanFail, Definition, Function, Parameter, Takes};
+use super::definition::{CanFail, Definition, Function, Inverse, Parameter, Takes};
 use super::fault::OnFault;
 use super::floor_division::FloorDivision;
-use super::inverse::{Inverse, Map, Monotone};
+use super::inverse::{Map, Monotone};
 use super::to_float;
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, DataType, Factor, Resolution, TimeKind, Type, Unit, Values};

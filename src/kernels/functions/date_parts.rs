@@ -2,9 +2,9 @@
 //! part. A chunk with a time too far off for them is done again, row by row.
 
 use super::calendar::{self, DAY_BITS, DAYS_PER_ERA, YEARS_PER_ERA};
-use super::definition::{CanFail, Definition, Function, Kernel, Parameter, Takes};
+use super::definition::{CanFail, Definition, Function, Inverse, Kernel, Parameter, Takes};
 use super::floor_division::{FloorDivision, excess};
-use super::inverse::{Inverse, Map, Monotone};
+use super::inverse::{Map, Monotone};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, DataType, Factor, Resolution, TimeKind, Type, Unit, read, write};
 use crate::constants::*;

@@ -1,11 +1,12 @@
 //! All that the rest of the library knows of a function.
 
-use super::inverse::Inverse;
+use super::inverse::{Monotone, Results, TextTest};
 use super::views::VIEW_WIDTH;
 use crate::call::{Call, Result, fail};
 use crate::column::{Bits, Column, DataType, Strings, Type, Values, Views};
 use crate::constants::{BSV_BINARY, BSV_NULL_ON_ERROR};
 use crate::driver::Arguments;
+use crate::kernels::mixed::Value;
 use std::fmt::{self, Display};
 
 pub const MOST_ARGUMENTS: usize = 3;
@@ -23,7 +24,8 @@ pub struct Definition {
     /// result's `ty` must not depend on a unit.
     pub result_type: fn(&Call, &Function, &[DataType]) -> Result<DataType>,
     pub can_fail: CanFail,
-    /// Roughly the eighths of a cycle that a row takes, as the `clauses` cohort of the race has them.
+    /// Roughly the eighths of a cycle that a row takes, as the `clauses` cohort of the race has them. It only sets the
+    /// first order of terms, so that of a like function will do.
     pub cost: fn(&Function, &[DataType]) -> usize,
     pub kernel: Kernel,
     /// What it tells pruning.
@@ -61,6 +63,18 @@ pub enum CanFail {
     /// Where the argument at this index is 0, if its type is one that the function checks. A clause usually tests such
     /// an argument first, so the planner keeps the term behind those written before it.
     OnZero(usize, fn(&Function, Type) -> bool),
+}
+
+/// How to run a function backwards, so that a filter can test its column instead.
+#[derive(Clone, Copy)]
+pub enum Inverse {
+    None,
+    /// For a function of one integer that never descends. It is given the argument's type, whose unit is known.
+    Range(fn(&Function, DataType) -> Option<Monotone>),
+    /// For a function of a column of text, and then of literals, which it is given. It says which texts have one of the
+    /// results, or `None` if no simple test does. The filter sees to negations, swapped sides and nulls, and asks only
+    /// if the text is a column itself.
+    Pattern(for<'a> fn(&Function, &[Value<'a>], Results<'a>) -> Option<TextTest<'a>>),
 }
 
 /// A definition, with what one call of it chose.

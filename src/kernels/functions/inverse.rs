@@ -1,21 +1,9 @@
 //! Running a function backwards, from the results that pass a test to the arguments that give them. A filter then tests
 //! the column itself, which is quicker, and which statistics can decide.
 
-use super::definition::Function;
 use super::integers::Integers;
 use crate::column::DataType;
-use crate::kernels::mixed::Value;
 use crate::kernels::pattern::PatternKind;
-
-#[derive(Clone, Copy)]
-pub enum Inverse {
-    None,
-    /// For a function of one integer that never descends. It is given the argument's type, whose unit is known.
-    Range(fn(&Function, DataType) -> Option<Monotone>),
-    /// For a function of a column of text, and then of literals, which it is given. It says which texts have one of the
-    /// results, or `None` if no simple test does.
-    Pattern(for<'a> fn(&Function, &[Value<'a>], Results<'a>) -> Option<TextTest<'a>>),
-}
 
 /// The results that pass a test.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! `LENGTH`.
 
-use super::definition::{CanFail, Definition, Function, Parameter, Takes};
-use super::inverse::{Inverse, Results, TextTest};
+use super::definition::{CanFail, Definition, Function, Inverse, Parameter, Takes};
+use super::inverse::{Results, TextTest};
 use crate::call::{Call, Result};
 use crate::column::{DataType, Type, write};
 use crate::constants::{BSV_BINARY, BSV_FN_LENGTH};

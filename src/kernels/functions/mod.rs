@@ -29,9 +29,9 @@ mod views;
 
 pub use cast::CAST;
 pub use choice::{CommonType, copy_rows};
-pub use definition::{CanFail, Definition, Function, MOST_ARGUMENTS, Takes, result_column};
+pub use definition::{CanFail, Definition, Function, Inverse, MOST_ARGUMENTS, Takes, result_column};
 pub use integers::Integers;
-pub use inverse::{Inverse, Monotone, Results, Steps, TextTest};
+pub use inverse::{Monotone, Results, Steps, TextTest};
 pub use operators::operator;
 pub use quotient::{QUOTIENT_AGAINST_VALUE, VALUE_AGAINST_QUOTIENT};
 pub use to_float::nearest_float;

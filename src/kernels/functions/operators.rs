@@ -1,8 +1,7 @@
 //! `+`, `-`, `*`, `/` and `%` in a filter, which first bring their operands to one scale or resolution if they need to.
 
-use super::definition::{CanFail, Definition, Function, Parameter, Takes};
+use super::definition::{CanFail, Definition, Function, Inverse, Parameter, Takes};
 use super::fault::OnFault;
-use super::inverse::Inverse;
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, DataType, Factor, Scratch, Unit, Values};
 use crate::constants::BSV_ADD;

@@ -2,8 +2,8 @@
 //!
 //! The needle is matched by bytes even where the result counts code points, so it is found just where a contains finds it.
 
-use super::definition::{CanFail, Definition, Function, Parameter, Takes};
-use super::inverse::{Inverse, Results, TextTest};
+use super::definition::{CanFail, Definition, Function, Inverse, Parameter, Takes};
+use super::inverse::{Results, TextTest};
 use crate::call::{Call, Result};
 use crate::column::{DataType, Text, Type};
 use crate::constants::{BSV_BINARY, BSV_FN_POSITION};
@@ -22,7 +22,6 @@ pub static POSITION: Definition = Definition {
     flags: BSV_BINARY,
     result_type: |_, _, _| Ok(DataType::whole(Type::I64)),
     can_fail: CanFail::Never,
-    // An estimate: the `clauses` cohort has no case for it.
     cost: |_, _| 160,
     kernel: position,
     inverse: Inverse::Pattern(as_contains),

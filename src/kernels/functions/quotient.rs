@@ -3,8 +3,7 @@
 //! Engines keep different numbers of a quotient's digits, so it is never computed. The binder turns `a / b < c` into
 //! `COMPARE_QUOTIENT(a, b, c) < 0`, which gives the sign of `a / b - c` by comparing `a` with `b * c` in 384 bits.
 
-use super::definition::{CanFail, Definition, Function, Parameter, Takes};
-use super::inverse::Inverse;
+use super::definition::{CanFail, Definition, Function, Inverse, Parameter, Takes};
 use crate::call::{Call, Result, fail};
 use crate::column::{Column, DataType, Factor, Type, Unit, is_scaled, write};
 use crate::constants::BSV_NULL_ON_ERROR;

@@ -1,7 +1,7 @@
 //! `SUBSTRING`.
 
-use super::definition::{CanFail, Definition, Function, Parameter, Takes};
-use super::inverse::{Inverse, Results, TextTest};
+use super::definition::{CanFail, Definition, Function, Inverse, Parameter, Takes};
+use super::inverse::{Results, TextTest};
 use super::views::each_part;
 use crate::call::{Call, Result};
 use crate::column::{DataType, Type, raw_bits};

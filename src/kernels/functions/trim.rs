@@ -1,7 +1,6 @@
 //! `TRIM`, `LTRIM` and `RTRIM`.
 
-use super::definition::{CanFail, Definition, Function, Parameter, Takes};
-use super::inverse::Inverse;
+use super::definition::{CanFail, Definition, Function, Inverse, Parameter, Takes};
 use super::views::each_part;
 use crate::call::{Call, Result};
 use crate::column::{DataType, Type};
