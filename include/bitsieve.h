@@ -493,10 +493,11 @@ typedef bsv_status (*bsv_test)(void *context,
 // What is known of one column in each zone. Each field has a row for each zone. A field that is zeroed, or a row
 // that is null, is not known.
 typedef struct bsv_statistics {
-  // This and `maximum` are bounds, tight or not, on the values that are neither null nor NaN.
+  // This and `maximum` are bounds, tight or not, on the values that are neither null nor NaN. A string that
+  // was cut short is a maximum only if it was then rounded up.
   struct bsv_column minimum;
   struct bsv_column maximum;
-  // This and the next two are I64 counts.
+  // This and the next two are counts, of any integer type.
   struct bsv_column rows;
   struct bsv_column nulls;
   struct bsv_column nans;

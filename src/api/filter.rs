@@ -17,7 +17,7 @@ use std::sync::Arc;
 /// It forgets everything between batches. For a scan, give each thread an [`Evaluator`](super::Evaluator).
 #[derive(Clone)]
 pub struct Filter {
-    pub(super) compiled: Shared<filter::Filter>,
+    pub(crate) compiled: Shared<filter::Filter>,
     pub(super) is_three_valued: bool,
     /// The columns that were found by name, which is how a record batch is then asked for them.
     pub(super) names: Vec<(usize, Arc<str>)>,
@@ -29,13 +29,13 @@ pub struct Filter {
 pub struct Statistics<'a> {
     /// A lower bound, tight or not, on the values that are neither null nor NaN.
     pub minimum: Option<Column<'a>>,
-    /// An upper bound on the same.
+    /// An upper bound on the same. A string that was cut short is one only if it was then rounded up.
     pub maximum: Option<Column<'a>>,
-    /// The number of rows, as `i64`.
+    /// The number of rows. Counts may have any integer type.
     pub rows: Option<Column<'a>>,
-    /// The number of nulls, as `i64`.
+    /// The number of nulls.
     pub nulls: Option<Column<'a>>,
-    /// The number of NaNs, as `i64`. Without it, any zone of floats may hold one.
+    /// The number of NaNs. Without it, any zone of floats may hold one.
     pub nans: Option<Column<'a>>,
 }
 
@@ -43,8 +43,11 @@ impl Statistics<'_> {
     fn core<'s>(&'s self, cx: &Call, zones: usize) -> call::Result<filter::Statistics<'s>> {
         let part = |name, column: &'s Option<Column>| column.as_ref().map(|it| it.operand(cx, name, zones)).transpose();
         Ok(filter::Statistics {
-            bounds: [part("minimum", &self.minimum)?, part("maximum", &self.maximum)?],
-            counts: [part("rows", &self.rows)?, part("nulls", &self.nulls)?, part("nans", &self.nans)?],
+            minimum: part("minimum", &self.minimum)?,
+            maximum: part("maximum", &self.maximum)?,
+            rows: part("rows", &self.rows)?,
+            nulls: part("nulls", &self.nulls)?,
+            nans: part("nans", &self.nans)?,
         })
     }
 }

@@ -124,10 +124,14 @@ pub unsafe extern "C" fn bsv_filter_prune(
                 (raw.r#type != 0).then(|| descriptor::operand(cx, name, raw, zones)).transpose()
             };
             let statistics = &|column: &UsedColumn| {
-                let own = at(column.index)?;
-                let bounds = [known("minimum", &own.minimum)?, known("maximum", &own.maximum)?];
-                let counts = [known("rows", &own.rows)?, known("nulls", &own.nulls)?, known("nans", &own.nans)?];
-                Ok(Statistics { bounds, counts })
+                let raw = at(column.index)?;
+                Ok(Statistics {
+                    minimum: known("minimum", &raw.minimum)?,
+                    maximum: known("maximum", &raw.maximum)?,
+                    rows: known("rows", &raw.rows)?,
+                    nulls: known("nulls", &raw.nulls)?,
+                    nans: known("nans", &raw.nans)?,
+                })
             };
             filter.prune(cx, statistics, &job)
         })

@@ -119,10 +119,11 @@ pub type bsv_test = Option<
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct bsv_statistics {
-    /// This and `maximum` are bounds, tight or not, on the values that are neither null nor NaN.
+    /// This and `maximum` are bounds, tight or not, on the values that are neither null nor NaN. A string that
+    /// was cut short is a maximum only if it was then rounded up.
     pub minimum: bsv_column,
     pub maximum: bsv_column,
-    /// This and the next two are I64 counts.
+    /// This and the next two are counts, of any integer type.
     pub rows: bsv_column,
     pub nulls: bsv_column,
     pub nans: bsv_column,

@@ -3,7 +3,7 @@
 use crate::column::{Type, raw_bits, read};
 use crate::filter::compile::node::Shape;
 use crate::filter::compile::plan::Leaf;
-use crate::filter::compile::program::{Source, Step};
+use crate::filter::compile::program::{Origin, Step};
 use crate::filter::compile::term::{Kind, ROOT, Term, TermId, lineage};
 use crate::filter::compile::tree::Tree;
 use crate::filter::run::compiled::Filter;
@@ -103,7 +103,7 @@ impl Explainer<'_> {
         for step in &leaf.program.steps {
             match *step {
                 Step::Apply { function, arguments, register, .. } => {
-                    let call = function.show(arguments.into_iter().flatten().map(|source| self.source(source)));
+                    let call = function.show(arguments.into_iter().flatten().map(|origin| self.origin(origin)));
                     writeln!(f, "{indent}let t{register} = {call}")?;
                 }
                 Step::Test { condition, register } => {
@@ -115,22 +115,22 @@ impl Explainer<'_> {
                     writeln!(f, "{indent}when")?;
                     self.condition(f, condition, depth + 1)?;
                 }
-                Step::Take { source, register, .. } => {
-                    writeln!(f, "{indent}t{register} takes {}", self.source(source))?
+                Step::Take { origin, register, .. } => {
+                    writeln!(f, "{indent}t{register} takes {}", self.origin(origin))?
                 }
                 Step::Require(_) | Step::Branch { .. } | Step::Close { .. } => {}
             }
         }
         let operand =
-            |index: usize| from_fn(move |f| leaf.sources[index].map_or(Ok(()), |source| self.source(source).fmt(f)));
+            |index: usize| from_fn(move |f| leaf.origins[index].map_or(Ok(()), |origin| self.origin(origin).fmt(f)));
         write!(f, "{indent}{}{}", if leaf.test.negate { "NOT " } else { "" }, leaf.test.predicate.show(operand))
     }
 
-    fn source(&self, source: Source) -> impl Display {
+    fn origin(&self, origin: Origin) -> impl Display {
         from_fn(move |f| {
-            let node = match source {
-                Source::Register(register) => return write!(f, "t{register}"),
-                Source::Column { node, .. } | Source::Literal(node) => node,
+            let node = match origin {
+                Origin::Register(register) => return write!(f, "t{register}"),
+                Origin::Column { node, .. } | Origin::Literal(node) => node,
             };
             if let Shape::Column(index) = self.tree.node(node).shape {
                 return write!(f, "column {index}");

@@ -1,12 +1,11 @@
-//! A whole `WHERE` clause.
+//! A whole `WHERE` clause, in four rooms. Each opens with its plain algorithm and an example.
 //!
-//! Compiling: the caller builds a `tree`. That is put in normal form as a `draft`, made quicker by `rewrites`, and laid
-//! out as a `plan`, with a `program` for each computed operand.
-//!
-//! Running: a `walk` goes through the plan for each block of rows, and the `machine` answers each term, by a `leaf`'s
-//! kernel or from `tables` of a dictionary's answers. A `compiled` filter runs it with its memory on the stack. An
-//! `evaluator` keeps that memory, learns an `order` for the terms, and can `scan` columns that come in pieces. `prune`
-//! is the same walk over statistics.
+//! | room      | job                                                                      |
+//! |-----------|--------------------------------------------------------------------------|
+//! | `compile` | turns the tree that a caller builds into a plan                          |
+//! | `run`     | takes a plan and some rows to a mask, for one call or for an evaluator   |
+//! | `learn`   | keeps what outlasts a block: dictionaries' answers, and the terms' order |
+//! | `prune`   | takes the same plan over statistics, with a zone for a row               |
 //!
 //! Only a condition within a function's argument recurses, and to a limit, so no tree can overflow the stack.
 
@@ -15,6 +14,8 @@ mod explain;
 mod learn;
 mod prune;
 mod run;
+#[cfg(test)]
+mod tests;
 
 pub use compile::binder::Binder;
 pub use compile::columns::UsedColumn;

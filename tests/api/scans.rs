@@ -113,9 +113,9 @@ fn pruning_reads_each_statistic() {
     };
     let x = Expr::column(0, Type::F64);
     let known = [Statistics {
-        minimum: Some(Column::numbers(&[1.0, 1.0, 7.0])),
-        maximum: Some(Column::numbers(&[2.0, 2.0, 8.0])),
-        rows: Some(Column::constant(&10i64, 3)),
+        minimum: Some(Column::numbers(&[f64::NAN, 1.0, 7.0])),
+        maximum: Some(Column::numbers(&[f64::NAN, 2.0, 8.0])),
+        rows: Some(Column::constant(&10u64, 3)),
         nulls: Some(Column::numbers(&[10i64, 1, 0])),
         nans: Some(Column::numbers(&[0i64, 1, 0])),
     }];

@@ -15,7 +15,7 @@ use crate::support::oracle::units::DataType;
 use crate::support::rng::Rng;
 use crate::support::scenario::filter::draw_many;
 use crate::support::tree::{Builder, Tree, Verdict};
-use crate::support::value::Type;
+use crate::support::value::{Type, Value};
 
 fn filter_of(tree: &Tree) -> Handle<bsv_filter> {
     tree.compile(&mut Rng::seeded(0)).unwrap()
@@ -183,7 +183,22 @@ fn a_continued_scan_keeps_its_pieces_and_its_count_of_rows() {
     refused_naming(scan(&evaluator, pieces, 1, BSV_CONTINUE), BSV_ERROR_ARGUMENT, &["the last one failed"]);
 }
 
-/// `column >= 0`, for a column of this type.
+#[test]
+fn a_pieces_answers_tell_null_from_false_once_a_continued_scan_needs_that() {
+    let evaluator = evaluator_of(&column(0, BSV_GT, 0));
+    let entries = [ints(Type::I32, [1, 0]), vec![Value::Null]].concat();
+    let (codes, entries) =
+        (numbers([0, 1, 2, 0, 1, 2]), Column::of(&mut Rng::seeded(0), Type::I32, Layout::Flat, &entries));
+    let fetch = &mut |_, _, piece: &mut bsv_piece| {
+        piece.column = coded(&codes, &entries);
+        BSV_OK
+    };
+    let where_mask = Call { three_valued: false, ..Call::plain(3) };
+    where_mask.run(&mut Rng::seeded(0), None, |tail| unmetered(|| evaluator.scan(3, tail, fetch))).unwrap();
+    assert_eq!(scan_flagged(&evaluator, 3, BSV_CONTINUE | BSV_NEGATE, fetch).unwrap(), [1]);
+}
+
+/// `column >= column`, for a column of this type.
 fn typed_filter(index: usize, ty: Type, unit: u32) -> Handle<bsv_filter> {
     let builder = Builder::default();
     let node = builder.unit_column(index, DataType { ty, unit });

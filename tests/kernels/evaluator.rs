@@ -8,12 +8,14 @@ use crate::cases::{ints, random};
 use crate::patterns::like;
 use crate::support::abi::{Outcome, Tail, attempt, refused, refused_naming};
 use crate::support::allocator::{Limit, metered, unmetered};
-use crate::support::call::{Answer, Call};
-use crate::support::column::{Column, Layout};
+use crate::support::call::{Answer, Call, Selection};
+use crate::support::column::{Column, Layout, Shape};
 use crate::support::evaluator::{Evaluator, Fetch, Pieces};
+use crate::support::generate::Pool;
+use crate::support::oracle::COMPARISONS;
 use crate::support::predicate::Predicate;
 use crate::support::rng::Rng;
-use crate::support::scenario::filter::{evaluator, scan};
+use crate::support::scenario::filter::{check, evaluator, scan};
 use crate::support::tree::{Operand, Tree};
 use crate::support::value::{Type, Value};
 
@@ -195,6 +197,47 @@ fn a_scan_asks_only_for_pieces_with_undecided_rows() {
         Vec::from_iter(pieces.requests.iter().filter(|(column, ..)| *column == wanted).map(|request| request.2))
     };
     assert_eq!([0, 1, 2].map(asked), [vec![0, 7000], vec![2500, 8400], vec![]]);
+}
+
+#[test]
+fn an_or_whose_terms_each_want_a_piece_for_an_earlier_row() {
+    let pair = |key| Rc::new(Tree::And(vec![column(0, BSV_EQ, key), column(1, BSV_EQ, key)]));
+    let evaluator = evaluator_of(&Tree::Or((0..400).map(pair).collect()));
+    let table = [numbers((0..500).rev()), numbers((0..500).rev().map(|key| key / 2 * 2))];
+    let mut pieces = Pieces::cut_at(Rng::seeded(1), &table, &[true; 500], vec![vec![500], vec![50, 300, 500]]);
+    let found = scan_with(&evaluator, 500, &mut |column, row, piece| pieces.fetch(column, row, piece));
+    assert_eq!(found.unwrap(), Vec::from_iter((101..500).step_by(2)));
+    pieces.check_requests();
+}
+
+#[test]
+fn two_pages_are_compared_on_the_few_rows_that_are_left() {
+    random(300, |rng| {
+        let (ty, rows) = (rng.pick(&[Type::I32, Type::I64, Type::F64, Type::I128, Type::I16]), rng.rows());
+        let (pool, odds) = (Pool::draw(rng, ty), rng.pick(&[4, 25, 200]));
+        let predicate = Predicate::Compare { op: rng.pick(&COMPARISONS), flags: pool.order(rng) };
+        let operands = vec![Operand::Column(0), Operand::Column(1)];
+        let tree = Tree::Test { ty, predicate, operands, negate: rng.one_in(2) };
+        let rng = &mut rng.fork();
+        let live = Vec::from_iter((0..rows).map(|_| rng.one_in(odds)));
+        let table = [0, 1].map(|_| {
+            let layout = rng.pick(&[Layout::ParquetRle, Layout::ParquetPlain, Layout::RunEnds]);
+            let (shape, values) = (Shape { layout, codes: rng.one_in(2).then_some(Type::U32) }, pool.rows(rng, rows));
+            Column::new(rng, ty, shape, values, &live)
+        });
+        let call = Call { live, selection: Selection::Apart, ..Call::draw(rng, rows) };
+        check(rng, &tree, &table, &call);
+    });
+}
+
+#[test]
+fn more_pages_than_the_stack_has_cursors_for() {
+    let (rng, rows) = (&mut Rng::seeded(2), 4200);
+    let page = Shape { layout: Layout::ParquetRle, codes: Some(Type::U32) };
+    let page = Column::of(rng, TY, page, &ints(TY, (0..rows).map(|row| row % 700)));
+    let filter = Tree::And((0..600).map(|index| column(index, BSV_NE, index as i128)).collect()).compile(rng).unwrap();
+    let expected = Vec::from_iter((0..rows).map(|row| Some(row % 700 >= 600)));
+    assert_eq!(crate::filter::run(&filter, &[page.raw; 600], expected.len()).unwrap(), expected);
 }
 
 #[test]

@@ -9,7 +9,8 @@ use crate::cases::{ints, random};
 use crate::patterns::like;
 use crate::support::abi::{refused, refused_naming};
 use crate::support::call::Call;
-use crate::support::predicate::{Predicate, Set};
+use crate::support::column::{Column, Layout};
+use crate::support::predicate::{Pattern, Predicate, Set};
 use crate::support::rng::Rng;
 use crate::support::scenario::prune::{Facts, Statistics, measure, prune};
 use crate::support::tree::{Builder, Operand, Tree};
@@ -80,11 +81,18 @@ fn patterns_with_a_prefix() {
     let zones = [["a", "aa"], ["ab", "abz"], ["aa", "ac"], ["ac", "b"], ["x", "xy"]];
     let zones = zones.map(|bounds| measure(Type::Bytes, &bounds.map(Value::text)));
     let matches = |text, flags| test(Type::Bytes, like(text, flags), vec![]);
+    let regex = |text| {
+        let Predicate::Match(pattern) = like(text, 0) else { unreachable!() };
+        test(Type::Bytes, Predicate::Match(Pattern { kind: BSV_PATTERN_REGEX_RE2, escape: 0, ..pattern }), vec![])
+    };
     let cases = [
         (matches("ab%", 0), [NONE, ALL, READ, NONE, NONE]),
         (matches("ab%c", 0), [NONE, READ, READ, NONE, NONE]),
         (Rc::new(Tree::Not(matches("ab%", 0))), [ALL, NONE, READ, ALL, ALL]),
         (Rc::new(Tree::Or(vec![matches("ab%", 0), matches("x%", 0)])), [NONE, ALL, READ, NONE, ALL]),
+        (regex("^(ab|x)"), [NONE, ALL, READ, NONE, ALL]),
+        (regex("^(ab|x)[0-9]+"), [NONE, READ, READ, NONE, READ]),
+        (regex("^ab|x"), [READ; 5]),
         (matches("%ab", 0), [READ; 5]),
         (matches("AB%", BSV_CASE_ASCII), [READ; 5]),
     ];
@@ -123,6 +131,51 @@ fn statistics_that_contradict_each_other_decide_nothing() {
 }
 
 #[test]
+fn a_bound_needs_a_row_that_is_neither_null_nor_nan() {
+    let (ty, unknown) = (Type::F64, Value::Null);
+    let zone = |low: &Value, high: &Value, counts: [u128; 3]| {
+        let [rows, nulls, nans] = counts.map(Value::Bits);
+        [low.clone(), high.clone(), rows, nulls, nans]
+    };
+    let (one, eight, nan) = (ty.of_float(1.0), ty.of_float(8.0), ty.of_float(f64::NAN));
+    let zones = [
+        zone(&one, &eight, [9, 9, 0]),
+        zone(&unknown, &eight, [9, 4, 5]),
+        zone(&one, &unknown, [0, 0, 0]),
+        zone(&nan, &nan, [9, 4, 5]),
+        zone(&unknown, &unknown, [9, 9, 0]),
+    ];
+    let above_five = test(ty, Predicate::Compare { op: BSV_GT, flags: BSV_FLOAT_IEEE }, vec![ty.of_float(5.0)]);
+    assert_eq!(answers(ty, &above_five, &zones), [READ, READ, READ, NONE, NONE]);
+    assert_eq!(answers(ty, &test(ty, Predicate::Is(BSV_IS_NULL), vec![]), &zones), [READ, READ, READ, READ, ALL]);
+}
+
+#[test]
+fn one_columns_counts_must_fit_the_rows_that_another_gives() {
+    let rng = &mut Rng::seeded(4);
+    let second = Tree::test(Type::I32, Predicate::Is(BSV_IS_NULL), vec![Operand::Column(1)]);
+    let filter = Tree::And(vec![compare(BSV_GT, 5), second]).compile(rng).unwrap();
+    let with_nulls = |nulls| [Value::Null, Value::Null, Value::Null, Value::Bits(nulls), Value::Null];
+    let table = [vec![measure(Type::I32, &ints(Type::I32, [1, 2])); 2], vec![with_nulls(2), with_nulls(3)]];
+    let answer = Statistics::new(rng, &table.map(|zones| (Type::I32, zones))).prune(&filter, &Call::plain(2)).unwrap();
+    assert_eq!([answer.truth(0), answer.truth(1)], [NONE, READ]);
+}
+
+#[test]
+fn counts_of_every_integer_type() {
+    let rng = &mut Rng::seeded(5);
+    let filter = compare(BSV_GT, 5).compile(rng).unwrap();
+    let mut statistics = Statistics::new(rng, &[(Type::I32, vec![measure(Type::I32, &ints(Type::I32, [6, 7])); 3])]);
+    for ty in Type::NUMBERS.into_iter().filter(|ty| !ty.is_float()) {
+        // All ones is -1, or more nulls than there are rows.
+        let [rows, nulls] = [[2, 2, 2], [0, 1, -1]].map(|counts| Column::of(rng, ty, Layout::Flat, &ints(ty, counts)));
+        (statistics.raw[0].rows, statistics.raw[0].nulls) = (rows.raw, nulls.raw);
+        let answer = statistics.prune(&filter, &Call::plain(3)).unwrap();
+        assert_eq!([0, 1, 2].map(|zone| answer.truth(zone)), [ALL, READ, READ], "{ty:?}");
+    }
+}
+
+#[test]
 fn a_literal_of_another_type_is_compared_by_value() {
     let builder = Builder::default();
     let filter =
@@ -147,6 +200,7 @@ fn bad_arguments() {
     refused_naming(good.prune(&filter, &Call::plain(2)), BSV_ERROR_ARGUMENT, &["column 0", "length"]);
     refused_naming(Statistics::new(rng, &[]).prune(&filter, &plain), BSV_ERROR_ARGUMENT, &["column 0", "count"]);
     refused_naming(of(rng, Type::I64).prune(&filter, &plain), BSV_ERROR_TYPE, &["column 0", "I64"]);
-    good.raw[0].nulls = good.raw[0].minimum;
-    refused_naming(good.prune(&filter, &plain), BSV_ERROR_TYPE, &["nulls", "I64"]);
+    let floats = Column::of(rng, Type::F64, Layout::Flat, &[Type::F64.of_float(0.0)]);
+    good.raw[0].nulls = floats.raw;
+    refused_naming(good.prune(&filter, &plain), BSV_ERROR_TYPE, &["nulls", "F64", "integers"]);
 }

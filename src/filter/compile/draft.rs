@@ -124,8 +124,8 @@ fn term(cx: &Call, tree: &Tree, signed: Signed, written: usize, depth: usize, me
         return Ok(Term { kind: Kind::Group(met.len()), summary: tree.node(node).summary, written: written as u32 });
     }
     let test = match &tree.node(node).shape {
-        Shape::Test { predicate, operands, negate: own } => {
-            Test::new(node, predicate.clone(), *operands, *own != negate)
+        Shape::Test { predicate, operands, negate: as_built } => {
+            Test::new(node, predicate.clone(), *operands, *as_built != negate)
         }
         _ => Test::new(node, Predicate::Truth, [node, 0, 0], negate),
     };
@@ -166,4 +166,22 @@ fn flatten(
         }
     }
     Ok(terms)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::filter::tests::{call, columns, compile};
+
+    #[test]
+    fn a_not_turns_an_or_into_an_and_which_joins_the_one_around_it() {
+        let [x, y, z] = columns();
+        let tree = &compile(&(!(x.lt(1) | !y.lt(2)) & z.lt(3))).tree;
+        let root = tree.next_id() - 1;
+        let [_whole, and] = &Draft::new(&call(), tree, root, root).ok().unwrap().groups[..] else {
+            panic!("one group")
+        };
+        let negations = and.terms.iter().map(|term| matches!(&term.kind, Kind::Test(test) if test.negate));
+        assert!(and.connective == Connective::And && negations.eq([true, false, false]));
+    }
 }

@@ -1,18 +1,20 @@
 //! A draft as the machine runs it: an array of linked terms, whose tests have their operands compiled.
+//!
+//! Scratch is counted in bits for each row: a mask takes 1, and an I32 takes 32. So 64 rows take that many `u64`s.
 
 use super::columns::Columns;
 use super::draft::{self, Draft, Test};
 use super::limits::{ARENA_WORDS, MAX_NESTED_CONDITIONS};
 use super::node::{NodeId, Summary, present};
 use super::prepared::Prepared;
-use super::program::{Compiler, Program, Source};
+use super::program::{Compiler, Origin, Program};
 use super::rewrites::{self, Budget};
 use super::term::{Kind, Term, TermId};
 use super::tree::Tree;
 use crate::call::{Call, Result, fail};
 
-/// The words for each word of rows that the widest decoded operand takes.
-pub const MOST_DECODED_WORDS: usize = 8 * 16;
+/// The scratch of the widest decoded operand.
+pub const MOST_DECODED_BITS: usize = 128;
 
 pub struct Plan {
     /// The root is first.
@@ -25,7 +27,8 @@ pub struct Plan {
 
 pub struct Leaf {
     pub test: Test,
-    pub sources: [Option<Source>; 3],
+    /// Where each operand is found, once the program has run.
+    pub origins: [Option<Origin>; 3],
     /// Its slots are distinct, and include those of the conditions in it.
     pub program: Program,
     /// How many of the steps are for the first operand. The rest are for the second, since a third is never computed.
@@ -34,30 +37,33 @@ pub struct Leaf {
     pub footprint: Footprint,
 }
 
-/// The scratch that a condition or a leaf needs, in words for each word of rows.
+/// The scratch that a condition or a leaf needs, in bits for each row.
 #[derive(Clone, Copy, Default)]
 pub struct Footprint {
+    /// For the masks of a walk through its groups.
     pub masks: usize,
-    /// For the leaf that needs most.
+    /// For the registers and nested conditions of the leaf that needs most.
     pub values: usize,
     /// The most columns that are read at once, each of which may have to be decoded.
     pub columns: usize,
 }
 
 impl Footprint {
-    /// Without the masks of its groups, if a decoded operand takes `decoded_words`.
-    pub fn of_leaves(&self, decoded_words: usize) -> usize {
-        self.values + self.columns * decoded_words
+    /// Without the masks of its groups, if a decoded operand takes `decoded_bits`.
+    pub fn of_leaves(&self, decoded_bits: usize) -> usize {
+        self.values + self.columns * decoded_bits
     }
 }
 
 impl Program {
-    /// The words for each word of rows in a register: its values, and two masks for a choice.
-    pub fn register_words(&self) -> usize {
-        8 * self.width + 2
+    /// The scratch of a register: its masks, and then its values.
+    pub fn register_bits(&self) -> usize {
+        REGISTER_MASKS + 8 * self.width
     }
 }
 
+/// The rows of an open choice that are left, and those that are done.
+pub const REGISTER_MASKS: usize = 2;
 /// Where each of the two operands that may be computed has a value.
 pub const OPERAND_MASKS: usize = 2;
 
@@ -75,7 +81,7 @@ impl Planner<'_> {
         let mut plan =
             Plan { terms: Vec::new(), leaves: Vec::new(), tables: Vec::new(), footprint: Footprint::default() };
         plan.footprint = self.add_condition(cx, &mut plan, root, 0)?;
-        if plan.footprint.masks + plan.footprint.of_leaves(MOST_DECODED_WORDS) > ARENA_WORDS {
+        if plan.footprint.masks + plan.footprint.of_leaves(MOST_DECODED_BITS) > ARENA_WORDS {
             fail!(
                 cx,
                 Limit,
@@ -152,23 +158,23 @@ impl Planner<'_> {
         let mut nested = Footprint::default();
         let add_condition = &mut |node| {
             let root = plan.terms.len() as TermId;
-            let own = self.add_condition(cx, plan, node, nesting + 1)?;
-            nested.values = nested.values.max(own.masks + own.values);
-            nested.columns = nested.columns.max(own.columns);
+            let inner = self.add_condition(cx, plan, node, nesting + 1)?;
+            nested.values = nested.values.max(inner.masks + inner.values);
+            nested.columns = nested.columns.max(inner.columns);
             Ok(root)
         };
         let mut compiler = Compiler { tree, columns, add_condition, program: Program::default(), busy: 0 };
-        let mut sources = [None; 3];
+        let mut origins = [None; 3];
         let mut first_steps = None;
-        for (source, &operand) in sources.iter_mut().zip(present(&test.operands)) {
-            *source = Some(compiler.compile(cx, operand)?);
+        for (origin, &operand) in origins.iter_mut().zip(present(&test.operands)) {
+            *origin = Some(compiler.compile(cx, operand)?);
             first_steps.get_or_insert(compiler.program.steps.len());
         }
 
         let mut program = compiler.program;
-        let mut footprint = Footprint { masks: 0, values: 0, columns: program.slots.len().min(sources.len()) };
+        let mut footprint = Footprint { masks: 0, values: 0, columns: program.slots.len().min(origins.len()) };
         if !program.steps.is_empty() {
-            footprint.values = OPERAND_MASKS + program.registers * program.register_words() + nested.values;
+            footprint.values = OPERAND_MASKS + program.registers * program.register_bits() + nested.values;
             footprint.columns = footprint.columns.max(nested.columns);
         }
         for leaf in &plan.leaves[first_nested_leaf..] {
@@ -176,8 +182,8 @@ impl Planner<'_> {
         }
         program.slots.sort_unstable();
         program.slots.dedup();
-        let prepared = Prepared::new(tree, &test.predicate, &sources);
-        Ok(Leaf { test, sources, program, first_steps: first_steps.unwrap_or(0), prepared, footprint })
+        let prepared = Prepared::new(tree, &test.predicate, &origins);
+        Ok(Leaf { test, origins, program, first_steps: first_steps.unwrap_or(0), prepared, footprint })
     }
 }
 
@@ -200,5 +206,31 @@ impl Plan {
             (Kind::Group(_), Some(table)) => std::slice::from_ref(&self.tables[table as usize].1),
             (Kind::Group(_), None) => &[],
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::filter::compile::term::{ROOT, terms_of};
+    use crate::filter::tests::{columns, compile};
+
+    #[test]
+    fn the_largest_terms_that_read_one_column_get_tables() {
+        let [x, y, z] = columns();
+        let filter = compile(&((x.lt(1) | x.eq(7)) & y.lt(&z) & z.gt(0)));
+        let plan = &filter.plans.quickest;
+        let terms = terms_of(&plan.terms, ROOT).map(|id| plan.term(id));
+        let mut found: Vec<_> = terms.map(|term| (term.written, plan.slots(term), term.table.is_some())).collect();
+        found.sort();
+        assert_eq!(found, [(0, &[0][..], true), (1, &[1, 2], false), (2, &[2], true)]);
+        assert_eq!(plan.tables.len(), 2);
+    }
+
+    #[test]
+    fn a_leaf_counts_its_registers_and_its_columns() {
+        let [x, y, _] = columns();
+        let footprint = compile(&(&x + &y).lt(5)).plans.footprint;
+        assert_eq!(footprint.of_leaves(32), OPERAND_MASKS + (REGISTER_MASKS + 32) + 2 * 32);
     }
 }

@@ -2,7 +2,7 @@
 //! repeat them.
 
 use super::columns::declared_unit;
-use super::program::Source;
+use super::program::Origin;
 use super::tree::Tree;
 use crate::column::DataType;
 use crate::kernels::mixed::NumberComparison;
@@ -28,14 +28,14 @@ pub enum Units {
 
 impl Prepared {
     /// `None` unless it compares a column of numbers with literals, or with another column of its type.
-    pub fn new(tree: &Tree, predicate: &Predicate, sources: &[Option<Source>; 3]) -> Option<Self> {
-        use Source::{Column, Literal};
+    pub fn new(tree: &Tree, predicate: &Predicate, origins: &[Option<Origin>; 3]) -> Option<Self> {
+        use Origin::{Column, Literal};
         let value = |node| Some((tree.data_type(node), tree.value(node)?));
         let against_literals = |slot, (comparison, units)| Self { comparison, slot, other_slot: None, units };
-        Some(match (predicate, *sources) {
+        Some(match (predicate, *origins) {
             (&Predicate::Compare(op, order), [Some(Column { node, slot }), Some(Literal(literal)), _])
             | (&Predicate::Compare(op, order), [Some(Literal(literal)), Some(Column { node, slot }), _]) => {
-                let op = if let Some(Literal(_)) = sources[0] { op.swapped() } else { op };
+                let op = if let Some(Literal(_)) = origins[0] { op.swapped() } else { op };
                 let (column, units) = expect(tree.data_type(node), tree.data_type(literal));
                 against_literals(slot, (NumberComparison::with_constant(column, op, value(literal)?, order)?, units))
             }
@@ -73,4 +73,18 @@ fn expect(column: DataType, literal: DataType) -> (DataType, Units) {
         return (column, Units::Any);
     }
     (DataType { unit: literal.unit, ..column }, Units::Beside(literal.unit))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::filter::tests::{columns, compile};
+
+    #[test]
+    fn only_columns_and_literals_are_prepared() {
+        let [x, y, _] = columns();
+        let slots = |test| compile(&test).plans.quickest.leaves[0].prepared.as_ref().map(|it| (it.slot, it.other_slot));
+        assert_eq!(slots(x.between(1, 5)), Some((0, None)));
+        assert_eq!(slots(y.lt(&x)), Some((1, Some(0))));
+        assert_eq!(slots((&x + &y).lt(5)), None);
+    }
 }

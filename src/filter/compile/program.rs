@@ -18,8 +18,9 @@ const VIEW_WIDTH: usize = 16;
 /// A choice may take a register that it could do without while fewer than this many are busy.
 const SPARE_REGISTERS: u32 = 4;
 
+/// Where a value is found.
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum Origin {
     Column { node: NodeId, slot: u32 },
     Literal(NodeId),
     Register(usize),
@@ -27,11 +28,11 @@ pub enum Source {
 
 pub enum Step {
     /// Drops the rows where a column or literal is null, ahead of the computing on its right.
-    Require(Source),
+    Require(Origin),
     Apply {
         node: NodeId,
         function: Function,
-        arguments: [Option<Source>; MOST_ARGUMENTS],
+        arguments: [Option<Origin>; MOST_ARGUMENTS],
         register: usize,
     },
     /// Puts the answer of a condition in a register, as a BOOL.
@@ -52,7 +53,7 @@ pub enum Step {
     /// Gives the live rows of a choice their value, where it isn't null.
     Take {
         node: NodeId,
-        source: Source,
+        origin: Origin,
         register: usize,
     },
     /// Ends the choice of `node`.
@@ -65,7 +66,7 @@ pub enum Step {
 /// What is still to be done for an operand. The last is done first.
 #[derive(Clone, Copy)]
 enum Task {
-    /// Leaves the node's source on the stack of values.
+    /// Leaves the node's origin on the stack of values.
     Compute(NodeId),
     Require(NodeId),
     Apply(NodeId),
@@ -114,9 +115,9 @@ pub struct Program {
 
 impl Compiler<'_> {
     /// Adds the steps for an operand, from left to right, and says where its value is left.
-    pub fn compile(&mut self, cx: &Call, operand: NodeId) -> Result<Source> {
+    pub fn compile(&mut self, cx: &Call, operand: NodeId) -> Result<Origin> {
         if !self.tree.is_computed(operand) {
-            return self.source(cx, operand);
+            return self.origin(cx, operand);
         }
         let mut values = Vec::new();
         let mut tasks = cx.collect([Task::Compute(operand)])?;
@@ -124,8 +125,8 @@ impl Compiler<'_> {
             match task {
                 Task::Compute(node) => self.compute(cx, node, &mut tasks, &mut values)?,
                 Task::Require(node) => {
-                    let source = self.source(cx, node)?;
-                    cx.push(&mut self.program.steps, Step::Require(source))?;
+                    let origin = self.origin(cx, node)?;
+                    cx.push(&mut self.program.steps, Step::Require(origin))?;
                 }
                 Task::Apply(node) => self.apply(cx, node, &mut values)?,
                 Task::Otherwise { node, choice, is_last, register } if self.joins(node, choice, is_last) => {
@@ -137,23 +138,23 @@ impl Compiler<'_> {
                     cx.push(&mut self.program.steps, Step::Branch { register, condition })?;
                 }
                 Task::Take { node, register } => {
-                    let source = self.consume(&mut values);
-                    cx.push(&mut self.program.steps, Step::Take { node, source, register })?;
+                    let origin = self.consume(&mut values);
+                    cx.push(&mut self.program.steps, Step::Take { node, origin, register })?;
                 }
                 Task::Close { node, register, open } => {
                     self.program.steps[open] = Step::Open { register, length: self.program.steps.len() - open };
                     cx.push(&mut self.program.steps, Step::Close { node, register })?;
-                    cx.push(&mut values, Source::Register(register))?;
+                    cx.push(&mut values, Origin::Register(register))?;
                 }
             }
         }
         Ok(values[0])
     }
 
-    fn compute(&mut self, cx: &Call, node: NodeId, tasks: &mut Vec<Task>, values: &mut Vec<Source>) -> Result {
+    fn compute(&mut self, cx: &Call, node: NodeId, tasks: &mut Vec<Task>, values: &mut Vec<Origin>) -> Result {
         let tree = self.tree;
         match &tree.node(node).shape {
-            Shape::Column(_) | Shape::Literal(_) => cx.push(values, self.source(cx, node)?),
+            Shape::Column(_) | Shape::Literal(_) => cx.push(values, self.origin(cx, node)?),
             Shape::Apply(_, arguments) => {
                 let arguments = present(arguments);
                 cx.push(tasks, Task::Apply(node))?;
@@ -177,7 +178,7 @@ impl Compiler<'_> {
                 let register = self.take_register(cx, node)?;
                 let condition = (self.add_condition)(node)?;
                 cx.push(&mut self.program.steps, Step::Test { condition, register })?;
-                cx.push(values, Source::Register(register))
+                cx.push(values, Origin::Register(register))
             }
         }
     }
@@ -215,14 +216,15 @@ impl Compiler<'_> {
         };
         // A number with no unit takes that of its own choice. Where only a batch will say if that differs, it is kept
         // apart while there is room. Once joined, it is refused beside a scale.
-        let is_raw_number = |own: DataType| own.meaning() == Unit::Raw && own.ty.is_integer();
-        let own = tree.data_type(node);
-        let is_unsure = own.meaning() == Unit::FromBatch && values.iter().any(|&id| is_raw_number(tree.data_type(id)));
-        own.meaning().is_count()
-            || own == tree.data_type(choice) && !(is_unsure && self.busy.count_ones() < SPARE_REGISTERS)
+        let is_raw_number = |value: DataType| value.meaning() == Unit::Raw && value.ty.is_integer();
+        let inner = tree.data_type(node);
+        let is_unsure =
+            inner.meaning() == Unit::FromBatch && values.iter().any(|&id| is_raw_number(tree.data_type(id)));
+        inner.meaning().is_count()
+            || inner == tree.data_type(choice) && !(is_unsure && self.busy.count_ones() < SPARE_REGISTERS)
     }
 
-    fn apply(&mut self, cx: &Call, node: NodeId, values: &mut Vec<Source>) -> Result {
+    fn apply(&mut self, cx: &Call, node: NodeId, values: &mut Vec<Origin>) -> Result {
         let Shape::Apply(function, ids) = self.tree.node(node).shape else { unreachable!("it is a function") };
         // The result may not share a register with an argument.
         let register = self.busy.trailing_ones() as usize;
@@ -232,16 +234,16 @@ impl Compiler<'_> {
         }
         self.claim(cx, node, register)?;
         cx.push(&mut self.program.steps, Step::Apply { node, function, arguments, register })?;
-        cx.push(values, Source::Register(register))
+        cx.push(values, Origin::Register(register))
     }
 
     /// Takes the last value off the stack, and frees its register.
-    fn consume(&mut self, values: &mut Vec<Source>) -> Source {
-        let source = values.pop().expect("each argument left a value");
-        if let Source::Register(register) = source {
+    fn consume(&mut self, values: &mut Vec<Origin>) -> Origin {
+        let origin = values.pop().expect("each argument left a value");
+        if let Origin::Register(register) = origin {
             self.busy &= !(1 << register);
         }
-        source
+        origin
     }
 
     fn take_register(&mut self, cx: &Call, node: NodeId) -> Result<usize> {
@@ -265,15 +267,35 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn source(&mut self, cx: &Call, node: NodeId) -> Result<Source> {
-        let Shape::Column(index) = self.tree.node(node).shape else { return Ok(Source::Literal(node)) };
+    fn origin(&mut self, cx: &Call, node: NodeId) -> Result<Origin> {
+        let Shape::Column(index) = self.tree.node(node).shape else { return Ok(Origin::Literal(node)) };
         let slot = self.columns.slot_of(index) as u32;
         cx.push(&mut self.program.slots, slot)?;
-        Ok(Source::Column { node, slot })
+        Ok(Origin::Column { node, slot })
     }
 }
 
 /// The tasks for one argument of a choice, the first last.
 fn argument(node: NodeId, condition: Option<NodeId>, register: usize) -> [Task; 3] {
     [Task::Take { node, register }, Task::Compute(node), Task::Branch { register, condition }]
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::api::Expr;
+    use crate::filter::tests::{columns, compile, plan_of};
+
+    #[test]
+    fn a_register_is_used_again_once_its_value_has_been() {
+        let [x, y, z] = columns();
+        let steps = ["let t0 = column 0 + column 1", "let t1 = t0 * column 2", "let t0 = t1 - column 0", "t0 < 5"];
+        assert_eq!(plan_of(&((&x + &y) * &z - &x).lt(5)), steps);
+    }
+
+    #[test]
+    fn a_case_of_any_length_takes_one_register() {
+        let [x, y, z] = columns();
+        let case = (0..50).fold(z.clone(), |otherwise, key| Expr::if_else(x.eq(key), &y, otherwise));
+        assert_eq!(compile(&case.lt(&z)).plans.quickest.leaves.last().unwrap().program.registers, 1);
+    }
 }

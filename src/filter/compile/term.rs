@@ -68,3 +68,14 @@ pub fn terms_of(terms: &[Term], group: TermId) -> impl Iterator<Item = TermId> {
 pub fn lineage(terms: &[Term], id: TermId) -> impl Iterator<Item = TermId> {
     successors(Some(id), |&id| terms[id as usize].parent)
 }
+
+/// A group of this many leaves, which follow it.
+#[cfg(test)]
+pub fn group_of_leaves(connective: Connective, leaves: u32) -> Vec<Term> {
+    let group = Term { kind: Kind::Group(connective), first: Some(1), ..Term::TRUE };
+    let leaf = |id| {
+        let next = (id < leaves).then_some(id + 1);
+        Term { kind: Kind::Leaf(id - 1), parent: Some(ROOT), next, depth: 1, written: id, ..Term::TRUE }
+    };
+    [group].into_iter().chain((1..=leaves).map(leaf)).collect()
+}

@@ -84,14 +84,24 @@ impl Outline {
 
     /// Makes the root of an attached part, which isn't linked, the last term of the conjunction.
     pub fn link_last(&mut self, id: TermId) {
-        let last = terms_of(&self.terms, self.conjunction).last();
-        *self.link_after(self.conjunction, last) = Some(id);
+        self.link(id, terms_of(&self.terms, self.conjunction).last());
     }
 
-    /// Takes the root of an attached part out of the conjunction, if it is there, so that walks pass it by.
-    pub fn unlink(&mut self, id: TermId) {
-        let previous = terms_of(&self.terms, self.conjunction).take_while(|&term| term != id).last();
-        *self.link_after(self.conjunction, previous) = self.terms[id as usize].next.take();
+    /// Puts a term that isn't linked back in its group, behind `previous` or else in front.
+    pub fn link(&mut self, id: TermId, previous: Option<TermId>) {
+        self.terms[id as usize].next = self.link_after(self.group_of(id), previous).replace(id);
+    }
+
+    /// Takes a term out of its group, if it is there, so that walks pass it by. Gives the term that it was behind.
+    pub fn unlink(&mut self, id: TermId) -> Option<TermId> {
+        let group = self.group_of(id);
+        let previous = terms_of(&self.terms, group).take_while(|&term| term != id).last();
+        *self.link_after(group, previous) = self.terms[id as usize].next.take();
+        previous
+    }
+
+    fn group_of(&self, id: TermId) -> TermId {
+        self.term(id).parent.expect("only the terms of groups are moved")
     }
 
     /// Links the terms of a group in this order.
@@ -113,4 +123,37 @@ impl Outline {
 
 fn renumbered(term: Term, new_id: impl Fn(TermId) -> TermId) -> Term {
     Term { parent: term.parent.map(&new_id), first: term.first.map(&new_id), next: term.next.map(&new_id), ..term }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::filter::compile::term::group_of_leaves;
+    use crate::kernels::logic::Connective::{And, Or};
+    use crate::simd::Backend;
+
+    fn conjuncts(outline: &Outline) -> Vec<TermId> {
+        terms_of(&outline.terms, outline.conjunction).collect()
+    }
+
+    #[test]
+    fn attached_filters_join_the_own_and_and_move_down_when_one_goes() {
+        let mut outline = Outline::new(&Call::new(Backend::portable()), &group_of_leaves(And, 2)).ok().unwrap();
+        assert_eq!([2, 3].map(|leaves| outline.append(&group_of_leaves(Or, leaves))), [3, 6]);
+        outline.relink(ROOT, [6, 2, 3, 1].into_iter());
+        assert_eq!(outline.remove(1), 3..6);
+        assert_eq!(conjuncts(&outline), [3, 2, 1]);
+        assert!(terms_of(&outline.terms, 3).eq([4, 5, 6]));
+        assert_eq!(outline.part(1), 3..7);
+    }
+
+    #[test]
+    fn an_or_gets_an_and_around_it_which_a_walk_enters_only_if_it_must() {
+        let mut outline = Outline::new(&Call::new(Backend::portable()), &group_of_leaves(Or, 2)).ok().unwrap();
+        assert_eq!(outline.root(), ROOT);
+        let attached = outline.append(&[Term::TRUE]);
+        assert_eq!((outline.root(), conjuncts(&outline)), (3, vec![ROOT, attached]));
+        outline.unlink(attached);
+        assert_eq!(outline.root(), ROOT);
+    }
 }

@@ -5,6 +5,7 @@
 //! last, so a useless filter costs almost nothing, and one that becomes useful is soon back.
 
 use super::measurement::Measurement;
+use std::ops::RangeInclusive;
 
 /// Roughly what a row that gets through costs the engine: decoding its other columns, and a hash table's probe.
 const ENGINE_NANOS_PER_ROW: f32 = 20.0;
@@ -12,10 +13,12 @@ const ENGINE_NANOS_PER_ROW: f32 = 20.0;
 const ALWAYS_REPAYS: f32 = 0.5;
 /// A filter isn't judged on fewer rows.
 const LEAST_ROWS_JUDGED: u32 = 64;
-/// The rows of the first pause, how many times longer each next one is, and those of the longest.
+/// The rows of the first pause, and how many times longer each next one is.
 const SHORTEST_PAUSE: u64 = 1 << 16;
 const GROWTH: u64 = 4;
-const LONGEST_PAUSE: u64 = 1 << 22;
+/// They stop growing when the other terms take this many times as long as a retry, but within these many rows.
+const RETRY_SPACING: f32 = 200.0;
+const LONGEST_PAUSE: RangeInclusive<u64> = 1 << 22..=1 << 26;
 
 #[derive(Clone, Copy, Default)]
 pub struct Pause {
@@ -29,7 +32,8 @@ pub struct Pause {
 
 impl Pause {
     /// Takes in a sample that reached the filter when the evaluator had seen `now` rows, and says whether to pause it.
-    pub fn judge(&mut self, measurement: &Measurement, now: u64) -> bool {
+    /// The other terms took `others` nanoseconds per row.
+    pub fn judge(&mut self, measurement: &Measurement, others: f32, now: u64) -> bool {
         self.rows_sampled = self.rows_sampled.saturating_add(measurement.latest.rows);
         if self.rows_sampled < LEAST_ROWS_JUDGED {
             return false;
@@ -39,7 +43,9 @@ impl Pause {
             self.length = 0;
             return false;
         }
-        let length = (GROWTH * self.length).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+        let longest = (RETRY_SPACING * measurement.latest.nanos / others) as u64;
+        let longest = longest.clamp(*LONGEST_PAUSE.start(), *LONGEST_PAUSE.end());
+        let length = (GROWTH * self.length).clamp(SHORTEST_PAUSE, longest);
         *self = Self { until: Some(now + length), length, rows_sampled: 0 };
         true
     }
@@ -58,7 +64,7 @@ mod tests {
     /// The rows of the pause that follows a sample of a filter that takes 2 ns per row.
     fn pause_after(pause: &mut Pause, decided: f32) -> Option<u64> {
         let latest = Sample { rows: 4096, ..Sample::default() };
-        pause.judge(&Measurement { cost: 2.0, decided, latest, ..Measurement::default() }, 0);
+        pause.judge(&Measurement { cost: 2.0, decided, latest, ..Measurement::default() }, 1.0, 0);
         pause.until.take()
     }
 

@@ -2,7 +2,7 @@
 
 use crate::call::{Call, Result};
 use crate::column::{Column, DataType, Operand};
-use crate::driver::{AnswerTable, CodedBlock, TableState};
+use crate::driver::{AnswerTable, CodedBlock, TableState, words};
 
 /// What a table is wanted for.
 pub struct Request<'r, 'a> {
@@ -12,6 +12,8 @@ pub struct Request<'r, 'a> {
     pub entries: &'r Column<'a>,
     pub block: &'r CodedBlock<'r, 'a>,
     pub is_three_valued: bool,
+    /// The estimated cost of its term.
+    pub cost: u32,
 }
 
 impl Request<'_, '_> {
@@ -57,6 +59,10 @@ const UNLIMITED_TABLES: usize = 64;
 const SHARED_WORDS: usize = 8 << 20;
 /// Clearing this many words takes about as long as testing a string. A table for one call must repay that.
 const WORDS_PER_ROW: usize = 64;
+/// A term of at most this estimated cost, such as a comparison of numbers, takes less time for a row than a table takes
+/// to fill an entry. On a dictionary with more than [`MANY_ENTRIES`], it gets a table only after a row for each entry.
+const CHEAP_COST: u32 = 16;
+const MANY_ENTRIES: usize = 1 << 17;
 
 /// What tells one dictionary of a column from the next.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,12 +79,16 @@ struct Dictionary {
     identity: Option<Identity>,
     /// Counts the dictionaries that the column has had.
     generation: u64,
+    /// The rows that cheap terms have tested for want of a table.
+    rows_tested: usize,
 }
 
 #[derive(Clone, Default)]
 struct HeapTable {
     /// That of the dictionary that it is for.
     generation: u64,
+    /// Whether it tells NULL from FALSE. One for a piece needn't, until a scan that is continued asks.
+    is_three_valued: bool,
     state: TableState,
     words: Vec<u64>,
 }
@@ -110,7 +120,7 @@ impl HeapTables {
         });
         let dictionary = &mut self.dictionaries[slot];
         if identity.is_none() || identity != dictionary.identity {
-            *dictionary = Dictionary { identity, generation: dictionary.generation + 1 };
+            *dictionary = Dictionary { identity, generation: dictionary.generation + 1, rows_tested: 0 };
         }
     }
 
@@ -128,9 +138,18 @@ impl HeapTables {
 
 impl Tables for HeapTables {
     fn get(&mut self, cx: &Call, request: &Request) -> Result<Option<AnswerTable<'_>>> {
-        let dictionary = &self.dictionaries[request.slot];
+        let dictionary = &mut self.dictionaries[request.slot];
         let table = &mut self.tables[request.table];
-        if table.generation != dictionary.generation || table.state.entries() != request.entries.rows {
+        let is_current = table.generation == dictionary.generation && table.state.entries() == request.entries.rows;
+        if !is_current || request.is_three_valued && !table.is_three_valued {
+            let entries = request.entries.rows;
+            if request.cost <= CHEAP_COST
+                && entries > MANY_ENTRIES
+                && dictionary.rows_tested.saturating_add(request.block.expected_rows(cx)) < entries
+            {
+                dictionary.rows_tested += words::count(cx, request.block.selected);
+                return Ok(None);
+            }
             let is_lasting = dictionary.identity.is_some();
             let state = if is_lasting { TableState::lasting(request.entries) } else { request.state_for_one_call(cx) };
             let growth = state.words().saturating_sub(table.words.capacity());
@@ -143,9 +162,42 @@ impl Tables for HeapTables {
             cx.reserve(&mut table.words, state.words())?;
             table.words.resize(state.words(), 0);
             table.state = state;
+            table.is_three_valued = is_lasting || request.is_three_valued;
             table.generation = dictionary.generation;
             self.words += growth;
         }
         Ok(Some(AnswerTable::new(&mut table.state, &mut table.words)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::column::{Cursor, Type, Values};
+    use crate::simd::Backend;
+
+    /// Meets a block of 4,096 rows with a dictionary, and gives the generation of the table that a term gets for it.
+    fn table_for(tables: &mut HeapTables, entries: usize, id: u64, cost: u32) -> Option<u64> {
+        let bytes = vec![0; entries];
+        let entries = &Column::new("entries", DataType::raw(Type::U8), entries, Values::Numbers(&bytes));
+        let operand = &Operand::Plain(entries.at_codes(&[0; 4096]));
+        tables.meet(0, operand, id);
+        let block = &CodedBlock { operand, cursor: &mut Cursor::default(), rows: 0..4096, selected: &[!0; 64] };
+        let request = Request { table: 0, slot: 0, entries, block, is_three_valued: false, cost };
+        tables.get(&Call::new(Backend::portable()), &request).ok().unwrap()?;
+        Some(tables.tables[0].generation)
+    }
+
+    #[test]
+    fn a_table_lasts_while_its_dictionary_keeps_an_id() {
+        let tables = &mut HeapTables::new(&Call::new(Backend::portable()), 1, 1).ok().unwrap();
+        assert_eq!([7, 7, 8, 0, 0].map(|id| table_for(tables, 100, id, 1).unwrap()), [1, 1, 2, 3, 4]);
+    }
+
+    #[test]
+    fn a_cheap_term_gets_a_large_table_only_after_a_row_for_each_entry() {
+        let tables = &mut HeapTables::new(&Call::new(Backend::portable()), 1, 1).ok().unwrap();
+        assert_eq!((0..100).position(|_| table_for(tables, 64 * 4096, 7, CHEAP_COST).is_some()), Some(63));
+        assert!(table_for(tables, 64 * 4096, 8, CHEAP_COST + 1).is_some());
     }
 }

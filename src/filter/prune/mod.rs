@@ -1,39 +1,49 @@
 //! Deciding whole zones of rows, such as pages or row groups, from their statistics.
 //!
-//! A `zone`'s statistics say which `outcomes` a test may have for its rows. The test is then TRUE for the zone if every
-//! row must pass, FALSE if none can, and NULL if that isn't known. NOTs have been pushed down to the tests, so
-//! three-valued AND and OR of those answers keep their meaning, and the filter's own walk joins them.
+//! The plain way is to ask of each test which answers the rows of a [`zone`] could give: its [`outcomes`]. The test is
+//! TRUE for the zone if every row must pass, FALSE if none can, and NULL if that isn't known. NOTs have been pushed down
+//! to the tests, so three-valued AND and OR of those answers keep their meaning, and the filter's own walk joins them,
+//! with a zone for a row. For `x >= 10 AND s LIKE 'b%'`, with no nulls:
+//!
+//! | `x`      | `s`          | `x >= 10` | `s LIKE 'b%'` | the zone           |
+//! |----------|--------------|-----------|---------------|--------------------|
+//! | 0 to 9   | `a` to `c`   | FALSE     | not asked     | FALSE: pass it by  |
+//! | 5 to 15  | `ba` to `bz` | NULL      | TRUE          | NULL: read it      |
+//! | 10 to 19 | `ba` to `bz` | TRUE      | TRUE          | TRUE: all rows pass|
+//!
+//! Statistics come from files, and writers have bugs. So a zone whose statistics can't all be true is NULL.
 
 mod outcomes;
 mod zone;
 
 use crate::call::{Call, Result, fail};
-use crate::column::{Few, Scratch};
+use crate::column::Scratch;
 use crate::driver::{Job, drive};
 use crate::filter::compile::columns::UsedColumn;
 use crate::filter::compile::limits::ARENA_WORDS;
 use crate::filter::compile::plan::Leaf;
-use crate::filter::compile::program::Source;
+use crate::filter::compile::program::Origin;
 use crate::filter::compile::term::{ROOT, Term, TermId};
 use crate::filter::run::compiled::Filter;
 use crate::filter::run::machine::each_part;
 use crate::filter::run::walk::{Question, Visit, Visitor, Walk};
 use crate::simd::Ones;
+use arrayvec::ArrayVec;
 use std::ops::Range;
 pub use zone::Statistics;
-use zone::{STATISTICS_WORDS, Zone, Zones};
+use zone::{RowCount, STATISTICS_WORDS, Zone, Zones};
 
-pub type StatisticsSource<'s, 'a> = &'s dyn Fn(&UsedColumn) -> Result<Statistics<'a>>;
+pub type StatisticsOf<'s, 'a> = &'s dyn Fn(&UsedColumn) -> Result<Statistics<'a>>;
 
 impl Filter {
     /// The job has a row for each zone.
-    pub fn prune(&self, cx: &Call, statistics: StatisticsSource, job: &Job) -> Result {
+    pub fn prune(&self, cx: &Call, statistics: StatisticsOf, job: &Job) -> Result {
         if job.rows != 0 && !job.out.has_validity() {
             fail!(cx, Argument, "out.validity is NULL, but it tells the zones that must be read");
         }
         for column in self.columns() {
-            let own = statistics(column).map_err(|failed| self.columns.blame(cx, failed, column))?;
-            own.check(cx, &self.columns, column)?;
+            let known = statistics(column).map_err(|failed| self.columns.blame(cx, failed, column))?;
+            known.check(cx, &self.columns, column)?;
         }
         let mut scratch = Scratch::<ARENA_WORDS>::new();
         let arena = scratch.filled(self.arena_words(job.rows, 0), 0);
@@ -53,7 +63,7 @@ impl Filter {
 struct Pruner<'p, 'a> {
     cx: &'p Call,
     filter: &'p Filter,
-    statistics: StatisticsSource<'p, 'a>,
+    statistics: StatisticsOf<'p, 'a>,
     zones: Range<usize>,
 }
 
@@ -92,15 +102,15 @@ impl<'a> Pruner<'_, 'a> {
     fn drop_contradictions(&self, selected: &mut [u64]) -> Result {
         let mut scratch = [0; STATISTICS_WORDS];
         for (word, selected) in selected.iter_mut().enumerate() {
-            let mut rows = [None; 64];
+            let mut row_counts = [RowCount::UNKNOWN; 64];
             for column in self.filter.columns() {
                 let zones = self.read(column.slot, word, *selected, &mut scratch)?;
                 for bit in Ones(*selected) {
                     // SAFETY: `bit` is one of the selected zones.
                     let facts =
                         unsafe { zones.get(self.cx, bit) }.map_err(|failed| self.cx.shift(failed, 64 * word))?;
-                    rows[bit] = rows[bit].or(facts.rows);
-                    if !facts.is_consistent(column.ty) || facts.rows.is_some() && facts.rows != rows[bit] {
+                    row_counts[bit] = row_counts[bit].intersect(facts.row_count(column.ty));
+                    if !row_counts[bit].is_possible() {
                         *selected &= !(1 << bit);
                     }
                 }
@@ -115,29 +125,29 @@ impl<'a> Pruner<'_, 'a> {
         let mut scratch = Scratch::<{ 3 * STATISTICS_WORDS }>::new();
         let mut scratch = scratch.filled(leaf.footprint.columns * STATISTICS_WORDS, 0).chunks_mut(STATISTICS_WORDS);
         let mut columns = [None, None, None];
-        let mut types = Few::<_, 3>::new();
-        for ((zones, source), &node) in columns.iter_mut().zip(leaf.sources.iter().flatten()).zip(&leaf.test.operands) {
+        let mut types = ArrayVec::<_, 3>::new();
+        for ((zones, origin), &node) in columns.iter_mut().zip(leaf.origins.iter().flatten()).zip(&leaf.test.operands) {
             let mut data_type = tree.data_type(node);
-            if let &Source::Column { slot, .. } = source {
-                let own = self.read(slot as usize, word, selected, scratch.next().unwrap_or_default())?;
-                data_type = own.data_type(data_type);
-                *zones = Some(own);
+            if let &Origin::Column { slot, .. } = origin {
+                let read = self.read(slot as usize, word, selected, scratch.next().unwrap_or_default())?;
+                data_type = read.data_type(data_type);
+                *zones = Some(read);
             }
-            types.push_if_room(data_type);
+            types.push(data_type);
         }
-        leaf.test.predicate.check(cx, types.items()).map_err(|failed| tree.blame(cx, failed, &[leaf.test.node]))?;
+        leaf.test.predicate.check(cx, &types).map_err(|failed| tree.blame(cx, failed, &[leaf.test.node]))?;
 
         let [mut all, mut none] = [0, 0];
         for bit in Ones(selected) {
-            let mut operands = Few::<_, 3>::new();
-            for ((zones, &data_type), &node) in columns.iter().zip(types.items()).zip(&leaf.test.operands) {
-                operands.push_if_room(match zones {
+            let mut operands = ArrayVec::<_, 3>::new();
+            for ((zones, &data_type), &node) in columns.iter().zip(&types).zip(&leaf.test.operands) {
+                operands.push(match zones {
                     // SAFETY: `bit` is one of the selected zones.
                     Some(zones) => unsafe { zones.get(cx, bit) }?.zone(data_type),
                     None => Zone::of_literal(data_type, tree.value(node)),
                 });
             }
-            match outcomes::of(&leaf.test, operands.items()).verdict() {
+            match outcomes::of(&leaf.test, &operands).verdict() {
                 Some(true) => all |= 1 << bit,
                 Some(false) => none |= 1 << bit,
                 None => {}

@@ -165,15 +165,38 @@ fn is_in(values: &Zone, set: &Set) -> Outcomes {
     outcomes
 }
 
+/// A row can match only if it starts with one of the pattern's prefixes, and must if that one is sufficient.
 fn matches(values: &Zone, pattern: &Pattern) -> Outcomes {
-    let Some(prefix) = pattern.prefix() else { return Outcomes::ANY };
-    let has_prefix = |bound: &[u8]| bound.starts_with(prefix.bytes);
-    let is_below = values.high.is_some_and(|high| high < prefix.bytes);
-    let is_above = values.low.is_some_and(|low| low > prefix.bytes && !has_prefix(low));
-    let is_within = values.low.is_some_and(has_prefix) && values.high.is_some_and(has_prefix);
+    if pattern.prefixes().len() == 0 {
+        return Outcomes::ANY;
+    }
+    let (mut some_may_match, mut all_match) = (false, false);
+    for prefix in pattern.prefixes() {
+        let has_prefix = |bound: &[u8]| bound.starts_with(prefix.bytes);
+        let is_below = values.high.is_some_and(|high| high < prefix.bytes);
+        let is_above = values.low.is_some_and(|low| low > prefix.bytes && !has_prefix(low));
+        some_may_match |= !is_below && !is_above;
+        all_match |= prefix.is_sufficient && values.low.is_some_and(has_prefix) && values.high.is_some_and(has_prefix);
+    }
     let mut outcomes = Outcomes::default();
     outcomes.allow(values.has_nulls, None);
-    outcomes.allow(values.has_values && !is_below && !is_above, Some(true));
-    outcomes.allow(values.has_values && !(is_within && prefix.is_sufficient), Some(false));
+    outcomes.allow(values.has_values && some_may_match, Some(true));
+    outcomes.allow(values.has_values && !all_match, Some(false));
     outcomes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::column::{DataType, Type};
+
+    #[test]
+    fn a_null_stops_a_zone_from_passing_whole_but_not_from_being_passed_by() {
+        let literal = |value| Zone::of_literal(DataType::raw(Type::U8), Some(value));
+        let ten_to_19 = Zone { high: Some(&[19]), ..literal(&[10]) };
+        let with_nulls = Zone { has_nulls: true, ..ten_to_19 };
+        let at_least = |zone, least| compare(zone, Comparison::Ge, &literal(least), None).verdict();
+        assert_eq!([&[10], &[11], &[20]].map(|least| at_least(&ten_to_19, least)), [Some(true), None, Some(false)]);
+        assert_eq!([&[10], &[11], &[20]].map(|least| at_least(&with_nulls, least)), [None, None, Some(false)]);
+    }
 }

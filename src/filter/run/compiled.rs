@@ -4,21 +4,24 @@ use super::inputs::{self, Batch, Inputs};
 use super::machine::{Machine, Memory, Plans, is_three_valued, run_in_steps, words_at_a_time};
 use super::walk::Walk;
 use crate::call::{Call, Result, fail};
-use crate::column::Scratch;
+use crate::column::{Cursor, Scratch};
 use crate::driver::{BLOCK_WORDS, Job, TableState};
 use crate::filter::compile::columns::{Columns, UsedColumn};
 use crate::filter::compile::function_rewrites;
 use crate::filter::compile::limits::ARENA_WORDS;
 use crate::filter::compile::node::NodeId;
-use crate::filter::compile::plan::{Footprint, Leaf, MOST_DECODED_WORDS, Planner};
+use crate::filter::compile::plan::{Footprint, Leaf, MOST_DECODED_BITS, Planner};
 use crate::filter::compile::rewrites::Budget;
 use crate::filter::compile::term::ROOT;
 use crate::filter::compile::tree::Tree;
 use crate::filter::learn::tables::{STACK_TABLES, StackTables};
 use crate::kernels::text::SearchMemory;
+use std::cell::Cell;
+use std::mem::MaybeUninit;
 
-/// 52 KiB: the arena, and tables of answers in what that leaves.
+/// 52 KiB: the cursors of encoded columns, the arena, and tables of answers in what those leave.
 const STACK_WORDS: usize = 6656;
+const CURSOR_WORDS: usize = size_of::<Cursor>().div_ceil(8);
 
 pub struct Filter {
     pub tree: Tree,
@@ -99,13 +102,13 @@ impl Filter {
         self.plans.quickest.leaf(ROOT).filter(|leaf| leaf.program.steps.is_empty())
     }
 
-    /// The arena for this many rows or entries, if a decoded operand takes `decoded_words`.
-    pub fn arena_words(&self, rows: usize, decoded_words: usize) -> usize {
+    /// The arena for this many rows or entries, if a decoded operand takes `decoded_bits`.
+    pub fn arena_words(&self, rows: usize, decoded_bits: usize) -> usize {
         let footprint = &self.plans.footprint;
         let words = rows.div_ceil(64).min(BLOCK_WORDS);
         // Entries that are picked out may be wider than the column's decoded rows.
-        let for_entries = if decoded_words == 0 { 0 } else { footprint.columns * MOST_DECODED_WORDS };
-        ARENA_WORDS.min((footprint.masks + footprint.of_leaves(decoded_words)) * words + for_entries)
+        let for_entries = if decoded_bits == 0 { 0 } else { footprint.columns * MOST_DECODED_BITS };
+        ARENA_WORDS.min((footprint.masks + footprint.of_leaves(decoded_bits)) * words + for_entries)
     }
 
     /// Not inlined, so that only calls that need the scratch touch its pages.
@@ -116,9 +119,15 @@ impl Filter {
             let arena = scratch.filled(self.arena_words(job.rows, 0), 0);
             return self.walk(cx, inputs, None, job, arena);
         }
-        let mut decoded_words = 0;
+        let mut decoded_bits = 0;
+        let mut cursor_count = 0;
         for column in self.columns() {
-            decoded_words = decoded_words.max(inputs::decoded_words(inputs.operand(column.slot as u32, &mut None)?));
+            let spare = &mut None;
+            let operand = inputs.operand(column.slot as u32, spare)?;
+            decoded_bits = decoded_bits.max(inputs::decoded_bits(operand));
+            if operand.plain().is_none() {
+                cursor_count = column.slot + 1;
+            }
         }
         let mut most_rows = job.rows;
         let mut table_words = 0;
@@ -128,8 +137,16 @@ impl Filter {
                 most_rows = most_rows.max(entries.rows);
             }
         }
-        let arena_words = self.arena_words(most_rows, decoded_words);
-        let (arena, zeros) = scratch.filled(STACK_WORDS.min(arena_words + table_words), 0).split_at_mut(arena_words);
+
+        // Cursors come first, since a page that has none is read from its top for each block.
+        let footprint = &self.plans.footprint;
+        let least_arena = ARENA_WORDS.min(footprint.masks * self.step + footprint.of_leaves(MOST_DECODED_BITS));
+        let cursor_words = (cursor_count * CURSOR_WORDS).min(STACK_WORDS - least_arena);
+        let arena_words = self.arena_words(most_rows, decoded_bits).min(STACK_WORDS - cursor_words);
+        let scratch = scratch.filled(STACK_WORDS.min(cursor_words + arena_words + table_words), 0);
+        let (cursors, scratch) = scratch.split_at_mut(cursor_words);
+        let (arena, zeros) = scratch.split_at_mut(arena_words);
+        let inputs = &Inputs { cursors: new_cursors(cursors), ..*inputs };
         self.walk(cx, inputs, Some(&mut StackTables::new(zeros)), job, arena)
     }
 
@@ -147,4 +164,13 @@ impl Filter {
             Machine { cx, plan: self.plans.get(version), inputs, memory, rows }.complete(walk, truths)
         })
     }
+}
+
+/// As many cursors as fit in some words, which aren't read as words again.
+fn new_cursors(words: &mut [u64]) -> &[Cell<Cursor>] {
+    // SAFETY: any bytes are a `MaybeUninit`.
+    let (_, cursors, _) = unsafe { words.align_to_mut::<MaybeUninit<Cursor>>() };
+    cursors.fill(MaybeUninit::new(Cursor::default()));
+    // SAFETY: they have just been written.
+    Cell::from_mut(unsafe { cursors.assume_init_mut() }).as_slice_of_cells()
 }

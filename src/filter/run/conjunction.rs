@@ -8,7 +8,7 @@ use super::inputs::Inputs;
 use super::machine::{Machine, Memory, Version};
 use super::walk::{Question, Visit, Visitor, Walk};
 use crate::call::{Call, Result, Shared, fail};
-use crate::column::{Operand, Type};
+use crate::column::{Cursor, Operand, Type};
 use crate::filter::compile::columns::UsedColumn;
 use crate::filter::compile::term::{Term, TermId};
 use crate::filter::learn::order::Order;
@@ -62,6 +62,29 @@ impl Part {
             self.tables.meet(column.slot, piece, dictionary_id);
         }
         Ok(())
+    }
+
+    /// Notes the dictionaries of a batch, and rewinds the cursors of its columns. An attached filter checks them too.
+    pub fn meet_batch(
+        &mut self,
+        cx: &Call,
+        inputs: &Inputs,
+        dictionary_id: &dyn Fn(usize) -> u64,
+        cursors: &mut [Cursor],
+    ) -> Result {
+        let (columns, is_attached) = (&self.filter.columns, self.attachment.is_some());
+        let inputs = &inputs.for_part(&self.filter.tree, columns, &self.places);
+        for (column, &place) in columns.used().iter().zip(&self.places) {
+            let spare = &mut None;
+            let operand =
+                inputs.operand(column.slot as u32, spare).map_err(|failed| columns.blame(cx, failed, column))?;
+            if is_attached {
+                columns.check(cx, column, operand)?;
+            }
+            self.tables.meet(column.slot, operand, dictionary_id(column.index));
+            cursors[place as usize] = Cursor::default();
+        }
+        if is_attached { self.filter.check_units(cx, inputs) } else { Ok(()) }
     }
 
     /// Whether the two differ only in such things as their literals, so that what was learnt still holds.
@@ -226,8 +249,11 @@ impl Visitor for Guide<'_, '_> {
 
     #[inline(always)]
     fn visit(&mut self, id: TermId, question: Question) -> Result<Visit> {
-        let term = &{ self.terms()[id as usize] };
-        let Conjunction { parts, order, .. } = self.conjunction;
+        let Conjunction { parts, order, as_written, .. } = self.conjunction;
+        if self.is_sampling {
+            order.enter(self.cx, id, question.selected);
+        }
+        let term = if self.version == Version::Quickest { order.outline.term(id) } else { as_written.term(id) };
         let Part { filter, places, tables, searches, .. } = &mut parts[usize::from(term.part)];
         let plan = filter.plans.get(self.version);
         let inputs =
@@ -237,9 +263,6 @@ impl Visitor for Guide<'_, '_> {
             if self.missing.is_some() {
                 return Ok(Visit::Pause);
             }
-        }
-        if self.is_sampling {
-            order.enter(self.cx, id, question.selected);
         }
         let memory = match self.version {
             Version::Quickest => Memory { tables: tables.has_dictionaries().then_some(tables), searches },
@@ -257,5 +280,25 @@ impl Visitor for Guide<'_, '_> {
         if self.is_sampling {
             self.conjunction.order.leave(self.cx, term, undecided);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::filter::tests::{call, columns, compile};
+
+    #[test]
+    fn parts_share_the_places_of_their_columns_and_a_new_threshold_replaces_its_like() {
+        let (cx, [x, y, z]) = (&call(), columns());
+        let mut conjunction = Conjunction::new(cx, compile(&y.lt(&z))).ok().unwrap();
+        let mut attach = |slot, condition| {
+            conjunction.attach(cx, &compile(&condition), Attachment { slot, is_optional: false }).ok().unwrap();
+            Vec::from_iter(conjunction.parts.iter().map(|part| part.places.clone()))
+        };
+        assert_eq!(attach(9, z.lt(50)), [vec![0, 1], vec![1]]);
+        assert_eq!(attach(4, x.lt(&y)), [vec![0, 1], vec![1], vec![2, 0]]);
+        assert_eq!(attach(9, z.lt(40)), [vec![0, 1], vec![1], vec![2, 0]]);
+        assert_eq!(attach(9, x.lt(40)), [vec![0, 1], vec![2, 0], vec![2]]);
     }
 }

@@ -3,15 +3,15 @@
 
 use super::compiled::Filter;
 use super::conjunction::{Attachment, Conjunction};
-use super::inputs::{Batch, CACHED_COLUMNS, Inputs, absent, is_direct};
+use super::inputs::{Batch, Inputs};
 use super::machine::{is_three_valued, run_in_steps};
 use super::scan::{Pieces, Scan, Start, Window};
 use super::walk::Walk;
 use crate::call::{Call, Result, Shared, fail};
-use crate::column::{Cursor, Few};
+use crate::column::Cursor;
 use crate::driver::{BLOCK_WORDS, Job};
 use crate::filter::compile::limits::MAX_ATTACHED;
-use crate::filter::compile::plan::MOST_DECODED_WORDS;
+use crate::filter::compile::plan::MOST_DECODED_BITS;
 use std::cell::Cell;
 
 /// The words of a cache line.
@@ -62,7 +62,7 @@ impl Evaluator {
     }
 
     fn make_room(&mut self, cx: &Call, filter: &Filter, places: usize) -> Result {
-        let arena_words = filter.arena_words(usize::MAX, MOST_DECODED_WORDS) + CONJUNCTION_WORDS + LINE_WORDS;
+        let arena_words = filter.arena_words(usize::MAX, MOST_DECODED_BITS) + CONJUNCTION_WORDS + LINE_WORDS;
         cx.lengthen(&mut self.arena, arena_words, 0)?;
         cx.lengthen(&mut self.cursors, places, Cursor::default())?;
         self.window.make_room(cx, places)
@@ -91,49 +91,28 @@ impl Evaluator {
     pub fn run(&mut self, cx: &Call, batch: &Batch, dictionary_id: &dyn Fn(usize) -> u64, job: &Job) -> Result {
         self.prepare(cx, job)?;
         let Self { own, conjunction, cursors, arena, .. } = self;
-        let mut cached = Few::<_, CACHED_COLUMNS>::new();
-        let mut is_own_direct = true;
-        for part in &mut conjunction.parts {
-            part.knows_pieces = false;
-            for (column, &place) in part.filter.columns().iter().zip(&part.places) {
-                let operand = batch.checked(cx, &part.filter.columns, column)?;
-                if !is_direct(&operand) {
-                    is_own_direct &= part.attachment.is_some();
-                    part.tables.meet(column.slot, &operand, dictionary_id(column.index));
-                    cursors[place as usize] = Cursor::default();
-                }
-                // A place that is passed over belongs to a later part, or to one that has been detached.
-                (cached.items().len()..place as usize).for_each(|_| cached.push_if_room(absent()));
-                match cached.items_mut().get_mut(place as usize) {
-                    Some(cached) => *cached = operand,
-                    None => cached.push_if_room(operand),
+        batch.open(cx, &own.tree, &own.columns, |inputs, are_direct| {
+            own.check_units(cx, inputs)?;
+            for (index, part) in conjunction.parts.iter_mut().enumerate() {
+                part.knows_pieces = false;
+                if index != 0 || !are_direct {
+                    part.meet_batch(cx, inputs, dictionary_id, cursors)?;
                 }
             }
-        }
-        let inputs = &Inputs {
-            tree: &own.tree,
-            columns: &own.columns,
-            places: &[],
-            cached: cached.items(),
-            cursors: Cell::from_mut(&mut cursors[..]).as_slice_of_cells(),
-            pieces: &[],
-            uncached: batch.column,
-        };
-        for part in &conjunction.parts {
-            part.filter.check_units(cx, &inputs.for_part(&part.filter.tree, &part.filter.columns, &part.places))?;
-        }
-        if let Some(leaf) = own.only_test().filter(|_| is_own_direct)
-            && conjunction.order.paused().count() + 1 == conjunction.parts.len()
-            && conjunction.order.skip(job.rows)
-        {
-            return leaf.test_plain(cx, inputs, &(0..job.rows), job, &mut conjunction.parts[0].searches[0]);
-        }
-        let arena = on_a_line(arena);
-        run_in_steps(cx, job, conjunction.step(), |version, rows, selected, truths| {
-            let mut walk = Walk::new(conjunction.begin(version, rows.len()), selected, is_three_valued(job), arena);
-            conjunction.walk(cx, version, &mut walk, inputs, &rows)?;
-            walk.finish(truths);
-            Ok(())
+            if let Some(leaf) = own.only_test().filter(|_| are_direct)
+                && conjunction.order.paused().count() + 1 == conjunction.parts.len()
+                && conjunction.order.skip(job.rows)
+            {
+                return leaf.test_plain(cx, inputs, &(0..job.rows), job, &mut conjunction.parts[0].searches[0]);
+            }
+            let inputs = &Inputs { cursors: Cell::from_mut(&mut cursors[..]).as_slice_of_cells(), ..*inputs };
+            let arena = on_a_line(arena);
+            run_in_steps(cx, job, conjunction.step(), |version, rows, selected, truths| {
+                let mut walk = Walk::new(conjunction.begin(version, rows.len()), selected, is_three_valued(job), arena);
+                conjunction.walk(cx, version, &mut walk, inputs, &rows)?;
+                walk.finish(truths);
+                Ok(())
+            })
         })
     }
 

@@ -1,21 +1,22 @@
 //! Where the machine gets its operands from: the columns of a batch, the pieces of a scan, or a dictionary's entries.
 
 use crate::call::{Call, Result};
-use crate::column::{Column, Cursor, DataType, Few, Operand, Type, Values};
+use crate::column::{Column, Cursor, DataType, Operand, Type, Values};
 use crate::filter::compile::columns::{Columns, UsedColumn, declared_unit};
 use crate::filter::compile::node::NodeId;
 use crate::filter::compile::tree::Tree;
+use arrayvec::ArrayVec;
 use std::cell::Cell;
 use std::ops::Range;
 
-/// A batch's first columns are checked once a call. Any more are checked at each use, and read without a cursor.
-pub const CACHED_COLUMNS: usize = 24;
+/// A batch's first columns are checked once a call. Any more are checked at each use.
+const CACHED_COLUMNS: usize = 24;
 
-pub type ColumnSource<'s, 'a> = &'s dyn Fn(&UsedColumn) -> Result<Operand<'a>>;
+pub type ColumnOf<'s, 'a> = &'s dyn Fn(&UsedColumn) -> Result<Operand<'a>>;
 
 /// Columns that all have the rows of the job.
 pub struct Batch<'b, 'a> {
-    pub column: ColumnSource<'b, 'a>,
+    pub column: ColumnOf<'b, 'a>,
 }
 
 pub struct Inputs<'i, 'a> {
@@ -28,7 +29,7 @@ pub struct Inputs<'i, 'a> {
     pub cursors: &'i [Cell<Cursor>],
     /// In a scan, the rows that each operand holds. Otherwise each starts at row 0.
     pub pieces: &'i [Range<usize>],
-    pub uncached: ColumnSource<'i, 'a>,
+    pub uncached: ColumnOf<'i, 'a>,
 }
 
 impl<'a> Batch<'_, 'a> {
@@ -42,35 +43,17 @@ impl<'a> Batch<'_, 'a> {
         columns: &Columns,
         body: impl FnOnce(&Inputs, bool) -> Result,
     ) -> Result {
-        let mut cached = Few::<_, CACHED_COLUMNS>::new();
-        let mut cursors = Few::<_, CACHED_COLUMNS>::new();
+        let mut cached = ArrayVec::<_, CACHED_COLUMNS>::new();
         let mut are_direct = true;
         for column in columns.used() {
-            let operand = self.checked(cx, columns, column)?;
-            are_direct &= is_direct(&operand);
-            cached.push_if_room(operand);
+            let operand = (self.column)(column).map_err(|failed| columns.blame(cx, failed, column))?;
+            columns.check(cx, column, &operand)?;
+            are_direct &= operand.plain().is_some_and(|plain| plain.codes.is_none());
+            let _is_cached = cached.try_push(operand);
         }
-        if !are_direct {
-            cached.items().iter().for_each(|_| cursors.push_if_room(Cursor::default()));
-        }
-        let inputs = Inputs {
-            tree,
-            columns,
-            places: &[],
-            cached: cached.items(),
-            cursors: Cell::from_mut(cursors.items_mut()).as_slice_of_cells(),
-            pieces: &[],
-            uncached: self.column,
-        };
+        let inputs =
+            Inputs { tree, columns, places: &[], cached: &cached, cursors: &[], pieces: &[], uncached: self.column };
         body(&inputs, are_direct)
-    }
-
-    /// One of a filter's `columns`, if it is what the filter was built for.
-    #[inline(always)]
-    pub fn checked(&self, cx: &Call, columns: &Columns, column: &UsedColumn) -> Result<Operand<'a>> {
-        let operand = (self.column)(column).map_err(|failed| columns.blame(cx, failed, column))?;
-        columns.check(cx, column, &operand)?;
-        Ok(operand)
     }
 }
 
@@ -144,18 +127,12 @@ impl<'a> Inputs<'_, 'a> {
             Some(column) if column.rows == rows.len() => Ok(*column),
             Some(column) => Ok(column.slice(rows.start, rows.len())),
             None => {
-                let room = scratch.as_mut().and_then(|free| free.split_off_mut(..decoded_words(operand) * live.len()));
+                let room = scratch.as_mut().and_then(|free| free.split_off_mut(..decoded_bits(operand) * live.len()));
                 let room = bytemuck::cast_slice_mut(room.expect("the leaf's footprint has room for it"));
                 self.with_cursor(slot, |cursor| operand.read(cx, cursor, rows, live, room))
             }
         }
     }
-}
-
-/// Whether a kernel can take it as it is, with neither a table nor decoding.
-#[inline(always)]
-pub fn is_direct(operand: &Operand) -> bool {
-    operand.plain().is_some_and(|column| column.codes.is_none())
 }
 
 /// What fills the place of a column that isn't at hand.
@@ -164,8 +141,8 @@ pub fn absent() -> Operand<'static> {
     Operand::Plain(Column::new("no column", DataType::raw(Type::Null), 0, Values::Null))
 }
 
-/// The scratch that reading an operand takes, in words for each word of rows. It is 0 only if reading is slicing.
+/// The scratch that reading an operand takes, in bits for each row. It is 0 only if reading is slicing.
 #[inline(always)]
-pub fn decoded_words(operand: &Operand) -> usize {
+pub fn decoded_bits(operand: &Operand) -> usize {
     8 * operand.scratch_width().max(usize::from(operand.plain().is_none()))
 }

@@ -2,11 +2,12 @@
 //! dictionary, and otherwise by the leaf's kernel.
 
 use super::inputs::Inputs;
+use super::registers::Condition;
 use super::walk::{Question, Visit, Visitor, Walk};
 use crate::call::{Call, Result, Status};
 use crate::column::{Column, Operand};
 use crate::driver::{BLOCK_WORDS, Block, CodedBlock, Job, drive, words};
-use crate::filter::compile::plan::{Footprint, MOST_DECODED_WORDS, Plan};
+use crate::filter::compile::plan::{Footprint, MOST_DECODED_BITS, Plan};
 use crate::filter::compile::term::{Kind, Term, TermId};
 use crate::filter::learn::tables::{Request, Tables};
 use crate::kernels::text::SearchMemory;
@@ -54,7 +55,7 @@ impl Machine<'_, '_, '_> {
         let Kind::Leaf(leaf) = term.kind else { return Ok(Visit::Open) };
         let forgetful = &mut SearchMemory::default();
         let search = self.memory.searches.get_mut(leaf as usize).unwrap_or(forgetful);
-        let conditions = &|root, rows, selected: &mut _, truths: &mut _, is_three_valued, scratch: &mut _| {
+        let conditions = &|Condition { root, rows, selected, is_three_valued, truths, scratch }: Condition| {
             let walk = Walk::new(root, selected, is_three_valued, scratch);
             Machine { cx, plan, inputs, memory: Memory::default(), rows }.complete(walk, truths)
         };
@@ -81,8 +82,8 @@ impl Machine<'_, '_, '_> {
         let Question { selected, truths, nulls, scratch } = question;
         inputs.with_cursor(slot, |cursor| {
             let block = &mut CodedBlock { operand, cursor, rows: inputs.rows_in_piece(slot, &self.rows), selected };
-            let request =
-                Request { table, slot: slot as usize, entries: &entries, block, is_three_valued: nulls.is_some() };
+            let (is_three_valued, cost) = (nulls.is_some(), plan.term(term).cost);
+            let request = Request { table, slot: slot as usize, entries: &entries, block, is_three_valued, cost };
             let Some(mut table) = tables.get(cx, &request)? else { return Ok(false) };
             let test = &mut |entries: &Column, job: &Job| test_entries(cx, plan, term, inputs, entries, job, scratch);
             Ok(table.answer(cx, block, truths, nulls.as_deref_mut(), test))
@@ -117,10 +118,10 @@ fn test_entries(
 
 /// How many words of rows a walk takes at a time. Its masks get at most half of an arena that is short.
 pub fn words_at_a_time(footprint: &Footprint, arena_words: usize) -> usize {
-    if footprint.masks * BLOCK_WORDS + footprint.of_leaves(MOST_DECODED_WORDS) <= arena_words {
+    if footprint.masks * BLOCK_WORDS + footprint.of_leaves(MOST_DECODED_BITS) <= arena_words {
         return BLOCK_WORDS;
     }
-    (arena_words.saturating_sub(footprint.of_leaves(MOST_DECODED_WORDS)) / (2 * footprint.masks)).clamp(1, BLOCK_WORDS)
+    (arena_words.saturating_sub(footprint.of_leaves(MOST_DECODED_BITS)) / (2 * footprint.masks)).clamp(1, BLOCK_WORDS)
 }
 
 /// Gives `body` the rows, the live ones and room for the hits of each `step` words of a block that have any.
@@ -192,4 +193,26 @@ pub fn run_in_steps(
 #[inline(always)]
 pub fn is_three_valued(job: &Job) -> bool {
     job.negate || job.out.has_validity()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::call::fail;
+    use crate::driver::nested;
+    use crate::filter::tests::call;
+
+    #[test]
+    fn only_the_rows_that_fail_are_run_again_as_written() {
+        let (cx, mut walks) = (&call(), Vec::new());
+        let walk = |version, rows: Range<usize>, _: &mut [u64], _: &mut [u64]| {
+            walks.push((rows.start, version == Version::AsWritten));
+            if version == Version::Quickest && rows.contains(&100) {
+                fail!(cx, Data at 36, "ahead of its guard");
+            }
+            Ok(())
+        };
+        nested(192, None, [Some(&mut [0; 3]), None], |job| run_in_steps(cx, job, 1, walk)).ok().unwrap();
+        assert_eq!(walks, [(0, false), (64, false), (64, true), (128, false)]);
+    }
 }

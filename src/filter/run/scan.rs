@@ -246,7 +246,7 @@ impl Scan<'_> {
                 }
             };
             // A trial isn't worth a piece that the best order might not need.
-            if is_quickest && self.conjunction.order.cancel_trial() {
+            if is_quickest && self.conjunction.order.end_trial() {
                 return Ok(Ending::Restart);
             }
             let first_of = |mask| rows.start + words::first_row(mask).expect("a term is reached only with rows");
@@ -297,5 +297,19 @@ impl Scan<'_> {
         self.window.dictionary_ids[place] = piece.dictionary_id;
         self.window.rows[place] = rows.clone();
         Ok(rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_segment_lies_within_the_pieces_that_are_held_and_the_likely_next_ones() {
+        let window = Window { rows: vec![0..100, 40..80, 0..0], ..Window::default() };
+        assert_eq!(window.segment(70, 64..100), 64..80);
+        assert_eq!(window.segment(90, 64..100), 80..100);
+        assert_eq!(window.segment(110, 64..4096), 100..120);
+        assert_eq!(window.segment(500, 448..4096), 448..4096);
     }
 }

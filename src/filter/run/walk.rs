@@ -188,3 +188,55 @@ fn narrow(cx: &Call, undecided: &mut [u64], is_or: bool, truths: &[u64], nulls: 
         left != 0
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::filter::compile::term::{ROOT, group_of_leaves};
+    use crate::kernels::logic::Connective;
+    use crate::simd::Backend;
+
+    /// Leaves with fixed answers for one word of rows: those that are TRUE, and those that are NULL.
+    struct Fixed {
+        terms: Vec<Term>,
+        answers: [(u64, u64); 2],
+        pause_at: Option<TermId>,
+        selections: Vec<u64>,
+    }
+
+    impl Visitor for Fixed {
+        fn terms(&self) -> &[Term] {
+            &self.terms
+        }
+
+        fn visit(&mut self, term: TermId, question: Question) -> Result<Visit> {
+            if term == ROOT {
+                return Ok(Visit::Open);
+            }
+            if self.pause_at.take_if(|at| *at == term).is_some() {
+                return Ok(Visit::Pause);
+            }
+            let (truths, nulls) = self.answers[term as usize - 1];
+            self.selections.push(question.selected[0]);
+            question.truths[0] = truths;
+            question.nulls.unwrap()[0] = nulls & question.selected[0];
+            Ok(Visit::Answered)
+        }
+    }
+
+    #[test]
+    fn an_or_asks_only_about_undecided_rows_and_can_pause_between_terms() {
+        let cx = &Call::new(Backend::portable());
+        // From the right, the rows are: TRUE OR FALSE, NULL OR TRUE, NULL OR FALSE, FALSE OR FALSE.
+        let answers = [(0b0001, 0b0110), (0b0010, 0)];
+        let terms = group_of_leaves(Connective::Or, 2);
+        let visitor = &mut Fixed { terms, answers, pause_at: Some(2), selections: Vec::new() };
+        let (selected, arena) = (&mut [0b1111], &mut [0; 4]);
+        let mut walk = Walk::new(ROOT, selected, true, arena);
+        assert!(!walk.run(cx, visitor).ok().unwrap());
+        assert_eq!(walk.undecided(), (&[0b1110][..], true));
+        assert!(walk.run(cx, visitor).ok().unwrap());
+        assert_eq!(walk.answer(), (&[0b0011][..], Some(&[0b0100][..])));
+        assert_eq!(visitor.selections, [0b1111, 0b1110]);
+    }
+}

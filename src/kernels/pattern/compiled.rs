@@ -119,11 +119,6 @@ impl Pattern {
         self.prefixes.iter()
     }
 
-    /// The same, if there is just one.
-    pub fn prefix(&self) -> Option<PatternPrefix<'_>> {
-        self.prefixes().next().filter(|_| self.prefixes().len() == 1)
-    }
-
     /// Roughly the cycles that a row takes.
     pub fn cost(&self) -> usize {
         self.matchers.cost()

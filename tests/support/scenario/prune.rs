@@ -32,7 +32,7 @@ pub fn measure(ty: Type, values: &[Value]) -> Facts {
 /// Statistics that are still true of `values`, but may say less. `others` are more values of the type.
 fn loosen(rng: &mut Rng, ty: Type, values: &[Value], others: &[Value]) -> Facts {
     let mut facts = measure(ty, values);
-    if !others.is_empty() && rng.one_in(4) {
+    if !facts[0].is_null() && rng.one_in(4) {
         facts[..2].clone_from_slice(&measure(ty, &[values, &[rng.pick(others)]].concat())[..2]);
     }
     for bound in &mut facts[..2] {

@@ -80,3 +80,15 @@ fn cheapest_first(cx: &Call, terms: Vec<Term>) -> Result<Vec<Term>> {
     let mut terms = cx.collect(terms.into_iter().map(Some))?;
     cx.collect(ranked.iter().filter_map(|ranked| terms[ranked.id as usize].take()))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::filter::tests::{columns, plan_of};
+
+    #[test]
+    fn the_terms_of_a_column_are_grouped_and_the_cheapest_go_first() {
+        let [x, y, _] = columns();
+        let plan = ["AND", "  column 1 < 2", "  AND", "    column 0 > 1", "    column 0 != 7"];
+        assert_eq!(plan_of(&(x.gt(1) & y.lt(2) & x.ne(7))), plan);
+    }
+}

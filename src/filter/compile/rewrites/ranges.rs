@@ -15,7 +15,7 @@ use std::cmp::Ordering;
 #[derive(Clone, Copy)]
 struct Bound {
     literal: NodeId,
-    is_strict: bool,
+    is_exclusive: bool,
 }
 
 /// What a term of an AND, or the negation of a term of an OR, says of an operand.
@@ -81,14 +81,14 @@ impl Range {
             Comparison::Gt | Comparison::Ge => is_negated,
             _ => return None,
         };
-        let is_strict = matches!(op, Comparison::Lt | Comparison::Gt) != is_negated;
-        let bound = bound(tree, literal, is_strict, order)?;
+        let is_exclusive = matches!(op, Comparison::Lt | Comparison::Gt) != is_negated;
+        let bound = bound(tree, literal, is_exclusive, order)?;
         Some(range(operand, order, (!is_high).then_some(bound), is_high.then_some(bound), false))
     }
 
     fn term(&self, tree: &Tree, is_or: bool) -> Term {
-        let is_strict = |bound: Option<Bound>| bound.is_some_and(|bound| bound.is_strict);
-        let strictness = Strictness { low: is_strict(self.low), high: is_strict(self.high) };
+        let is_exclusive = |bound: Option<Bound>| bound.is_some_and(|bound| bound.is_exclusive);
+        let strictness = Strictness { low: is_exclusive(self.low), high: is_exclusive(self.high) };
         let [above, below] = strictness.comparisons();
         let order = Some(self.order);
         let (predicate, operands) = match (self.low, self.high) {
@@ -104,9 +104,9 @@ impl Range {
 }
 
 /// `None` unless it is a literal with a place in the order.
-fn bound(tree: &Tree, literal: NodeId, is_strict: bool, order: FloatOrder) -> Option<Bound> {
+fn bound(tree: &Tree, literal: NodeId, is_exclusive: bool, order: FloatOrder) -> Option<Bound> {
     Ends { tree, order }.compare(literal, literal)?;
-    (tree.data_type(literal).ty != Type::Bool).then_some(Bound { literal, is_strict })
+    (tree.data_type(literal).ty != Type::Bool).then_some(Bound { literal, is_exclusive })
 }
 
 /// Compares the ends of ranges.
@@ -128,13 +128,13 @@ impl Ends<'_> {
     /// The lesser lets more in.
     fn compare_lows(&self, a: Option<Bound>, b: Option<Bound>) -> Ordering {
         let (Some(a), Some(b)) = (a, b) else { return a.is_some().cmp(&b.is_some()) };
-        self.compare_literals(a, b).then(a.is_strict.cmp(&b.is_strict))
+        self.compare_literals(a, b).then(a.is_exclusive.cmp(&b.is_exclusive))
     }
 
     /// The greater lets more in.
     fn compare_highs(&self, a: Option<Bound>, b: Option<Bound>) -> Ordering {
         let (Some(a), Some(b)) = (a, b) else { return b.is_some().cmp(&a.is_some()) };
-        self.compare_literals(a, b).then(b.is_strict.cmp(&a.is_strict))
+        self.compare_literals(a, b).then(b.is_exclusive.cmp(&a.is_exclusive))
     }
 
     /// Narrows `kept` to `next`, which always succeeds.
@@ -153,7 +153,7 @@ impl Ends<'_> {
         let (Some(end), Some(start)) = (kept.high, next.low) else { return false };
         let has_gap = match self.compare_literals(end, start) {
             Ordering::Less => true,
-            Ordering::Equal => end.is_strict && start.is_strict,
+            Ordering::Equal => end.is_exclusive && start.is_exclusive,
             Ordering::Greater => false,
         };
         if has_gap {
@@ -164,5 +164,18 @@ impl Ends<'_> {
         }
         kept.written = kept.written.min(next.written);
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::filter::tests::{columns, plan_of};
+
+    #[test]
+    fn an_and_intersects_ranges_and_an_or_joins_those_that_meet() {
+        let [x, ..] = columns();
+        assert_eq!(plan_of(&(x.gt(1) & x.ge(3) & x.le(9))), ["column 0 BETWEEN 3 AND 9"]);
+        assert_eq!(plan_of(&(x.between(1, 5) | x.between(4, 9))), ["column 0 BETWEEN 1 AND 9"]);
+        assert_eq!(plan_of(&(x.lt(3) | x.gt(9))), ["NOT column 0 BETWEEN 3 AND 9"]);
     }
 }
