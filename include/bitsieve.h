@@ -248,6 +248,10 @@ struct ArrowArray {
 // A regular expression as `java.util.regex.Pattern.find` reads it with no flags (Spark).
 #define BSV_PATTERN_REGEX_JAVA 1799
 
+// `BSV_PATTERN_REGEX_JAVA + 17 * BSV_PATTERN_JDK` has the word boundaries and Unicode tables of JDK 17, and so on from
+// 11. Without it they are those of JDK 25.
+#define BSV_PATTERN_JDK (1 << 16)
+
 // Of a date or a naive timestamp, in the proleptic Gregorian calendar. This and the next five give I32.
 #define BSV_FN_YEAR 2305
 

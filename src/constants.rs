@@ -124,6 +124,9 @@ pub const BSV_PATTERN_LIKE: u32 = 0x705;
 pub const BSV_PATTERN_REGEX_RE2: u32 = 0x706;
 /// A regular expression as `java.util.regex.Pattern.find` reads it with no flags (Spark).
 pub const BSV_PATTERN_REGEX_JAVA: u32 = 0x707;
+/// `BSV_PATTERN_REGEX_JAVA + 17 * BSV_PATTERN_JDK` has the word boundaries and Unicode tables of JDK 17, and so on from
+/// 11. Without it they are those of JDK 25.
+pub const BSV_PATTERN_JDK: u32 = 1 << 16;
 
 /// Of a date or a naive timestamp, in the proleptic Gregorian calendar. This and the next five give I32.
 pub const BSV_FN_YEAR: u32 = 0x901;

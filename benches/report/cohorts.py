@@ -42,6 +42,7 @@ COHORTS = {
     "mixed": Cohort("A literal of another type, against the column's own", ITSELF),
     "regex": Cohort("Regular expressions", "regex, RE2"),
     "hyperscan": Cohort("Regular expressions", "Hyperscan"),
+    "expressions": Cohort("Regular expressions of many kinds", "regex, RE2"),
     "lists": Cohort("Lists of up to 10,000 patterns", "hash set, aho-corasick, the ASCII rule", across=(3,)),
     "underscores": Cohort("LIKE with many _", "regex"),
     "between": Cohort("BETWEEN", across=(1, 2)),

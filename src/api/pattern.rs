@@ -39,7 +39,12 @@ impl Syntax {
     /// A regular expression as RE2 reads it, matched anywhere in the string.
     pub const REGEX_RE2: Self = Self::new(PatternKind::RegexRe2);
     /// A regular expression as Java's `Matcher.find` reads it with no flags.
-    pub const REGEX_JAVA: Self = Self::new(PatternKind::RegexJava);
+    pub const REGEX_JAVA: Self = Self::new(PatternKind::NEWEST_JAVA);
+
+    /// [`Syntax::REGEX_JAVA`] with the word boundaries and Unicode tables of one JDK, such as 17.
+    pub const fn regex_of_jdk(release: u8) -> Self {
+        Self::new(PatternKind::RegexJava(release))
+    }
 
     const fn new(kind: PatternKind) -> Self {
         Self(PatternOptions { kind, case: text::Case::Sensitive, escape: None, strict_escape: false, binary: false })

@@ -31,7 +31,10 @@ pub(super) fn syntax(cx: &Call, kind: u32, escape: u32, flags: u32) -> Result<Pa
         BSV_PATTERN_EXACT => PatternKind::Exact,
         BSV_PATTERN_LIKE => PatternKind::Like,
         BSV_PATTERN_REGEX_RE2 => PatternKind::RegexRe2,
-        BSV_PATTERN_REGEX_JAVA => PatternKind::RegexJava,
+        BSV_PATTERN_REGEX_JAVA => PatternKind::NEWEST_JAVA,
+        _ if kind & !(0xff * BSV_PATTERN_JDK) == BSV_PATTERN_REGEX_JAVA => {
+            PatternKind::RegexJava((kind / BSV_PATTERN_JDK) as u8)
+        }
         _ => fail!(cx, Argument, "kind: {kind:#x} is not a BSV_PATTERN_ constant"),
     };
     let case = match flags & CASES {

@@ -297,6 +297,16 @@ impl Simd for Avx2 {
         })
     }
 
+    #[inline(always)]
+    fn by_nibbles(self, tables: &[[u8; 16]; 2], bytes: __m256i) -> __m256i {
+        let nibble = self.splat(15u8);
+        proven! {
+            let low = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(tables[0])), self.and(bytes, nibble));
+            let high_nibbles = self.and(_mm256_srli_epi16::<4>(bytes), nibble);
+            self.and(low, _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(tables[1])), high_nibbles))
+        }
+    }
+
     /// A table gives the shuffle for each mask of a vector's rows.
     #[inline(always)]
     fn compress<const WIDTH: usize>(self, from: &[u8], keep: u64, to: &mut [u8]) {

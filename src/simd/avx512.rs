@@ -264,6 +264,16 @@ impl Simd for Avx512 {
         }
     }
 
+    #[inline(always)]
+    fn by_nibbles(self, tables: &[[u8; 16]; 2], bytes: __m512i) -> __m512i {
+        let nibble = self.splat(15u8);
+        proven! {
+            let low = _mm512_shuffle_epi8(_mm512_broadcast_i32x4(cast(tables[0])), self.and(bytes, nibble));
+            let high_nibbles = self.and(_mm512_srli_epi16::<4>(bytes), nibble);
+            self.and(low, _mm512_shuffle_epi8(_mm512_broadcast_i32x4(cast(tables[1])), high_nibbles))
+        }
+    }
+
     /// Compresses in a register and stores all of it, since compressing to memory is very slow on Zen 4.
     #[inline(always)]
     fn compress<const WIDTH: usize>(self, from: &[u8], keep: u64, to: &mut [u8]) {

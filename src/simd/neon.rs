@@ -237,6 +237,12 @@ impl Simd for Neon {
         })
     }
 
+    #[inline(always)]
+    fn by_nibbles(self, tables: &[[u8; 16]; 2], bytes: uint8x16_t) -> uint8x16_t {
+        let [low, high]: [uint8x16_t; 2] = cast(*tables);
+        proven!(self.and(vqtbl1q_u8(low, self.and(bytes, self.splat(15u8))), vqtbl1q_u8(high, vshrq_n_u8::<4>(bytes))))
+    }
+
     /// A table gives the shuffle for each mask of a vector's rows.
     #[inline(always)]
     fn compress<const WIDTH: usize>(self, from: &[u8], keep: u64, to: &mut [u8]) {

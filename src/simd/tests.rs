@@ -164,6 +164,11 @@ fn look_ups() {
         let bytes = rng.bytes();
         let has = |byte: usize| bit(&[set[byte / 128][byte % 16]], byte / 16 % 8);
         assert_eq!(s.in_set(&set, &bytes), bits(|row| has(bytes[row].into())));
+        let mut looked_up = bytes.map(|byte| set[0][usize::from(byte % 16)] & set[1][usize::from(byte / 16)]);
+        let expected = looked_up;
+        looked_up.iter_mut().take(8).for_each(|byte| *byte = !*byte);
+        s.store::<u8>(s.by_nibbles(&set, s.load::<u8>(&bytes, 0)), &mut looked_up, 0);
+        assert_eq!(looked_up, expected);
         for size in [1, 3, 4, 32, 128, 300] {
             let indices = indices.map(|index| index % (8 * size as u32));
             assert_eq!(

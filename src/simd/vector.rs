@@ -99,6 +99,17 @@ pub trait Simd: Target {
         bytes.iter().rev().fold(0, |word, &byte| word << 1 | u64::from(has(byte)))
     }
 
+    /// For each byte, `tables[0]` at its low four bits ANDed with `tables[1]` at its high four.
+    #[inline(always)]
+    fn by_nibbles(self, tables: &[[u8; 16]; 2], bytes: Self::Vector) -> Self::Vector {
+        let mut each = [0; 64];
+        self.store::<u8>(bytes, &mut each, 0);
+        for byte in &mut each[..Self::stride::<u8>()] {
+            *byte = tables[0][usize::from(*byte % 16)] & tables[1][usize::from(*byte / 16)];
+        }
+        self.load::<u8>(&each, 0)
+    }
+
     /// Moves the rows of `keep`, out of 64 of `WIDTH` bytes, to the front of `to`, which has room for all 64.
     #[inline(always)]
     fn compress<const WIDTH: usize>(self, from: &[u8], keep: u64, to: &mut [u8]) {

@@ -4,20 +4,22 @@ from random import Random
 
 CHARACTERS = [
     *"aabbABkKsSz019_ -&~[]{}^,:<.\\%\t\n\n\r\x0b\x0c\x1b",
-    *"\x85\u2028éÉſλЖ\u212a\u0301\u0663東😀\U0001d167\U00010400",
+    *"\x85\u2028éÉſλЖ\u212a\u0301\u0663東😀\U0001d167\U00010400\ud7ff\ue000",
 ]
 INVALID = [b"\xff", b"\x80", b"\xc3", b"\xe2\x84"]
-INVALID_FOR_JAVA = [*INVALID, b"\xed\xa0\x80", b"\xed\xa0", b"\xe0\x80\x80", b"\xf4\x90\x80\x80", b"\xf0\x9f\x98"]
+INVALID += [b"\xed\xa0\x80", b"\xed\xa0", b"\xe0\x80\x80", b"\xf4\x90\x80\x80", b"\xf0\x9f\x98"]
 
 ESCAPES = [
     *(f"\\{letter}" for letter in "dDwWsSnrtfvaeh0.-][\\<>_&^"),
     *(r"\x41", r"\xe9", r"\x{212A}", r"\u00e9", r"\101", r"\Qa.\E", r"\Q]\E", r"\pL", r"\PL", r"\P{Ll}", r"\P{Punct}"),
+    *(r"\033", r"\011", r"\0141", r"\12", r"\400", r"\x{D7FF}", r"\x{E000}"),
     *(rf"\p{{{name}}}" for name in ("Lu", "^Lu", "Nd", "Mn", "Cc", "Greek", "IsGreek", "IsL", "Any")),
     *(rf"\p{{{name}}}" for name in ("Alpha", "Lower", "Space", "Print")),
 ]
 MEMBERS = [*"abkK1_-^&~[]:.é ", "a-k", "A-Z", "+--", "&&", "&&[^b]", "[b]", "[^a]", "[:alpha:]", "[:^upper:]", "!-&"]
+MEMBERS += [r" -\x{D7FF}", r"\x{E000}-\x{FFFD}", r"\x00-\x7F"]
 ASSERTIONS = [*"^$^$", r"\b", r"\b", r"\B", r"\A", r"\z", r"\Z"]
-FLAGS = ["(?i)", "(?i)", "(?s)", "(?m)", "(?m)", "(?-i)", "(?U)", "(?im)", "(?i-s)"]
+FLAGS = ["(?i)", "(?i)", "(?s)", "(?m)", "(?m)", "(?-i)", "(?U)", "(?im)", "(?i-s)", "(?)"]
 GROUPS = ["(", "(", "(?:", "(?:", "(?i:", "(?-i:", "(?s:", "(?m:", "(?P<n>", "(?<n>"]
 REPEATS = [*"*+?*+?", "*?", "+?", "??", "{2}", "{0}", "{1,2}", "{2,}", "{0,3}?", "{,2}", "{02}", "{7,12}"]
 PUNCTUATION = [*"()[]{}|\\*+?", "[^", "(?", "\\Q", "\\E", "{1", "{ 1}", "(?=", "(?#", "\\1"]
@@ -55,10 +57,10 @@ def expression(rng: Random) -> str:
     return text
 
 
-def rows(rng: Random, text: str, invalid: list[bytes]) -> list[bytes]:
+def rows(rng: Random, text: str) -> list[bytes]:
     """Each character alone, then short mixtures of them with the expression's own."""
     everything = [character.encode() for character in CHARACTERS]
     own = [character.encode() for character in text if character not in "()?|*\\"] + [b"a", b"\n", b"\r\n"]
-    pools = [own, own + everything, own + rng.sample(everything, 3), own + invalid]
+    pools = [own, own + everything, own + rng.sample(everything, 3), own + INVALID]
     mixtures = (b"".join(rng.choices(pool, k=rng.randint(2, 6))) for pool in pools for _ in range(25))
     return [b"", *everything, *mixtures]

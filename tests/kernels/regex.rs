@@ -15,6 +15,10 @@ use crate::support::value::{Type, Value};
 const RE2: u32 = BSV_PATTERN_REGEX_RE2;
 const JAVA: u32 = BSV_PATTERN_REGEX_JAVA;
 
+const fn jdk(release: u32) -> u32 {
+    JAVA + release * BSV_PATTERN_JDK
+}
+
 #[track_caller]
 fn check<T: AsRef<[u8]>>(pattern: Pattern, yes: &[T], no: &[T]) {
     let rng = &mut Rng::seeded(1);
@@ -76,8 +80,71 @@ fn javas_rules() {
 }
 
 #[test]
+fn words_and_unicode_follow_the_jdk() {
+    answers(jdk(17), r"\bcaf\b", &["caf", "«caf»"], &["café", "écaf", "caf٣", "caf\u{10400}"]);
+    answers(jdk(19), r"\bcaf\b", &["caf", "café", "écaf", "caf٣"], &["caf\u{301}"]);
+    // Unicode 14 added the first, and 16 the second.
+    let letters = ["\u{2C2F}", "\u{1C89}"];
+    for (release, known) in [(17, 0), (21, 1), (25, 2)] {
+        answers(jdk(release), r"\p{Lu}", &letters[..known], &letters[known..]);
+    }
+    for (release, text) in [(8, "a"), (11, r"\p{Lu}"), (26, r"\p{Lu}"), (11, r"[^\x{10400}]")] {
+        refused(compile(Pattern::new(jdk(release), text, 0)), BSV_ERROR_UNSUPPORTED);
+    }
+    refused(compile(Pattern::new(RE2 + 17 * BSV_PATTERN_JDK, "a", 0)), BSV_ERROR_ARGUMENT);
+}
+
+#[test]
+fn a_negated_class_leaves_out_the_neighbours_of_the_surrogates() {
+    let forbidden_in_xml = r"[^\x{9}\x{A}\x{D}\x{20}-\x{D7FF}\x{E000}-\x{FFFD}]";
+    for kind in DIALECTS {
+        answers(kind, forbidden_in_xml, &["\u{1}", "\u{FFFE}", "😀"], &["\u{D7FF}", "\u{E000}", "a\t"]);
+        answers(kind, r"[^\x00-\x{D7FF}]", &["\u{E000}"], &["\u{D7FF}"]);
+        answers(kind, r"[^\x{E000}-\x{10FFFF}]", &["\u{D7FF}"], &["\u{E000}"]);
+    }
+    answers(JAVA, r"[\x{D7FF}\x{E000}a&&[^\x{D7FF}\x{E000}]]", &["a"], &["\u{D7FF}", "\u{E000}"]);
+}
+
+#[test]
+fn what_java_could_start_within_a_surrogate_pair_is_refused() {
+    for text in [r"\B.", r"(?s)x*\B.b", r"(a|\B)(b|.)", r"(\B|.b){1,2}c"] {
+        refused_naming(compile(Pattern::new(JAVA, text, 0)), BSV_ERROR_UNSUPPORTED, &["surrogate pair"]);
+    }
+    answers(JAVA, r"a\B.|\B[^a]", &["ab", " 😀"], &["a😀"]);
+}
+
+#[test]
+fn octal_escapes_and_empty_flags_are_read() {
+    answers(RE2, r"(?)\033\[\0\1011", &["\x1B[\0A1"], &["\x1B[0A1"]);
+    answers(JAVA, r"(?)\033\[\0101\0400", &["\x1B[A 0"], &["\x1B[A\u{100}"]);
+}
+
+#[test]
+fn a_refusal_gives_its_true_cause() {
+    let cases = [
+        (RE2, "a(?i)+", "after flags"),
+        (JAVA, "{1}", "follows no character"),
+        (JAVA, r"\0", "octal"),
+        (RE2, r"(a)\1", "backreference"),
+        (JAVA, r"(a)\11", "backreference"),
+        (JAVA, "a(?=b)", "look-around"),
+    ];
+    for (kind, text, cause) in cases {
+        refused_naming(compile(Pattern::new(kind, text, 0)), BSV_ERROR_UNSUPPORTED, &[cause]);
+    }
+}
+
+#[test]
+fn re2_lets_a_wide_class_match_surrogates_and_overlong_sequences() {
+    let [surrogate, overlong, too_high]: [&[u8]; 3] = [b"a\xED\xA0\x80b", b"a\xE0\x80\x80b", b"a\xF4\x90\x80\x80b"];
+    check(Pattern::new(RE2, "a.b", 0), &[surrogate, overlong, too_high], &[]);
+    check(Pattern::new(RE2, "a[^é]b", 0), &[surrogate], &[overlong, too_high]);
+    check(Pattern::new(JAVA, "a.b", 0), &[surrogate], &[overlong, too_high]);
+}
+
+#[test]
 fn invalid_utf8_matches_nothing_in_re2_and_is_replaced_in_java() {
-    let broken: [&[u8]; 3] = [b"a\xFFb", b"a\xE2\x84b", b"a\xED\xA0\x80b"];
+    let broken: [&[u8]; 2] = [b"a\xFFb", b"a\xE2\x84b"];
     for text in ["a.b", "a[^x]b", "(?s)a.*b", r"a\x{FFFD}b"] {
         check(Pattern::new(RE2, text, 0), &[], &broken);
         check(Pattern::new(JAVA, text, 0), &broken, &[]);
@@ -142,44 +209,81 @@ fn a_long_list_matches_any_of_its_expressions() {
     check(list(RE2, texts), &["x id297=5;", "user1:", "HOST299."], &["xid297=5;", " user1:", "host298."]);
 }
 
+/// Its cache fills within the first rows, and threads meet while it does. The rest need the NFA.
+#[test]
+fn threads_share_an_expression_that_outgrows_its_cache() {
+    let rng = &mut Rng::seeded(1);
+    let text: Vec<u8> = (0..400 * 500).map(|_| rng.pick(b"ab")).collect();
+    let offsets: Vec<i32> = (0..=400).map(|row| 500 * row).collect();
+    let expected = text.chunks(500).filter(|row| row[500 - 31] == b'a').count();
+    // The second has more states than the stack has room for.
+    for padding in [0, 70] {
+        let expression = format!("^[ab]*a[ab]{{30}}(?:{})?$", "c{1000}".repeat(padding));
+        let pattern = api::Pattern::new(api::Syntax::REGEX_RE2, expression).unwrap();
+        let count = || pattern.matches(&api::Column::offsets32(&offsets, &text), None).unwrap().count();
+        std::thread::scope(|scope| {
+            let threads = [(); 3].map(|()| scope.spawn(count));
+            assert_eq!(threads.map(|thread| thread.join().unwrap()), [expected; 3]);
+        });
+    }
+}
+
+#[test]
+fn a_landmark_is_found_anywhere_in_a_long_row_and_after_false_starts() {
+    let places = (0..70).chain([1020, 4090, 32_760, 40_000]);
+    let cases = [(r"\b\d{3}-\d\d\b", " 123-45 ", "x123-45"), ("[0-9a-f]{20}", &"c".repeat(20), "abcdef0123456789abc-")];
+    let words = (r"(?i)\b(tesla|ohm|volt|watt)s?\b", " teſla ", " ohmic");
+    for (expression, found, near) in cases.into_iter().chain([words]) {
+        let fillers = places.clone().flat_map(|size| ["x".repeat(size), near.repeat(size / near.len())]);
+        let no: Vec<_> = fillers.collect();
+        let yes: Vec<_> =
+            no.iter().flat_map(|filler| [format!("{filler}{found}"), format!("{filler}{found}{filler}")]).collect();
+        check(Pattern::new(RE2, expression, 0), &yes, &no);
+    }
+}
+
+#[test]
+fn as_many_words_as_re2_takes_by_default() {
+    let word = |number: u32| format!("w{:x}", number.wrapping_mul(0x9E37_79B9));
+    let words: Vec<_> = (0..70_000).map(word).collect();
+    let expression = format!(r"(?i)\b({})\b", words.join("|"));
+    let yes = [word(0), format!("a {}.", word(69_999).to_uppercase())];
+    check(Pattern::new(RE2, expression, 0), &yes, &[word(70_000), format!("{}_", word(5))]);
+}
+
 #[test]
 fn each_limit_is_named() {
     let nested = format!("{}a{}", "(".repeat(101), ")".repeat(101));
     let cases = [
-        (list(RE2, ["a".repeat(65_537)]), "65536"),
+        (list(RE2, ["a".repeat((2 << 20) + 1)]), "2097152"),
         (list(RE2, [nested]), "100"),
         (list(RE2, ["a{1001}"]), "1000"),
         (list(RE2, ["(a{100}){11}"]), "1000"),
-        (list(JAVA, ["((a{1000}){1000}){4000000000}"]), "32768"),
+        (list(JAVA, ["((a{1000}){1000}){4000000000}"]), "2097152"),
+        (list(RE2, [format!("(?i){}", r"[\x{3000}-\x{9FFF}]".repeat(3000))]), "8388608"),
         (list(JAVA, [r"\pL".repeat(2000)]), "1048576"),
-        (list(JAVA, (0..40).map(|number| format!("{number}.{{30000}}"))), "1048576"),
+        (list(JAVA, (0..80).map(|number| format!("{number}.{{30000}}"))), "2097152"),
     ];
     for (pattern, limit) in sample(cases) {
         refused_naming(compile(pattern), BSV_ERROR_LIMIT, &["limit", limit]);
     }
 }
 
-/// The library asks for 32 MiB and 1 KiB a byte before it calls crates that abort. They must then need no more.
 #[test]
-fn compiling_stays_within_the_memory_that_it_asks_for() {
-    let texts = [
-        r"\d".repeat(16_000),
-        format!("[{}]", "a~".repeat(32_000)),
-        "(|)".repeat(5000) + r"\b",
-        "k|".repeat(32_000) + "k",
-        r"\pL".repeat(1500),
-        "[ab]*a[ab]{900}c".to_owned(),
-        r"(\pL\d|.a){500}".to_owned(),
-    ];
-    for text in sample(texts) {
-        let pattern = Pattern::new(RE2, &text, BSV_CASE_FOLD * u32::from(!text.contains('p')));
-        let asked = (32 << 20) + 1024 * text.len();
-        let (outcome, usage) = metered(Limit::Bytes(asked / 2), || compile(pattern.clone()));
-        refused(outcome, BSV_ERROR_MEMORY);
-        assert_eq!(usage.refusals, 1);
-        // A refusal of anything but the library's own requests would end the process.
-        let (outcome, _) = metered(Limit::Bytes(asked + (1 << 20)), || compile(pattern.clone()));
-        assert!(outcome.as_ref().err().is_none_or(|failure| failure.status == BSV_ERROR_MEMORY), "{outcome:?}");
-        compile(pattern).expect("it is within the limits");
-    }
+fn a_few_ored_expressions_stay_apart_and_a_shared_union_is_compiled_once() {
+    use api::{Expr, Filter, Pattern, Syntax, Type};
+    let any = |count: usize| {
+        let pattern = |number| Pattern::new(Syntax::REGEX_RE2, format!(r"\bid{number}=\d")).unwrap();
+        Expr::any((0..count).map(|number| Expr::column(0, Type::Bytes).matches(&pattern(number))))
+    };
+    let tests = |count| Filter::new(&any(count)).unwrap().explain().matches("MATCHES").count();
+    assert_eq!([tests(5), tests(40)], [5, 1]);
+
+    let shared = any(40);
+    let allocated = |branches: i32| {
+        let branch = |number: i32| Expr::all([Expr::column(1, Type::I32).eq(number), shared.clone()]);
+        let condition = Expr::any((0..branches).map(branch));
+        metered(Limit::None, || Filter::new(&condition).map(drop).unwrap()).1.allocated
+    };
+    assert!(allocated(40) < 2 * allocated(1));
 }

@@ -8,7 +8,9 @@
 //! mostly in the states near the root, so those get rows until a budget is spent, and deeper ones stay plain. So one
 //! more needle never changes the method.
 //!
-//! The `aho-corasick` crate has only the two extremes, and aborts when memory runs out.
+//! The `aho-corasick` crate has a mixed form too, but it steps one text at a time, folds only ASCII, and aborts when
+//! memory runs out. The race's `needles` and `lists` cohorts time it: stepping rows abreast makes ours the quicker, until
+//! the table outgrows its budget.
 
 use crate::call::{Call, Result};
 use crate::kernels::membership::ByteStrings;

@@ -1,7 +1,6 @@
 //! Sorts the members of a list by their shape, drops those that add nothing, and picks a matcher for each shape.
 
 use super::anchored::{Anchor, AnchoredSet};
-use super::automaton::TABLE_BYTES;
 use super::folded::{fold, unfold};
 use super::list::{List, Matcher, Regex};
 use super::needles::NeedleSet;
@@ -29,7 +28,7 @@ struct Literals {
 }
 
 impl Literals {
-    fn compile(self, cx: &Call, name: &str, table_bytes: usize, matchers: &mut Vec<Matcher>) -> Result {
+    fn compile(self, cx: &Call, name: &str, matchers: &mut Vec<Matcher>) -> Result {
         let Self { kind, case, folded } = self;
         let anchor = match kind {
             Kind::Exact => Some(Anchor::Whole),
@@ -56,7 +55,7 @@ impl Literals {
         }
         let matcher = match anchor {
             Some(anchor) => Matcher::Anchored(cx.boxed(AnchoredSet::new(cx, anchor, case, &members)?)?),
-            None => Matcher::Needles(cx.boxed(NeedleSet::new(cx, case, &members, table_bytes)?)?),
+            None => Matcher::Needles(cx.boxed(NeedleSet::new(cx, case, &members)?)?),
         };
         cx.push(matchers, matcher)
     }
@@ -72,15 +71,13 @@ fn first_occurrences(cx: &Call, texts: &ByteStrings) -> Result<Vec<usize>> {
 pub struct ListBuilder<'a> {
     /// What the texts are called in messages.
     name: &'a str,
-    /// What the table of its needles may take.
-    table_bytes: usize,
     literals: Vec<Literals>,
     matchers: Vec<Matcher>,
 }
 
 impl<'a> ListBuilder<'a> {
     pub fn new(name: &'a str) -> Self {
-        Self { name, table_bytes: TABLE_BYTES, literals: Vec::new(), matchers: Vec::new() }
+        Self { name, literals: Vec::new(), matchers: Vec::new() }
     }
 
     /// A failure's row is the index of the first text that is at fault.
@@ -98,26 +95,26 @@ impl<'a> ListBuilder<'a> {
             let report = cx.report(failed);
             cx.repeat(report.at(report.row.map(|position| distinct[position])))
         })?;
-        let prefilters = terms.iter().filter(|term| term.automaton.is_some() && !term.likes.is_empty()).count();
-        let table_bytes = TABLE_BYTES / prefilters.max(1);
         // The `LIKE`s that an expression turns into have no row.
         terms
             .into_iter()
-            .try_for_each(|term| self.add_term(cx, term, table_bytes))
+            .try_for_each(|term| self.add_term(cx, term))
             .map_err(|failed| cx.repeat(cx.report(failed).at(None)))
     }
 
-    /// `table_bytes` is its prefilter's share.
-    fn add_term(&mut self, cx: &Call, term: Term, table_bytes: usize) -> Result {
+    fn add_term(&mut self, cx: &Call, term: Term) -> Result {
         let likes = ByteStrings::collect(cx, term.likes.iter().map(Vec::as_slice))?;
         let Some(automaton) = term.automaton else { return self.add_likes(cx, &likes, term.syntax) };
         let mut prefilter = None;
         if !likes.is_empty() {
-            let mut builder = Self { table_bytes, ..Self::new(self.name) };
+            let mut builder = Self::new(self.name);
             builder.add_likes(cx, &likes, term.syntax)?;
             prefilter = Some(builder.finish(cx)?);
         }
-        cx.push(&mut self.matchers, Matcher::Regex(cx.boxed(Regex { prefilter, automaton })?))
+        cx.push(
+            &mut self.matchers,
+            Matcher::Regex(cx.boxed(Regex { prefilter, backoff: regex::Backoff::default(), automaton })?),
+        )
     }
 
     fn add_likes(&mut self, cx: &Call, texts: &ByteStrings, syntax: Syntax) -> Result {
@@ -158,7 +155,7 @@ impl<'a> ListBuilder<'a> {
 
     pub fn finish(mut self, cx: &Call) -> Result<List> {
         for literals in self.literals {
-            literals.compile(cx, self.name, self.table_bytes, &mut self.matchers)?;
+            literals.compile(cx, self.name, &mut self.matchers)?;
         }
         Ok(List::new(self.matchers))
     }

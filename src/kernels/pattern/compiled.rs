@@ -22,27 +22,27 @@ pub fn check_pattern_size(cx: &Call, name: &str, size: usize) -> Result {
 }
 
 /// Texts that are read alike. They are kept, so that patterns can be joined and shown.
-struct Source {
+struct TextGroup {
     options: PatternOptions,
     texts: ByteStrings,
 }
 
-/// A failure's row is the index of its text among those of its source.
-fn compile(cx: &Call, name: &str, sources: &[Source]) -> Result<List> {
-    if let [Source { options, texts }] = sources
+/// A failure's row is the index of its text among those of its group.
+fn compile(cx: &Call, name: &str, groups: &[TextGroup]) -> Result<List> {
+    if let [TextGroup { options, texts }] = groups
         && let (Grammar::Like(syntax), 1) = (options.grammar(), texts.len())
     {
         let like = Like::new(cx, name, texts.get(0), syntax).map_err(|failed| cx.blame(failed, 0))?;
         return cx.collect([Matcher::Like(like)]).map(List::new);
     }
     let mut builder = ListBuilder::new(name);
-    sources.iter().try_for_each(|source| builder.add(cx, &source.texts, source.options))?;
+    groups.iter().try_for_each(|group| builder.add(cx, &group.texts, group.options))?;
     builder.finish(cx)
 }
 
 pub struct Pattern {
     /// At least one.
-    sources: Vec<Source>,
+    groups: Vec<TextGroup>,
     has_null: bool,
     text_size: usize,
     matchers: List,
@@ -50,16 +50,16 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    fn of(cx: &Call, sources: Vec<Source>, has_null: bool, text_size: usize, matchers: List) -> Result<Self> {
+    fn of(cx: &Call, groups: Vec<TextGroup>, has_null: bool, text_size: usize, matchers: List) -> Result<Self> {
         let prefixes = if has_null { Prefixes::default() } else { matchers.prefixes(cx)? };
-        Ok(Self { sources, has_null, text_size, matchers, prefixes })
+        Ok(Self { groups, has_null, text_size, matchers, prefixes })
     }
 
     pub fn new(cx: &Call, text: &[u8], options: PatternOptions) -> Result<Self> {
         check_pattern_size(cx, "text", text.len())?;
-        let sources = cx.collect([Source { options, texts: ByteStrings::collect(cx, [text].into_iter())? }])?;
-        let matchers = compile(cx, "text", &sources).map_err(|failed| cx.repeat(cx.report(failed).at(None)))?;
-        Self::of(cx, sources, false, text.len().max(1), matchers)
+        let groups = cx.collect([TextGroup { options, texts: ByteStrings::collect(cx, [text].into_iter())? }])?;
+        let matchers = compile(cx, "text", &groups).map_err(|failed| cx.repeat(cx.report(failed).at(None)))?;
+        Self::of(cx, groups, false, text.len().max(1), matchers)
     }
 
     /// The OR of a pattern for each row of `list`.
@@ -74,9 +74,9 @@ impl Pattern {
             has_null |= text.is_none();
             text.map_or(Ok(()), |text| texts.push(cx, text))
         })?;
-        let sources = cx.collect([Source { options, texts }])?;
-        let matchers = compile(cx, list.name(), &sources).map_err(|failed| count_nulls_too(cx, failed, list))?;
-        Self::of(cx, sources, has_null, text_size, matchers)
+        let groups = cx.collect([TextGroup { options, texts }])?;
+        let matchers = compile(cx, list.name(), &groups).map_err(|failed| count_nulls_too(cx, failed, list))?;
+        Self::of(cx, groups, has_null, text_size, matchers)
     }
 
     /// One pattern that is the OR of `patterns`. `None` if there are none, or if together they would be past a limit.
@@ -85,23 +85,23 @@ impl Pattern {
         if patterns.is_empty() || text_size > MAX_PATTERN_SIZE {
             return Ok(None);
         }
-        let mut parts = cx.collect(patterns.iter().flat_map(|pattern| &pattern.sources))?;
+        let mut parts = cx.collect(patterns.iter().flat_map(|pattern| &pattern.groups))?;
         parts.sort_unstable_by_key(|part| part.options.key());
-        let mut sources = Vec::new();
+        let mut groups = Vec::new();
         for alike in parts.chunk_by(|a, b| a.options == b.options) {
             let texts = ByteStrings::collect(cx, alike.iter().flat_map(|part| part.texts.iter()))?;
-            cx.push(&mut sources, Source { options: alike[0].options, texts })?;
+            cx.push(&mut groups, TextGroup { options: alike[0].options, texts })?;
         }
         let has_null = patterns.iter().any(|pattern| pattern.has_null);
-        match compile(cx, "patterns", &sources).map_err(|failed| cx.report(failed)) {
-            Ok(matchers) => Self::of(cx, sources, has_null, text_size, matchers).map(Some),
+        match compile(cx, "patterns", &groups).map_err(|failed| cx.report(failed)) {
+            Ok(matchers) => Self::of(cx, groups, has_null, text_size, matchers).map(Some),
             Err(report) if report.status == Status::Limit => Ok(None),
             Err(report) => Err(cx.repeat(report.at(None))),
         }
     }
 
     pub fn is_regex(&self) -> bool {
-        self.sources.iter().any(|source| matches!(source.options.grammar(), Grammar::Regex(_)))
+        self.groups.iter().any(|group| matches!(group.options.grammar(), Grammar::Regex(_)))
     }
 
     /// As [`MAX_PATTERN_SIZE`] counts it.
@@ -154,18 +154,18 @@ fn count_nulls_too(cx: &Call, failed: Failed, list: &Operand) -> Failed {
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let first = &self.sources[0];
-        let count: usize = self.sources.iter().map(|source| source.texts.len()).sum();
-        let has_one_kind = self.sources.iter().all(|source| source.options.kind == first.options.kind);
+        let first = &self.groups[0];
+        let count: usize = self.groups.iter().map(|group| group.texts.len()).sum();
+        let has_one_kind = self.groups.iter().all(|group| group.options.kind == first.options.kind);
         f.write_str(if has_one_kind { first.options.kind.operator() } else { "MATCHES" })?;
-        if self.sources.len() == 1 && count == 1 && !self.has_null {
+        if self.groups.len() == 1 && count == 1 && !self.has_null {
             write!(f, " {}", Quoted(first.texts.get(0)))?;
         } else {
             write!(f, " any of {count} texts{}", if self.has_null { " or NULL" } else { "" })?;
         }
-        match self.sources.iter().filter(|source| source.options.case != Case::Sensitive).count() {
+        match self.groups.iter().filter(|group| group.options.case != Case::Sensitive).count() {
             0 => {}
-            ignoring if ignoring == self.sources.len() => f.write_str(" ignoring case")?,
+            ignoring if ignoring == self.groups.len() => f.write_str(" ignoring case")?,
             _ => f.write_str(", some ignoring case")?,
         }
         write!(f, " ({})", self.matchers)

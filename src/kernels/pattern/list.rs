@@ -49,7 +49,9 @@ impl Matcher {
 pub struct Regex {
     /// Every row that the automaton accepts matches it.
     pub prefilter: Option<List>,
-    pub automaton: regex::Automaton,
+    /// The prefilter's, whose literal may turn out to be in most rows.
+    pub backoff: regex::Backoff,
+    pub automaton: Box<regex::Automaton>,
 }
 
 impl Regex {
@@ -64,7 +66,7 @@ impl Regex {
     #[inline(never)]
     fn test_column(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
         let accept = |column: &Column, job: &Job| {
-            test_by_rows(cx, column, job, &|rows, live| self.automaton.matches(rows, live))
+            test_by_rows(cx, column, job, &|rows, live| self.automaton.matches(cx.backend, rows, live))
         };
         let Some(prefilter) = &self.prefilter else { return accept(column, job) };
         let memory = RefCell::new(memory);
@@ -72,15 +74,21 @@ impl Regex {
         unary::evaluate(cx, column, job, |column, job| {
             drive(cx, job, &[column], &mut |block| {
                 let column = block.slice(column);
+                let shift = |failed| cx.shift(failed, block.first);
                 let mut scratch = Scratch::<BLOCK_WORDS>::new();
                 let candidates = scratch.filled(block.live.len(), 0);
-                nested(block.rows, Some(block.live), [Some(candidates), None], |job| {
-                    prefilter.test_column(cx, &column, job, &mut memory.borrow_mut())
-                })
-                .and_then(|()| {
-                    nested(block.rows, Some(candidates), [Some(block.hits), None], |job| accept(&column, job))
-                })
-                .map_err(|failed| cx.shift(failed, block.first))
+                if self.backoff.takes_turn() {
+                    nested(block.rows, Some(block.live), [Some(candidates), None], |job| {
+                        prefilter.test_column(cx, &column, job, &mut memory.borrow_mut())
+                    })
+                    .map_err(shift)?;
+                    let count = |mask: &[u64]| mask.iter().map(|word| word.count_ones() as usize).sum();
+                    self.backoff.judge(count(block.live), count(candidates));
+                } else {
+                    candidates.copy_from_slice(block.live);
+                }
+                nested(block.rows, Some(candidates), [Some(block.hits), None], |job| accept(&column, job))
+                    .map_err(shift)
             })
         })
     }

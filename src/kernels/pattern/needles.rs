@@ -7,7 +7,7 @@
 //! the end of one costs no mispredicted branch.
 
 use super::alphabet::{Alphabet, MAPS, Map, class_of};
-use super::automaton::{Automaton, MATCHED, OTHER, State};
+use super::automaton::{Automaton, MATCHED, OTHER, State, TABLE_BYTES};
 use super::folded::FoldedCharacters;
 use crate::call::{Call, Result};
 use crate::column::{Rows, Text};
@@ -57,10 +57,10 @@ pub struct NeedleSet {
 
 impl NeedleSet {
     /// `needles` are folded, and as [`Automaton::new`] asks.
-    pub fn new(cx: &Call, case: Case, needles: &ByteStrings, table_bytes: usize) -> Result<Self> {
+    pub fn new(cx: &Call, case: Case, needles: &ByteStrings) -> Result<Self> {
         let alphabet = Alphabet::new(cx, case, needles)?;
         let maps = alphabet.maps(cx, case, needles)?;
-        let automaton = Automaton::new(cx, needles, alphabet.width(), |folded| alphabet.read(folded), table_bytes)?;
+        let automaton = Automaton::new(cx, needles, alphabet.width(), |folded| alphabet.read(folded), TABLE_BYTES)?;
         // A continuation byte could finish a character that a row leaves unfinished.
         let fills = |byte: u8| maps[0][usize::from(byte)] == OTHER && !(case.is_unicode() && byte & 0xc0 == 0x80);
         let filler = (0..=255).find(|&byte| fills(byte));

@@ -3,7 +3,7 @@
 use crate::kernels::regex::{self, Dialect};
 use crate::kernels::text::{Case, Kind, Syntax};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PatternKind {
     Contains,
     Prefix,
@@ -11,10 +11,14 @@ pub enum PatternKind {
     Exact,
     Like,
     RegexRe2,
-    RegexJava,
+    /// With the feature release of its JDK.
+    RegexJava(u8),
 }
 
 impl PatternKind {
+    /// Java's dialect, where the caller names no JDK.
+    pub const NEWEST_JAVA: Self = Self::RegexJava(regex::NEWEST_JDK);
+
     /// As a plan shows it.
     pub(super) fn operator(self) -> &'static str {
         match self {
@@ -24,7 +28,7 @@ impl PatternKind {
             Self::Exact => "IS EXACTLY",
             Self::Like => "LIKE",
             Self::RegexRe2 => "MATCHES RE2 REGEX",
-            Self::RegexJava => "MATCHES JAVA REGEX",
+            Self::RegexJava(_) => "MATCHES JAVA REGEX",
         }
     }
 }
@@ -51,11 +55,9 @@ impl PatternOptions {
         Self { kind, case: Case::Sensitive, escape: None, strict_escape: false, binary: true }
     }
 
-    /// A number that no other options have.
-    pub(super) fn key(self) -> u32 {
-        let flags = u32::from(self.strict_escape) << 1 | u32::from(self.binary);
-        let escape = self.escape.map_or(0, |escape| u32::from(escape) + 1);
-        escape << 7 | (self.kind as u32) << 4 | (self.case as u32) << 2 | flags
+    /// No other options have the same.
+    pub(super) fn key(self) -> impl Ord {
+        (self.escape, self.kind, self.case as u8, self.strict_escape, self.binary)
     }
 
     pub(super) fn grammar(self) -> Grammar {
@@ -68,7 +70,7 @@ impl PatternOptions {
             PatternKind::Exact => Kind::Exact,
             PatternKind::Like => Kind::Like,
             PatternKind::RegexRe2 => return regex(Dialect::Re2),
-            PatternKind::RegexJava => return regex(Dialect::Java),
+            PatternKind::RegexJava(jdk) => return regex(Dialect::Java(jdk)),
         };
         Grammar::Like(Syntax { kind, case, escape, strict_escape, binary })
     }

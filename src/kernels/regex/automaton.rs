@@ -1,171 +1,151 @@
-//! Chooses the quickest matcher that fits an expression, and gives each row to one that reads it rightly.
+//! One expression's matcher: a search for its landmarks, and the DFA around each place where they are found.
 
 use super::alphabet::Alphabet;
-use super::determinize::determinize;
-use super::dfa::Dfa;
-use super::dialect::Encoding;
-use super::expression::{Node, class_of, holds};
-use super::limits::Budget;
-use super::literals::Prefilter;
+use super::backoff::Backoff;
+use super::classes::Extent;
+use super::dfa::{Cursors, Dfa};
+use super::expression::{Node, Side};
+use super::landmarks::Landmark;
 use super::nfa::Nfa;
-use super::skip::Skip;
-use super::word_marks::WordMarks;
+use super::search::{Found, Search};
 use crate::call::{Call, Result, Shared};
-use crate::column::Rows;
-use crate::simd::Ones;
-use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, ClassUnicode, Look};
+use crate::column::{Rows, Text};
+use crate::simd::{Backend, Ones, dispatch};
 use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// With more ranges past ASCII than this in its classes, repeats written out, a DFA over bytes takes tens of
-/// milliseconds to build and its table outgrows the cache. It allows `\pL{2}`.
-const MOST_BYTE_LEVEL_RANGES: usize = 1500;
+/// After this many false starts, the DFA reads the rest of a row. That keeps the time linear.
+const MOST_FALSE_STARTS: usize = 6;
+/// If a match has at most this many bytes more than one landmark, the DFA rules a place out sooner than a second would.
+const SHORT_MATCH: usize = 32;
 
-enum Strategy {
-    /// A DFA reads the bytes.
-    Bytes(Dfa),
-    /// A DFA reads a symbol for each character. ASCII rows need no translation.
-    Symbols(Dfa, Alphabet),
-    /// Any DFA would be too large.
-    Simulation,
-}
+/// To spare the DFA this many bytes of a row that matches is worth the search.
+const WORTH_SKIPPING: usize = 32;
+/// A tail is read backwards only if it can have no more different bytes than this. Otherwise that would rarely stop.
+const MOST_TAIL_BYTES: usize = 80;
+
+// Rough cycles for a row of 50 bytes, from the `regex` cohort.
+const SEARCH_COST: usize = 12;
+const STRETCH_COST: usize = 4;
+const DFA_COST: usize = 100;
 
 pub struct Automaton {
-    strategy: Strategy,
-    nfa: Nfa,
-    skip: Skip,
-    encoding: Encoding,
-    /// For Java's word boundaries. A row with one of these needs the NFA.
-    marks: Option<Shared<WordMarks>>,
-    /// A class holds U+FFFD, which in Java an invalid sequence matches.
-    matches_invalid: bool,
-    /// RE2 tries every byte as a start, so `\B` alone matches in the middle of a character.
-    matches_within_characters: bool,
-}
-
-fn latin1(class: &ClassUnicode) -> Class {
-    let mut class = class.clone();
-    class.intersect(&class_of(&[('\0', '\u{FF}')]));
-    let ranges = class.iter().map(|range| ClassBytesRange::new(range.start() as u8, range.end() as u8));
-    Class::Bytes(ClassBytes::new(ranges))
-}
-
-impl Strategy {
-    fn choose(cx: &Call, node: &Node, encoding: Encoding, budget: &mut Budget) -> Result<Self> {
-        if encoding == Encoding::Latin1 {
-            return Ok(determinize(cx, node, &latin1, budget)?.map_or(Self::Simulation, Self::Bytes));
-        }
-        let wide_ranges = |class: &ClassUnicode| class.iter().filter(|range| !range.end().is_ascii()).count();
-        let is_light = node.size(wide_ranges) <= MOST_BYTE_LEVEL_RANGES + node.size(|_| 1);
-        if is_light && let Some(dfa) = determinize(cx, node, &|class| Class::Unicode(class.clone()), budget)? {
-            return Ok(Self::Bytes(dfa));
-        }
-        let is_ascii = !node.any(&mut |node| matches!(node, Node::Class(class) if !class.is_ascii()));
-        if !is_ascii
-            && budget.allows_table()
-            && let Some(alphabet) = Alphabet::new(cx, node)?
-            && let Some(dfa) = determinize(cx, node, &|class| Class::Bytes(alphabet.symbols(class)), budget)?
-        {
-            return Ok(Self::Symbols(dfa, alphabet));
-        }
-        Ok(Self::Simulation)
-    }
+    searches: Vec<Search>,
+    /// The one to run first. The text decides, since a landmark that looks rare may be in every row.
+    first_search: AtomicUsize,
+    /// No search helps with a row that matches from near its start.
+    backoff: Backoff,
+    dfa: Dfa,
+    /// Bounds a match, if it must end where its row does.
+    tail: Option<Extent>,
 }
 
 impl Automaton {
-    /// The automata of a list share `marks`, which the first that needs them makes.
     pub(super) fn new(
         cx: &Call,
+        alphabet: &Shared<Alphabet>,
         node: &Node,
-        prefilter: Option<&Prefilter>,
-        encoding: Encoding,
-        budget: &mut Budget,
-        marks: &mut Option<Shared<WordMarks>>,
+        landmarks: &[Landmark],
+        cache_bytes: usize,
     ) -> Result<Self> {
-        let is_java = encoding == Encoding::LossyUtf8;
-        let has_boundary = node.any(&mut |node| matches!(node, Node::Look(Look::WordAscii | Look::WordAsciiNegate)));
-        let has_replacement = node.any(&mut |node| matches!(node, Node::Class(class) if holds(class.ranges(), 0xFFFD)));
-        let needs_marks = is_java && has_boundary;
-        if needs_marks && marks.is_none() {
-            *marks = Some(Shared::new(cx, WordMarks::new())?);
+        let nfa = Nfa::new(cx, alphabet, node)?;
+        let extent = node.extent(&alphabet.classes);
+        let tail = (node.is_anchored(Side::End) && !nfa.is_anchored).then_some(extent);
+        let useful = if extent.most <= SHORT_MATCH { 1 } else { landmarks.len() };
+        let mut searches = Vec::new();
+        for landmark in landmarks.iter().take(useful) {
+            cx.push(&mut searches, Search::new(cx, landmark, nfa.is_anchored)?)?;
         }
         Ok(Self {
-            nfa: Nfa::new(cx, node)?,
-            strategy: Strategy::choose(cx, node, encoding, budget)?,
-            skip: Skip::new(node, prefilter),
-            encoding,
-            marks: marks.clone().filter(|_| needs_marks),
-            matches_invalid: is_java && has_replacement,
-            matches_within_characters: encoding == Encoding::Utf8
-                && node.matches_empty(|look| look == Look::WordAsciiNegate),
+            searches,
+            first_search: 0.into(),
+            backoff: Backoff::default(),
+            dfa: Dfa::new(cx, nfa, cache_bytes)?,
+            tail,
         })
-    }
-
-    pub(super) fn has_dfa(&self) -> bool {
-        !matches!(self.strategy, Strategy::Simulation)
     }
 
     /// Roughly the cycles that a row takes.
     pub fn cost(&self) -> usize {
-        if self.has_dfa() { 100 } else { 2000 }
+        self.searches.first().map_or(DFA_COST, |search| SEARCH_COST + STRETCH_COST * search.stretches())
     }
 
     /// The `live` rows that match.
-    pub fn matches(&self, rows: &Rows, live: u64) -> u64 {
-        let (dfa, decoded) = match &self.strategy {
-            Strategy::Simulation => return rows.select(live, |_, text| self.matches_decoded(text.bytes())),
-            Strategy::Symbols(dfa, _) => (dfa, rows.select(live, |_, text| !text.bytes().is_ascii())),
-            Strategy::Bytes(dfa) if self.matches_invalid || self.marks.is_some() => {
-                (dfa, rows.select(live, |_, text| self.needs_decoding(text.bytes())))
-            }
-            Strategy::Bytes(dfa) => (dfa, 0),
-        };
-        let stepped = Ones(live & !decoded).map(|row| {
-            let text = rows.text(row);
-            (row, text, self.skip.earliest_start(text.bytes()))
-        });
-        dfa.matches_rows(stepped) | rows.select(decoded, |_, text| self.matches_decoded(text.bytes()))
-    }
-
-    fn has_marks(&self, text: &[u8]) -> bool {
-        self.marks.as_ref().is_some_and(|marks| marks.occur_in(text))
-    }
-
-    /// Whether a DFA over bytes would read the row otherwise than Java.
-    fn needs_decoding(&self, text: &[u8]) -> bool {
-        !text.is_ascii() && (self.matches_invalid && str::from_utf8(text).is_err() || self.has_marks(text))
-    }
-
     #[inline(never)]
-    fn matches_decoded(&self, text: &[u8]) -> bool {
-        if self.matches_within_characters && self.characters(text).any(|(_, size)| size > 1) {
-            return true;
+    pub fn matches(&self, backend: Backend, rows: &Rows, live: u64) -> u64 {
+        let mut cursors = Cursors { texts: [Text::exact(&[]); 64], from: [0; 64], until: [usize::MAX; 64] };
+        rows.select(live, |row, text| {
+            cursors.texts[row % 64] = text;
+            true
+        });
+        if let Some(tail) = self.tail {
+            Ones(live).for_each(|row| cursors.from[row] = start_of_tail(tail, cursors.texts[row].bytes()));
         }
-        match &self.strategy {
-            Strategy::Symbols(dfa, alphabet) if !self.has_marks(text) => {
-                dfa.matches(self.characters(text).map(|(code, _)| alphabet.symbol(code)))
+        if self.searches.is_empty() || !self.backoff.takes_turn() {
+            return self.dfa.run(&mut cursors, live).matched;
+        }
+        let mut proven = 0;
+        let mut accepted = 0;
+        let mut open = live;
+        for false_starts in 0..=MOST_FALSE_STARTS {
+            if false_starts < MOST_FALSE_STARTS {
+                let found = self.search(backend, &mut cursors, open);
+                proven |= found.proven;
+                open = found.holding & !found.proven;
             }
-            _ => self.nfa.matches(text, self.encoding, self.marks.as_deref()),
+            if open == 0 {
+                break;
+            }
+            let outcome = self.dfa.run(&mut cursors, open);
+            accepted |= outcome.matched;
+            open = outcome.paused;
+            cursors.until = [usize::MAX; 64];
         }
+        let unhelped = Ones(accepted).filter(|&row| cursors.from[row] < WORTH_SKIPPING).count();
+        self.backoff.judge(live.count_ones() as usize, unhelped);
+        proven | accepted
     }
 
-    /// The code point and size of each.
+    /// Those of `rows` that hold every landmark.
     #[inline(always)]
-    fn characters(&self, mut text: &[u8]) -> impl Iterator<Item = (u32, usize)> {
-        let encoding = self.encoding;
-        std::iter::from_fn(move || {
-            let (code, size) = (!text.is_empty()).then(|| encoding.decode(text))?;
-            text = &text[size..];
-            Some((code, size))
-        })
+    fn search(&self, backend: Backend, cursors: &mut Cursors, rows: u64) -> Found {
+        let has_shuffles = !matches!(backend, Backend::Portable(_));
+        let first = self.first_search.load(Relaxed);
+        let mut found = Found { holding: rows, proven: 0 };
+        for index in (first..self.searches.len()).chain(0..first) {
+            let search = &self.searches[index];
+            let given = found.holding;
+            if given == 0 || search.needs_shuffles() && !has_shuffles {
+                continue;
+            }
+            found = dispatch!(backend, |s| search.find(s, cursors, given));
+            // Those before it kept most rows, and it keeps few of them.
+            if index != first && given.count_ones() > 32 && found.holding.count_ones() < 16 {
+                self.first_search.store(index, Relaxed);
+            }
+        }
+        found
     }
+}
+
+/// No match that ends where `text` does starts before this.
+#[inline(always)]
+fn start_of_tail(tail: Extent, text: &[u8]) -> usize {
+    let start = text.len().saturating_sub(tail.most);
+    if tail.most <= SHORT_MATCH || tail.bytes.len() > MOST_TAIL_BYTES {
+        return start;
+    }
+    start + text[start..].iter().rposition(|&byte| !tail.bytes.contains(byte)).map_or(0, |outside| outside + 1)
 }
 
 impl fmt::Display for Automaton {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.strategy {
-            Strategy::Bytes(dfa) => write!(f, "DFA of {} states", dfa.states()),
-            Strategy::Symbols(dfa, _) => write!(f, "DFA of {} states over characters", dfa.states()),
-            Strategy::Simulation => write!(f, "NFA of {} states", self.nfa.states()),
+        for search in &self.searches {
+            match search.stretches() {
+                1 => f.write_str("probes, then ")?,
+                several => write!(f, "probes for {several} stretches, then ")?,
+            }
         }
+        write!(f, "lazy DFA of an NFA of {} states", self.dfa.nfa.states())
     }
 }

@@ -1,154 +1,186 @@
-//! Reads one character, escape or bracketed class as a set of code points.
+//! Sets of code points. The expressions of a list share one pool of them, which holds each once.
 
-use super::dialect::{Dialect, Options};
-use super::expression::class_of;
-use super::limits::Budget;
-use super::named_classes;
-use crate::call::{Call, Failed, Result, Status};
-use regex_syntax::ast::{self, ClassSet, ClassSetItem, HexLiteralKind, LiteralKind, Span, SpecialLiteralKind};
-use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
+use super::byte_set::ByteSet;
+use super::encoding::{Encoding, LAST_CODE, OVERLONG, REPLACEMENT};
+use crate::call::{Call, Result};
+use foldhash::fast::FixedState;
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+use std::ops::Range;
 
-/// A class with more members is narrowed to its cased ones before it is folded.
-const FOLDED_DIRECTLY: usize = 256;
+/// A first and a last code point. Surrogates count like any others, so that negating needs no care for them.
+pub type Span = (u32, u32);
 
-pub struct ClassReader<'a> {
-    pub cx: &'a Call,
-    /// What the spans of the syntax tree refer to.
-    pub text: &'a str,
-    pub options: Options,
-    pub ignores_case: bool,
-    pub budget: &'a mut Budget,
+/// Whether sorted `spans` hold a code point.
+#[inline]
+pub fn holds(spans: &[Span], code: u32) -> bool {
+    spans.get(spans.partition_point(|&(_, last)| last < code)).is_some_and(|&(first, _)| first <= code)
 }
 
-impl ClassReader<'_> {
-    pub fn spelling(&self, span: &Span) -> &str {
-        &self.text[span.start.offset..span.end.offset]
-    }
+pub fn count(spans: &[Span]) -> usize {
+    spans.iter().map(|(first, last)| (last - first + 1) as usize).sum()
+}
 
-    pub fn unsupported(&self, span: &Span, what: &str) -> Failed {
-        let dialect = self.options.dialect;
-        let spelling = self.spelling(span);
-        self.cx.fail(
-            Status::Unsupported,
-            None,
-            format_args!("{what} is not supported in {dialect}'s dialect: {spelling}"),
-        )
-    }
+pub fn members(spans: &[Span]) -> impl Iterator<Item = u32> {
+    spans.iter().flat_map(|&(first, last)| first..=last)
+}
 
-    pub fn literal(&mut self, literal: &ast::Literal) -> Result<ClassUnicode> {
-        let character = self.character(literal)?;
-        self.finish(class_of(&[(character, character)]), false, &literal.span)
-    }
-
-    fn character(&self, literal: &ast::Literal) -> Result<char> {
-        let is_known = match literal.kind {
-            LiteralKind::Verbatim | LiteralKind::Meta | LiteralKind::Superfluous => true,
-            LiteralKind::HexFixed(HexLiteralKind::X) | LiteralKind::HexBrace(HexLiteralKind::X) => true,
-            LiteralKind::HexFixed(HexLiteralKind::UnicodeShort) => self.options.dialect == Dialect::Java,
-            // Java's `\v` is a class.
-            LiteralKind::Special(SpecialLiteralKind::VerticalTab) => self.options.dialect == Dialect::Re2,
-            LiteralKind::Special(_) => true,
-            LiteralKind::Octal | LiteralKind::HexFixed(_) | LiteralKind::HexBrace(_) => false,
-        };
-        if !is_known || self.options.binary && literal.c > '\u{FF}' {
-            return Err(self.unsupported(&literal.span, "this escape"));
+/// Sorts `spans`, and joins those that touch.
+pub fn normalize(spans: &mut Vec<Span>) {
+    spans.sort_unstable();
+    spans.dedup_by(|next, kept| {
+        let touches = next.0 <= kept.1 + 1;
+        if touches {
+            kept.1 = kept.1.max(next.1);
         }
-        Ok(literal.c)
+        touches
+    });
+}
+
+pub fn negate(cx: &Call, mut spans: Vec<Span>) -> Result<Vec<Span>> {
+    normalize(&mut spans);
+    let starts = [0].into_iter().chain(spans.iter().map(|(_, last)| last + 1));
+    let ends = spans.iter().map(|&(first, _)| first).chain([LAST_CODE + 1]);
+    cx.collect(starts.zip(ends).filter(|(start, end)| start < end).map(|(start, end)| (start, end - 1)))
+}
+
+pub fn subtract(cx: &Call, spans: Vec<Span>, others: &[Span]) -> Result<Vec<Span>> {
+    let mut outside = negate(cx, spans)?;
+    cx.extend(&mut outside, others)?;
+    negate(cx, outside)
+}
+
+/// Bounds on the text that a part of an expression matches.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// It has no others.
+    pub bytes: ByteSet,
+    pub least: usize,
+    /// `usize::MAX` if there is no bound.
+    pub most: usize,
+}
+
+impl Extent {
+    pub const EMPTY: Self = Self { bytes: ByteSet::EMPTY, least: 0, most: 0 };
+
+    pub fn then(self, next: Self) -> Self {
+        let least = self.least.saturating_add(next.least);
+        Self { bytes: self.bytes | next.bytes, least, most: self.most.saturating_add(next.most) }
     }
 
-    pub fn perl(&mut self, class: &ast::ClassPerl) -> Result<ClassUnicode> {
-        self.finish(named_classes::perl(&class.kind, self.options.dialect), class.negated, &class.span)
+    pub fn or(self, other: Self) -> Self {
+        Self { bytes: self.bytes | other.bytes, least: self.least.min(other.least), most: self.most.max(other.most) }
     }
 
-    pub fn property(&mut self, class: &ast::ClassUnicode) -> Result<ClassUnicode> {
-        let spelled = self.spelling(&class.span)[r"\p".len()..].trim_start_matches('{').trim_end_matches('}');
-        let (name, is_negated) = match spelled.strip_prefix('^') {
-            Some(name) if self.options.dialect == Dialect::Re2 => (name, !class.negated),
-            _ => (spelled, class.negated),
-        };
-        match named_classes::property(name, self.options.dialect, self.ignores_case) {
-            Some(members)
-                if !self.options.binary && !matches!(class.kind, ast::ClassUnicodeKind::NamedValue { .. }) =>
-            {
-                self.finish(members, is_negated, &class.span)
-            }
-            _ => Err(self.unsupported(&class.span, "this property")),
+    pub fn repeated(self, min: u32, max: Option<u32>) -> Self {
+        let most = self.most.saturating_mul(max.map_or(usize::MAX, |max| max as usize));
+        Self { bytes: self.bytes, least: self.least.saturating_mul(min as usize), most }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ClassId(u32);
+
+struct Class {
+    /// A bit for each ASCII member.
+    ascii: u128,
+    /// Its part of [`Classes::spans`].
+    spans: Range<usize>,
+    extent: Extent,
+}
+
+pub struct Classes {
+    pub encoding: Encoding,
+    spans: Vec<Span>,
+    classes: Vec<Class>,
+    /// By the hash of their spans. Of two that collide only the last is found, which costs just memory.
+    known: HashMap<u64, ClassId, FixedState>,
+}
+
+impl Classes {
+    pub fn new(encoding: Encoding) -> Self {
+        Self { encoding, spans: Vec::new(), classes: Vec::new(), known: HashMap::default() }
+    }
+
+    pub fn add(&mut self, cx: &Call, mut spans: Vec<Span>) -> Result<ClassId> {
+        normalize(&mut spans);
+        if self.encoding == Encoding::Latin1 {
+            spans.retain(|&(first, _)| first <= 0xFF);
         }
+        match (self.encoding, spans.last_mut()) {
+            (Encoding::Latin1, Some((_, last))) => *last = (*last).min(0xFF),
+            (Encoding::Utf8, Some((..=0x80, last @ LAST_CODE))) => *last = OVERLONG,
+            _ => {}
+        }
+        let hash = self.known.hasher().hash_one(&spans);
+        if let Some(&id) = self.known.get(&hash).filter(|&&id| self.spans(id) == spans) {
+            return Ok(id);
+        }
+        let id = ClassId(self.classes.len() as u32);
+        let ascii = members(&spans).take_while(|&code| code < 0x80).fold(0, |bits, code| bits | 1 << code);
+        let start = self.spans.len();
+        cx.extend(&mut self.spans, &spans)?;
+        let extent = extent_of(self.encoding, &spans, ascii);
+        cx.push(&mut self.classes, Class { ascii, spans: start..self.spans.len(), extent })?;
+        self.known.try_reserve(1).map_err(|_| cx.out_of_memory())?;
+        self.known.insert(hash, id);
+        Ok(id)
     }
 
-    pub fn bracketed(&mut self, class: &ast::ClassBracketed) -> Result<ClassUnicode> {
-        let members = match &class.kind {
-            ClassSet::Item(item) => self.union(item)?,
-            // Only Java's `&&` gets this far. Its other shapes have changed between JDKs.
-            ClassSet::BinaryOp(operation) => match (&*operation.lhs, &*operation.rhs) {
-                (ClassSet::Item(left), ClassSet::Item(ClassSetItem::Bracketed(right)))
-                    if !matches!(left, ClassSetItem::Empty(_)) =>
-                {
-                    let members = self.union(left)?;
-                    let mut members = self.finish(members, false, &class.span)?;
-                    members.intersect(&self.bracketed(right)?);
-                    members
-                }
-                _ => return Err(self.unsupported(&class.span, "an intersection other than [a-z&&[^b]]")),
-            },
-        };
-        self.finish(members, class.negated, &class.span)
+    #[inline]
+    pub fn spans(&self, id: ClassId) -> &[Span] {
+        &self.spans[self.classes[id.0 as usize].spans.clone()]
     }
 
-    fn union(&mut self, item: &ClassSetItem) -> Result<ClassUnicode> {
-        Ok(match item {
-            ClassSetItem::Empty(_) => ClassUnicode::empty(),
-            ClassSetItem::Literal(literal) => class_of(&[(self.character(literal)?, literal.c)]),
-            ClassSetItem::Range(range) => class_of(&[(self.character(&range.start)?, self.character(&range.end)?)]),
-            ClassSetItem::Ascii(class) => {
-                let members = named_classes::builtin(&format!("[{}]", self.spelling(&class.span).replace('^', "")));
-                self.finish(members, class.negated, &class.span)?
-            }
-            ClassSetItem::Unicode(class) => self.property(class)?,
-            ClassSetItem::Perl(class) => self.perl(class)?,
-            ClassSetItem::Bracketed(class) => self.bracketed(class)?,
-            ClassSetItem::Union(union) => {
-                let mut ranges = Vec::new();
-                for item in &union.items {
-                    ranges.extend_from_slice(self.union(item)?.ranges());
-                }
-                ClassUnicode::new(ranges)
-            }
-        })
+    pub fn ascii(&self, id: ClassId) -> u128 {
+        self.classes[id.0 as usize].ascii
     }
 
-    /// Both dialects add the other cases before they negate, so `(?i)[^a]` matches no `A`.
-    fn finish(&mut self, mut members: ClassUnicode, is_negated: bool, span: &Span) -> Result<ClassUnicode> {
-        if self.ignores_case {
-            if self.options.binary && !members.is_ascii() {
-                return Err(self.unsupported(span, "ignoring the case of bytes past ASCII"));
-            }
-            let cases = self.other_cases(&members)?;
-            members.union(&cases);
-        }
-        if is_negated {
-            members.negate();
-        }
-        self.budget.spend_ranges(self.cx, members.ranges().len())?;
-        Ok(members)
+    pub fn extent(&self, id: ClassId) -> Extent {
+        self.classes[id.0 as usize].extent
     }
 
-    fn other_cases(&mut self, members: &ClassUnicode) -> Result<ClassUnicode> {
-        let count = |class: &ClassUnicode| class.iter().map(ClassUnicodeRange::len).sum();
-        let mut cases = members.clone();
-        if self.options.dialect == Dialect::Java || self.options.binary {
-            cases.intersect(&class_of(&[('A', 'Z'), ('a', 'z')]));
-            let mut bytes = cases.to_byte_class().expect("ASCII letters");
-            bytes.case_fold_simple();
-            return Ok(bytes.to_unicode_class().expect("ASCII letters"));
-        }
-        if count(&cases) > FOLDED_DIRECTLY {
-            cases.intersect(&named_classes::cased());
-            self.budget.spend_ranges(self.cx, count(&cases))?;
-        }
-        // A class that the crate thinks is folded already would be left as it is.
-        let mut cases = ClassUnicode::new(cases.iter().copied());
-        cases.case_fold_simple();
-        Ok(cases)
+    /// Those of every class, one class after another.
+    pub fn all_spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// Whether invalid sequences match it too, and so bytes that spell none of its members.
+    pub fn matches_invalid(&self, id: ClassId) -> bool {
+        matches_invalid(self.encoding, self.spans(id))
+    }
+}
+
+fn matches_invalid(encoding: Encoding, spans: &[Span]) -> bool {
+    holds(spans, if encoding == Encoding::LossyUtf8 { REPLACEMENT } else { OVERLONG })
+}
+
+fn extent_of(encoding: Encoding, spans: &[Span], ascii: u128) -> Extent {
+    let least = spans.first().map_or(1, |&(first, _)| encoding.size(first));
+    let most = spans.last().map_or(1, |&(_, last)| encoding.size(last));
+    let mut bytes = ByteSet::of_ascii(ascii);
+    if matches_invalid(encoding, spans) {
+        return Extent { bytes: bytes | ByteSet::of(0x80..=0xFF), least: 1, most };
+    }
+    let lead = |code: u32| encoding.encode(code.max(0x80)).0[0];
+    for &(first, last) in spans.iter().filter(|&&(_, last)| last >= 0x80) {
+        bytes = bytes | ByteSet::of(lead(first)..=lead(last));
+    }
+    if most > 1 {
+        bytes = bytes | ByteSet::of(0x80..=0xBF);
+    }
+    Extent { bytes, least, most }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Backend;
+
+    #[test]
+    fn negating_keeps_the_neighbours_of_the_surrogates_out() {
+        let cx = Call::new(Backend::portable());
+        let negated = negate(&cx, vec![(0xE000, 0xFFFD), (0, 9), (5, 0xD7FF)]).ok();
+        assert_eq!(negated, Some(vec![(0xD800, 0xDFFF), (0xFFFE, LAST_CODE)]));
     }
 }

@@ -1,192 +1,215 @@
-//! A DFA that only says whether a row matches, and steps several rows at once.
+//! A lazy DFA that only says whether a row matches, and steps several rows at once.
 //!
 //! The plain loop is `state = table[state + classes[byte]]` for each byte. Each load waits for the one before, so one
 //! row takes five or six cycles a byte, and the loop's end is mispredicted. Two changes bring that near one cycle:
 //!
 //! - Rows step [`ABREAST`] at a time, so that their loads overlap.
-//! - They step in rounds of [`CHUNK`] bytes with no branch. A match is a state that is never left, so it can be seen
-//!   afterwards. A row that ends within a round runs on over whatever follows it, and its state at its real end is
-//!   read back from a trace.
+//! - They step in rounds of a *chunk* of bytes with no branch. A match is a state that is never left, so it can be seen
+//!   afterwards, and so is a transition that is not yet known. A row that ends within a round runs on over whatever
+//!   follows it, and its state at its real end is read back from a trace.
 
+use super::cache::{Cache, State, UNKNOWN};
+use super::nfa::Nfa;
+use super::state_set::StateSet;
 use crate::call::{Call, Result};
-use crate::column::Text;
-use regex_automata::dfa::{Automaton as _, dense};
-use regex_automata::util::{primitives::StateID, start};
+use crate::column::{Scratch, Text};
+use crate::simd::Ones;
+use std::mem::MaybeUninit;
 
-/// Both were set by the cases of the race's `regex` cohort that have no literal.
-const ABREAST: usize = 4;
-const CHUNK: usize = 16;
-
-/// A state is where its transitions start in the table. That of a match comes second, and neither is ever left.
-const DEAD: u32 = 0;
+/// These were set by the cases of the race's `expressions` cohort that have no landmark.
+const ABREAST: usize = 8;
+/// The first rounds are short, since most rows end or match within them.
+const SHORT_CHUNK: usize = 16;
+const SHORT_ROUNDS: usize = 2;
+const LONG_CHUNK: usize = 32;
+/// This many take no longer than one.
+const FEW_ABREAST: usize = 4;
+/// The words of the largest set of NFA states that is kept on the stack.
+const MOST_STACK_WORDS: usize = 1024;
 
 pub struct Dfa {
-    /// For each state, the next for each class of bytes and then for the end of the row. Every entry is a state.
-    table: Vec<u32>,
-    /// Every entry is below `stride - 1`.
-    classes: Box<[u8; 256]>,
-    stride: u32,
-    start: u32,
-    /// The state in which to start after each byte, for the assertions that look back.
-    start_after: Box<[u32; 256]>,
+    pub nfa: Nfa,
+    cache: Cache,
+    /// Every entry is below the cache's stride, less one for the end of the row.
+    classes: [u8; 256],
+    start: State,
+    /// The state in which to start after each class of bytes, for the assertions that look back.
+    start_after: Vec<State>,
+    /// In the states from [`Cache::matched`] up to this, no match has begun.
+    last_idle: State,
 }
 
-/// A row on its way through the DFA.
-#[derive(Clone, Copy)]
-struct Cursor<'a> {
-    /// From the next byte on, with the bytes that follow the row in its buffer.
-    padded: &'a [u8],
-    remaining: usize,
-    state: u32,
-    row: u32,
+/// Up to 64 rows, and how far each has come.
+pub struct Cursors<'a> {
+    pub texts: [Text<'a>; 64],
+    /// No match starts before it.
+    pub from: [usize; 64],
+    /// Past it, the DFA gives a row back as soon as no match is under way.
+    pub until: [usize; 64],
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub matched: u64,
+    /// Those that were given back, with [`Cursors::from`] moved on.
+    pub paused: u64,
+    /// Those that needed a state which the cache couldn't take.
+    unknown: u64,
+}
+
+/// How far each row has come through the DFA.
+struct Progress {
+    at: [usize; 64],
+    states: [State; 64],
+    /// The rows that go on.
+    open: u64,
+    outcome: Outcome,
 }
 
 impl Dfa {
-    /// Copies the states that come before a match.
-    pub fn new(cx: &Call, source: &dense::DFA<Vec<u32>>) -> Result<Self> {
-        let byte_classes = source.byte_classes();
-        let classes = cx.boxed(std::array::from_fn(|byte| byte_classes.get(byte as u8)))?;
-        let examples: Vec<_> = byte_classes.representatives(..).collect();
-        let stride = examples.len() as u32;
-        assert!(classes.iter().all(|&class| u32::from(class) < stride - 1));
-
-        let mut numbers = std::collections::HashMap::new();
-        let mut queue = Vec::new();
-        let mut number = |queue: &mut Vec<StateID>, id: StateID| match id {
-            _ if source.is_dead_state(id) => DEAD,
-            _ if source.is_match_state(id) => stride,
-            _ => *numbers.entry(id).or_insert_with(|| {
-                queue.push(id);
-                (queue.len() as u32 + 1) * stride
-            }),
-        };
-        let mut start_state = |before| {
-            let id = source.start_state(&start::Config::new().look_behind(before));
-            number(&mut queue, id.expect("it was built unanchored, and quits on no byte"))
-        };
-        let start = start_state(None);
-        let start_after = cx.boxed(std::array::from_fn(|byte| start_state(Some(byte as u8))))?;
-
-        let mut table = cx.collect([DEAD, stride].into_iter().flat_map(|state| examples.iter().map(move |_| state)))?;
-        let mut copied = 0;
-        while let Some(&id) = queue.get(copied) {
-            for example in &examples {
-                let next =
-                    example.as_u8().map_or_else(|| source.next_eoi_state(id), |byte| source.next_state(id, byte));
-                cx.push(&mut table, number(&mut queue, next))?;
-            }
-            copied += 1;
-        }
-        Ok(Self { table, classes, stride, start, start_after })
-    }
-
-    pub fn states(&self) -> usize {
-        self.table.len() / self.stride as usize
-    }
-
-    /// # Safety
-    /// `state` is a state of this DFA.
-    #[inline(always)]
-    unsafe fn next(&self, state: u32, byte: u8) -> u32 {
-        let class = usize::from(self.classes[usize::from(byte)]);
-        // SAFETY: a state has `stride` entries in the table, and `new` checked that every class is below that.
-        unsafe { *self.table.as_ptr().add(class).add(state as usize) }
-    }
-
-    #[inline(always)]
-    fn is_settled(&self, state: u32) -> bool {
-        state <= self.stride
-    }
-
-    #[inline(always)]
-    fn matches_at_end(&self, state: u32) -> bool {
-        self.table[(state + self.stride - 1) as usize] == self.stride
-    }
-
-    /// The plain loop, for bytes that have to be computed.
-    #[inline(always)]
-    pub fn matches(&self, bytes: impl Iterator<Item = u8>) -> bool {
-        let mut state = self.start;
-        for byte in bytes {
-            // SAFETY: `state` is the start or an entry of the table.
-            state = unsafe { self.next(state, byte) };
-            if self.is_settled(state) {
-                break;
+    pub fn new(cx: &Call, nfa: Nfa, cache_bytes: usize) -> Result<Self> {
+        let classes = nfa.byte_classes();
+        let count = usize::from(classes.into_iter().max().unwrap_or(0)) + 1;
+        let cache = Cache::new(cx, &nfa, count as u32 + 1, cache_bytes)?;
+        let mut start_after = cx.filled(UNKNOWN, count)?;
+        let mut writer = cache.wait_to_hold();
+        let start = writer.idle_state(&nfa, nfa.context_after(None));
+        for (byte, class) in (0..=u8::MAX).zip(classes) {
+            if let state @ &mut UNKNOWN = &mut start_after[usize::from(class)] {
+                *state = writer.idle_state(&nfa, nfa.context_after(Some(byte)));
             }
         }
-        self.matches_at_end(state)
+        drop(writer);
+        let last_idle = start_after.iter().copied().fold(start, State::max);
+        Ok(Self { nfa, cache, classes, start, start_after, last_idle })
     }
 
-    /// The mask of the rows that match. Each of at most 64 comes with its number, and a position before which no
-    /// match starts.
-    #[inline(always)]
-    pub fn matches_rows<'a>(&self, rows: impl Iterator<Item = (usize, Text<'a>, usize)>) -> u64 {
-        let mut cursors = [self.idle(); 64];
-        let mut count = 0;
-        for (row, text, from) in rows {
-            let state = from.checked_sub(1).map_or(self.start, |at| self.start_after[usize::from(text.padded[at])]);
-            cursors[count] =
-                Cursor { padded: &text.padded[from..], remaining: text.size - from, state, row: row as u32 };
-            count += 1;
-        }
-        // SAFETY: each cursor has a start state.
-        unsafe { self.run(&mut cursors, count) }
-    }
-
-    /// Fills a lane that has no row. It never matches.
-    #[inline(always)]
-    fn idle(&self) -> Cursor<'static> {
-        Cursor { padded: &[0; CHUNK], remaining: 0, state: DEAD, row: 0 }
-    }
-
-    /// Steps the first `count` cursors until each is settled or at its end.
-    ///
-    /// # Safety
-    /// Each cursor has a state of this DFA.
+    /// Steps `rows` until each matches, can't match, or is given back.
     #[inline(never)]
-    unsafe fn run(&self, cursors: &mut [Cursor; 64], mut count: usize) -> u64 {
-        let mut found = 0;
-        let mut tails = [[0; CHUNK]; ABREAST];
-        let mut traces = [[DEAD; CHUNK + 1]; ABREAST];
-        while count > 0 {
-            cursors[count..count.next_multiple_of(ABREAST)].fill(self.idle());
-            let mut kept = 0;
-            for first in (0..count).step_by(ABREAST) {
-                let group: [Cursor; ABREAST] = std::array::from_fn(|lane| cursors[(first + lane) % 64]);
-                let mut chunks = [&[0; CHUNK]; ABREAST];
-                for ((chunk, cursor), tail) in chunks.iter_mut().zip(&group).zip(&mut tails) {
-                    *chunk = cursor.padded.first_chunk().unwrap_or_else(|| copy_tail(cursor.padded, tail));
-                }
-
-                let mut states = group.map(|cursor| cursor.state);
-                for step in 0..CHUNK {
-                    for lane in 0..ABREAST {
-                        traces[lane][step] = states[lane];
-                        // SAFETY: the state is the caller's, `DEAD`, or an entry of the table.
-                        states[lane] = unsafe { self.next(states[lane], chunks[lane][step]) };
-                    }
-                }
-
-                for (lane, cursor) in group.iter().enumerate() {
-                    traces[lane][CHUNK] = states[lane];
-                    let steps = cursor.remaining.min(CHUNK);
-                    let state = traces[lane][steps];
-                    let remaining = cursor.remaining - steps;
-                    let is_done = (remaining == 0) | self.is_settled(state);
-                    found |= u64::from(is_done & self.matches_at_end(state)) << cursor.row;
-                    cursors[kept % 64] = Cursor { padded: &cursor.padded[steps..], remaining, state, row: cursor.row };
-                    kept += usize::from(!is_done);
-                }
-            }
-            count = kept;
+    pub fn run(&self, cursors: &mut Cursors, rows: u64) -> Outcome {
+        let mut progress = Progress { at: [0; 64], states: [UNKNOWN; 64], open: rows, outcome: Outcome::default() };
+        for row in Ones(rows).map(|row| row % 64) {
+            let text = cursors.texts[row].bytes();
+            let from = self.nfa.place_to_start(text, cursors.from[row]);
+            cursors.from[row] = from;
+            progress.at[row] = from;
+            progress.states[row] =
+                text[..from].last().map_or(self.start, |&byte| self.start_after[self.column(Some(byte))]);
         }
-        found
+        let mut round = 0;
+        while progress.open != 0 {
+            let mut waiting = std::mem::take(&mut progress.open);
+            while waiting != 0 {
+                let step = match (waiting.count_ones() as usize, round < SHORT_ROUNDS) {
+                    (1, _) => Self::step_abreast::<1, SHORT_CHUNK>,
+                    (..=FEW_ABREAST, _) => Self::step_abreast::<FEW_ABREAST, SHORT_CHUNK>,
+                    (_, true) => Self::step_abreast::<ABREAST, SHORT_CHUNK>,
+                    (_, false) => Self::step_abreast::<ABREAST, LONG_CHUNK>,
+                };
+                waiting = step(self, cursors, &mut progress, waiting);
+            }
+            round += 1;
+        }
+        let mut outcome = progress.outcome;
+        for row in Ones(outcome.paused) {
+            cursors.from[row] = progress.at[row];
+        }
+        for row in Ones(outcome.unknown) {
+            outcome.matched |= u64::from(self.simulate(cursors.texts[row].bytes(), cursors.from[row])) << row;
+        }
+        outcome
     }
-}
 
-/// The last bytes of a buffer, where a whole chunk can't be read.
-#[cold]
-fn copy_tail<'a>(bytes: &[u8], tail: &'a mut [u8; CHUNK]) -> &'a [u8; CHUNK] {
-    tail[..bytes.len()].copy_from_slice(bytes);
-    tail
+    #[inline(always)]
+    fn column(&self, byte: Option<u8>) -> usize {
+        byte.map_or(self.cache.stride as usize - 1, |byte| self.classes[usize::from(byte)].into())
+    }
+
+    /// `state` comes from this DFA.
+    #[inline(always)]
+    fn next(&self, state: State, byte: Option<u8>) -> State {
+        // SAFETY: no state enters or leaves this module, and `new` made the stride one more than the classes.
+        unsafe { self.cache.next(state, self.column(byte)) }
+    }
+
+    /// Steps the first `N` of the `waiting` rows through a chunk, and gives the rest.
+    #[inline(never)]
+    fn step_abreast<const N: usize, const CHUNK: usize>(
+        &self,
+        cursors: &Cursors,
+        progress: &mut Progress,
+        mut waiting: u64,
+    ) -> u64 {
+        // With the bytes on the stack, the states have the registers to themselves.
+        let mut chunks = [[0; CHUNK]; N];
+        let mut states = [UNKNOWN; N];
+        let before = waiting;
+        // A lane with no row of its own repeats the last.
+        let last = 1 << waiting.ilog2();
+        for (chunk, state) in chunks.iter_mut().zip(&mut states) {
+            let row = (waiting | last).trailing_zeros() as usize % 64;
+            waiting &= waiting.wrapping_sub(1);
+            let rest = &cursors.texts[row].padded[progress.at[row]..];
+            match rest.first_chunk() {
+                Some(whole) => *chunk = *whole,
+                None => chunk[..rest.len()].copy_from_slice(rest),
+            }
+            *state = progress.states[row];
+        }
+
+        // Filling it with zeros first would take a tenth of the time.
+        let mut trace = [[MaybeUninit::uninit(); N]; CHUNK];
+        for step in 0..CHUNK {
+            for lane in 0..N {
+                states[lane] = self.next(states[lane], Some(chunks[lane][step]));
+                trace[step][lane].write(states[lane]);
+            }
+        }
+
+        let [mut matched, mut unsettled, mut idle] = [0; 3];
+        for (lane, row) in (0..N).zip(Ones(before).map(|row| row % 64)) {
+            let (text, start) = (cursors.texts[row], progress.at[row]);
+            let end = text.size.min(start + CHUNK);
+            // SAFETY: the loop above wrote all of the trace.
+            let traced = unsafe { trace[(end - start).wrapping_sub(1) % CHUNK][lane].assume_init() };
+            let mut state = if end == start { progress.states[row] } else { traced };
+            state = std::hint::select_unpredictable(end == text.size, self.next(state, None), state);
+            if state == UNKNOWN {
+                state = self.step_and_learn(progress.states[row], &text.padded[start..end], end == text.size);
+                progress.outcome.unknown |= u64::from(state == UNKNOWN) << row;
+            }
+            progress.at[row] = end;
+            progress.states[row] = state;
+            matched |= u64::from(state == self.cache.matched()) << row;
+            unsettled |= u64::from(state > self.cache.matched()) << row;
+            idle |= u64::from((state <= self.last_idle) & (end > cursors.until[row])) << row;
+        }
+        progress.outcome.matched |= matched;
+        progress.outcome.paused |= unsettled & idle;
+        progress.open |= unsettled & !idle;
+        waiting
+    }
+
+    /// Adds the transitions that are missing on the way. [`UNKNOWN`] if it can't.
+    #[cold]
+    fn step_and_learn(&self, mut state: State, bytes: &[u8], is_last: bool) -> State {
+        let Some(mut writer) = self.cache.try_to_extend() else { return UNKNOWN };
+        for byte in bytes.iter().copied().map(Some).chain(is_last.then_some(None)) {
+            state = match self.next(state, byte) {
+                UNKNOWN if state != UNKNOWN => writer.add_transition(&self.nfa, state, self.column(byte), byte),
+                known => known,
+            };
+        }
+        state
+    }
+
+    #[inline(never)]
+    fn simulate(&self, text: &[u8], from: usize) -> bool {
+        let words = self.nfa.words();
+        if words > MOST_STACK_WORDS {
+            return self.nfa.matches(&mut self.cache.wait_to_hold().scratch(&self.nfa), text, from);
+        }
+        let mut room = Scratch::<{ StateSet::room(MOST_STACK_WORDS) }>::new();
+        self.nfa.matches(&mut StateSet::new(room.filled(StateSet::room(words), 0), words), text, from)
+    }
 }

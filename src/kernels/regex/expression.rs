@@ -1,29 +1,36 @@
 //! An expression with its dialect resolved: no flags, no groups, and every character a class.
 
-use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange, Look};
+use super::classes::{ClassId, Classes, Extent};
+use crate::call::{Call, Result};
 
-#[derive(Clone, Debug, PartialEq)]
+/// What the place between two characters must be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Look {
+    Start,
+    End,
+    /// At the start, or after `\n`.
+    LineStart,
+    LineEnd,
+    /// The same with `\r` as a line end too, but not within `\r\n`.
+    CrlfLineStart,
+    CrlfLineEnd,
+    WordBoundary,
+    NotWordBoundary,
+    /// Java's `$` without `(?m)`. The parser leaves none.
+    LastLineEnd,
+}
+
+#[derive(Debug, PartialEq)]
 pub enum Node {
-    Class(ClassUnicode),
+    Class(ClassId),
     Look(Look),
     Repeat { body: Box<Node>, min: u32, max: Option<u32> },
     Sequence(Vec<Node>),
     Alternation(Vec<Node>),
 }
 
-pub fn class_of(ranges: &[(char, char)]) -> ClassUnicode {
-    ClassUnicode::new(ranges.iter().map(|&(start, end)| ClassUnicodeRange::new(start, end)))
-}
-
-/// Whether sorted `ranges` hold a code point.
-#[inline]
-pub fn holds(ranges: &[ClassUnicodeRange], code: u32) -> bool {
-    let index = ranges.partition_point(|range| u32::from(range.end()) < code);
-    ranges.get(index).is_some_and(|range| u32::from(range.start()) <= code)
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Side {
+pub enum Side {
     Start,
     End,
 }
@@ -31,28 +38,26 @@ enum Side {
 impl Node {
     pub const EMPTY: Self = Self::Sequence(Vec::new());
 
-    pub fn character(character: char) -> Self {
-        Self::Class(class_of(&[(character, character)]))
-    }
-
-    pub fn repeat(body: Self, min: u32, max: Option<u32>) -> Self {
-        match (min, max) {
+    pub fn repeat(cx: &Call, body: Self, min: u32, max: Option<u32>) -> Result<Self> {
+        Ok(match (min, max) {
             (0, Some(0)) => Self::EMPTY,
             (1, Some(1)) => body,
-            _ => Self::Repeat { body: Box::new(body), min, max },
-        }
+            _ => Self::Repeat { body: cx.boxed(body)?, min, max },
+        })
     }
 
-    /// No sequence holds another, so that literals are seen across groups.
-    pub fn sequence(items: impl IntoIterator<Item = Self>) -> Self {
+    /// Takes in the items of any sequence among `items`, so that branches are seen to start alike across groups.
+    pub fn sequence(cx: &Call, items: impl IntoIterator<Item = Self>) -> Result<Self> {
         let mut flat = Vec::new();
+        let items = items.into_iter();
+        flat.try_reserve_exact(items.size_hint().0).map_err(|_| cx.out_of_memory())?;
         for item in items {
             match item {
-                Self::Sequence(inner) => flat.extend(inner),
-                other => flat.push(other),
+                Self::Sequence(inner) => inner.into_iter().try_for_each(|item| cx.push(&mut flat, item))?,
+                other => cx.push(&mut flat, other)?,
             }
         }
-        if flat.len() == 1 { flat.remove(0) } else { Self::Sequence(flat) }
+        Ok(if flat.len() == 1 { flat.remove(0) } else { Self::Sequence(flat) })
     }
 
     pub fn children(&self) -> &[Self] {
@@ -63,9 +68,27 @@ impl Node {
         }
     }
 
+    /// Itself as a sequence.
+    pub fn items(&self) -> &[Self] {
+        if let Self::Sequence(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
     /// Whether this node, or one within it, passes `test`.
     pub fn any(&self, test: &mut dyn FnMut(&Self) -> bool) -> bool {
         test(self) || self.children().iter().any(|child| child.any(test))
+    }
+
+    pub fn has_look(&self, looks: &[Look]) -> bool {
+        self.any(&mut |node| matches!(node, Self::Look(look) if looks.contains(look)))
+    }
+
+    pub fn nodes(&self) -> usize {
+        1 + self.children().iter().map(Self::nodes).sum::<usize>()
+    }
+
+    /// The levels of nodes below it.
+    pub fn height(&self) -> usize {
+        self.children().iter().map(|child| 1 + child.height()).max().unwrap_or(0)
     }
 
     /// Whether it matches the empty text at a place where just the assertions that pass `is_true` hold.
@@ -79,68 +102,71 @@ impl Node {
         }
     }
 
-    /// The most bytes that a match can have in UTF-8, if there is a bound.
-    pub fn longest_match(&self) -> Option<usize> {
-        let mut sizes = self.children().iter().map(Self::longest_match);
+    pub fn extent(&self, classes: &Classes) -> Extent {
+        let parts = self.children().iter().map(|child| child.extent(classes));
         match self {
-            Self::Class(class) => Some(class.maximum_len().unwrap_or(0)),
-            Self::Look(_) => Some(0),
-            Self::Repeat { body, max, .. } => body.longest_match()?.checked_mul((*max)? as usize),
-            Self::Sequence(_) => sizes.try_fold(0, |sum, size| size?.checked_add(sum)),
-            Self::Alternation(_) => sizes.try_fold(0, |most, size| Some(size?.max(most))),
+            Self::Class(class) => classes.extent(*class),
+            Self::Look(_) => Extent::EMPTY,
+            Self::Repeat { body, min, max } => body.extent(classes).repeated(*min, *max),
+            Self::Sequence(_) => parts.fold(Extent::EMPTY, Extent::then),
+            Self::Alternation(_) => parts.fold(Extent { least: usize::MAX, ..Extent::EMPTY }, Extent::or),
         }
     }
 
-    /// Whether every match ends where the row does.
-    pub fn is_anchored_at_end(&self) -> bool {
-        match self {
-            Self::Look(look) => *look == Look::End,
-            Self::Sequence(items) => items.last().is_some_and(Self::is_anchored_at_end),
-            Self::Alternation(branches) => branches.iter().all(Self::is_anchored_at_end),
-            Self::Class(_) | Self::Repeat { .. } => false,
+    /// Whether every match reaches that side of the row.
+    pub fn is_anchored(&self, side: Side) -> bool {
+        match (self, side) {
+            (Self::Look(Look::Start), Side::Start) | (Self::Look(Look::End), Side::End) => true,
+            (Self::Sequence(items), _) => items.iter().any(|item| item.is_anchored(side)),
+            (Self::Alternation(branches), _) => branches.iter().all(|branch| branch.is_anchored(side)),
+            _ => false,
         }
     }
 
-    /// The size with repeats written out, where a class counts as `weigh` says. With a weight of one, it is no less
-    /// than the number of NFA states.
-    pub fn size(&self, weigh: fn(&ClassUnicode) -> usize) -> usize {
-        let inner = self.children().iter().fold(0, |sum, child| child.size(weigh).saturating_add(sum));
+    /// No fewer than the states of its NFA, in which repeats are written out.
+    pub fn states(&self) -> usize {
+        let inner = self.children().iter().fold(0, |sum, child| child.states().saturating_add(sum));
         match self {
-            Self::Class(class) => weigh(class),
-            Self::Look(_) => 1,
-            Self::Repeat { min, max, .. } => {
-                let optional = max.map_or(1, |max| max - min) as usize;
-                inner.saturating_mul((*min as usize).saturating_add(optional)).saturating_add(optional)
+            Self::Class(_) | Self::Look(_) => 1,
+            Self::Repeat { body, min, max } => {
+                let rounds = max.unwrap_or(*min).max(1);
+                let splits = if matches!(**body, Self::Class(_)) { 0 } else { max.map_or(2, |max| max - min) };
+                inner.saturating_mul(rounds as usize).saturating_add(splits as usize)
             }
             Self::Sequence(_) => inner.max(1),
-            Self::Alternation(branches) => inner.saturating_add(branches.len()),
+            Self::Alternation(branches) => inner.saturating_add(2 * branches.len()),
         }
     }
 
     /// Drops what only makes a match longer, since a row needs just one: `.*a\d+` becomes `a\d`.
-    pub fn trimmed(self) -> Self {
-        self.trimmed_at(Side::Start).trimmed_at(Side::End)
+    pub fn trim(&mut self) {
+        self.trim_at(Side::Start);
+        self.trim_at(Side::End);
     }
 
-    fn trimmed_at(self, side: Side) -> Self {
+    fn trim_at(&mut self, side: Side) {
         match self {
-            Self::Repeat { min: 0, .. } => Self::EMPTY,
-            Self::Repeat { body, min: 1, .. } => body.trimmed_at(side),
-            Self::Repeat { body, min, .. } => Self::Repeat { body, min, max: Some(min) },
-            Self::Alternation(branches) => {
-                Self::Alternation(branches.into_iter().map(|branch| branch.trimmed_at(side)).collect())
+            Self::Repeat { min: 0, .. } => *self = Self::EMPTY,
+            Self::Repeat { body, min: 1, .. } => {
+                *self = std::mem::replace(body, Self::EMPTY);
+                self.trim_at(side);
             }
-            Self::Sequence(mut items) => {
+            Self::Repeat { min, max, .. } => *max = Some(*min),
+            Self::Alternation(branches) => branches.iter_mut().for_each(|branch| branch.trim_at(side)),
+            Self::Sequence(items) => {
                 for step in 0..items.len() {
                     let index = if side == Side::Start { step } else { items.len() - 1 - step };
-                    items[index] = std::mem::replace(&mut items[index], Self::EMPTY).trimmed_at(side);
+                    items[index].trim_at(side);
                     if items[index] != Self::EMPTY {
                         break;
                     }
                 }
-                Self::sequence(items)
+                items.retain(|item| *item != Self::EMPTY);
+                if items.len() == 1 {
+                    *self = items.remove(0);
+                }
             }
-            Self::Class(_) | Self::Look(_) => self,
+            Self::Class(_) | Self::Look(_) => {}
         }
     }
 }

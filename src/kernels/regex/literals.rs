@@ -1,35 +1,27 @@
-//! Finds the `LIKE`s that an expression amounts to, or else the literals of which every match holds one.
+//! Finds the `LIKE`s that an expression amounts to, or else the prefixes of which every match starts with one.
 //!
-//! `^(GET|POST) /` is `GET /%` or `POST /%`. `Chrome/3[0-2]\.\d` is no such list, but a match must hold `Chrome/3`,
-//! or one of `0.`, `1.` and `2.`, and so on. Of these the cheapest is taken, by a rough model: each literal costs a
-//! scan, and each row that holds one costs a run of the automaton. The model can be wrong about the text, so where
-//! an expression has literals on both sides of a gap, as `GET /\S* HTTP` does, the `LIKE`s ask for both.
+//! Both come from writing the expression out as a list of choices. `^(GET|POST) /` is `GET /%` or `POST /%`. The choices
+//! of `^(GET|POST) /\w+/` are cut short at the `\w`, so they are only its prefixes.
 
-use super::dialect::Encoding;
-use super::expression::{Node, holds};
-use super::named_classes::everything;
+use super::classes::{ClassId, Classes, count, holds, members};
+use super::encoding::{Encoding, LAST_CODE, SURROGATES};
+use super::expression::{Look, Node, Side};
+use crate::call::{Call, Result};
 use crate::kernels::text::Case;
-use regex_syntax::hir::{ClassUnicode, Look};
+use arrayvec::ArrayVec;
 
 /// A class is written out if it has at most this many members, counting the cases of a letter as one.
 const MOST_MEMBERS: usize = 4;
 /// No letter has more cases.
 const MOST_CASES: usize = 4;
-/// Choices multiply only up to this many literals. One long list of words has no limit.
+/// Choices multiply only up to this many. One long list of words has no limit.
 const MOST_COMBINATIONS: usize = 12;
-/// Asking for the literals across a gap as well may take up to this many `LIKE`s.
-const MOST_JOINED: usize = 4;
-/// The most items in a required literal, and the most rounds of a repeat that are written out.
-const LONGEST_RUN: usize = 32;
+/// What may be written out beyond [`MOST_COMBINATIONS`] tokens for each node, for the sake of short repeats.
+const SPARE_TOKENS: usize = 64;
+/// More prefixes would take longer to test than the automaton takes to fail.
+const MOST_PREFIXES: usize = 64;
 
-/// Costs are in scans for one literal. On the race's `regex` cohort, a row in the automaton takes about ten.
-const AUTOMATON_COST: f64 = 10.0;
-/// A long list of literals is searched by an automaton of its own, which is a little quicker.
-const LIST_COST: f64 = 7.0;
-/// The places in a typical row where a literal might start.
-const ROW_SIZE: f64 = 100.0;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Token {
     Start,
     End,
@@ -38,22 +30,12 @@ enum Token {
     Anything,
 }
 
-impl Token {
-    /// A guess at the chance that it follows the token before. Text repeats itself, so these are well above the
-    /// frequencies of single characters.
-    fn chance(self) -> f64 {
-        match self {
-            Self::Anything => 1.0,
-            Self::Character(' ') => 0.3,
-            Self::Character('a'..='z' | '0'..='9' | '.' | '/') => 0.15,
-            Self::Character(_) => 0.05,
-            Self::Start | Self::End => 1.0 / ROW_SIZE,
-        }
-    }
+#[derive(Default)]
+struct Choice {
+    tokens: Vec<Token>,
+    /// More follows, which could not be written out.
+    is_cut: bool,
 }
-
-/// Alternatives, each a run of tokens.
-type Choices = Vec<Vec<Token>>;
 
 /// `LIKE` patterns whose escape is a backslash.
 pub struct Likes {
@@ -61,278 +43,227 @@ pub struct Likes {
     pub case: Case,
 }
 
-/// What a row needs if it is to match.
-pub struct Prefilter {
-    pub likes: Likes,
-    /// The literals as plain bytes, without their anchors.
-    pub needles: Vec<Vec<u8>>,
-    /// The most bytes of a match that come before its literal, if there is a bound.
-    pub lead: Option<usize>,
-}
-
-struct Candidate {
-    choices: Choices,
-    lead: Option<usize>,
-    cost: f64,
-}
-
-/// Writes expressions out under one case rule.
-#[derive(Clone, Copy)]
-struct Speller {
-    case: Case,
-    encoding: Encoding,
-    /// Bounds what is written out for any node.
-    most_tokens: usize,
-    allows_gaps: bool,
-}
-
-/// From the quickest case rule to the slowest.
-fn spellers(node: &Node, encoding: Encoding, allows_gaps: bool) -> impl Iterator<Item = Speller> {
-    let mut nodes = 0;
-    node.any(&mut |_| {
-        nodes += 1;
-        false
-    });
-    let most_tokens = MOST_COMBINATIONS * nodes + LONGEST_RUN;
-    let cases = [Case::Sensitive, Case::Ascii, Case::Fold].into_iter();
-    cases.filter(move |&case| case != Case::Fold || encoding == Encoding::Utf8).map(move |case| Speller {
-        case,
-        encoding,
-        most_tokens,
-        allows_gaps,
-    })
-}
-
 /// The fewest `LIKE`s that match just the rows that `node` does.
-pub fn equivalent_likes(node: &Node, encoding: Encoding) -> Option<Likes> {
-    // RE2's `.*` stops at invalid UTF-8, and `%` does not.
-    let spellers = spellers(node, encoding, encoding != Encoding::Utf8);
-    spellers.filter_map(|speller| speller.likes(&speller.spell(node)?)).min_by_key(|likes| likes.patterns.len())
+pub fn equivalent_likes(cx: &Call, classes: &Classes, node: &Node) -> Result<Option<Likes>> {
+    let mut best: Option<Likes> = None;
+    // From the quickest rule to the slowest. Only RE2 folds more than ASCII.
+    let rules = if classes.encoding == Encoding::Utf8 { 3 } else { 2 };
+    for &case in &[Case::Sensitive, Case::Ascii, Case::Fold][..rules] {
+        let mut speller = Speller::new(cx, classes, node, case, false);
+        let choices = speller.spell(node)?;
+        if !speller.has_cut
+            && let Some(likes) = speller.likes(&choices)?
+            && best.as_ref().is_none_or(|best| likes.patterns.len() < best.patterns.len())
+        {
+            best = Some(likes);
+        }
+    }
+    Ok(best)
 }
 
-/// `None` if running the automaton on every row looks cheaper.
-pub fn prefilter(node: &Node, encoding: Encoding) -> Option<Prefilter> {
-    let candidates = spellers(node, encoding, false).filter_map(|speller| Some((speller, speller.required(node)?)));
-    let (speller, best) = candidates.min_by(|(_, one), (_, other)| one.cost.total_cmp(&other.cost))?;
-    let needles = best.choices.iter().map(|tokens| speller.needle(tokens)).collect();
-    let joined = speller.across_a_gap(node, best.cost).and_then(|choices| speller.likes(&choices));
-    let likes = joined.or_else(|| speller.likes(&best.choices))?;
-    (best.cost < AUTOMATON_COST).then_some(Prefilter { likes, needles, lead: best.lead })
+/// Prefixes of which every row that matches has one.
+pub fn prefixes(cx: &Call, classes: &Classes, node: &Node) -> Result<Option<Likes>> {
+    if !node.is_anchored(Side::Start) {
+        return Ok(None);
+    }
+    let mut speller = Speller::new(cx, classes, node, Case::Sensitive, true);
+    let mut choices = speller.spell(node)?;
+    for choice in &mut choices {
+        let [Token::Start, rest @ ..] = &choice.tokens[..] else { return Ok(None) };
+        match rest.iter().take_while(|token| matches!(token, Token::Character(_))).count() {
+            0 => return Ok(None),
+            characters => choice.tokens.truncate(1 + characters),
+        }
+    }
+    Ok(speller.likes(&choices)?.filter(|likes| likes.patterns.len() <= MOST_PREFIXES))
 }
 
-fn chance(choices: &Choices) -> f64 {
-    choices.iter().map(|tokens| tokens.iter().map(|token| token.chance()).product::<f64>()).sum()
+/// Writes an expression out under one case rule.
+struct Speller<'a> {
+    cx: &'a Call,
+    classes: &'a Classes,
+    case: Case,
+    /// Bounds the work, and so what is written.
+    tokens_left: usize,
+    /// Otherwise the first cut ends the work.
+    wants_prefixes: bool,
+    has_cut: bool,
 }
 
-fn cost(literals: usize, chance: f64) -> f64 {
-    (literals as f64).min(LIST_COST) + AUTOMATON_COST * (ROW_SIZE * chance).min(1.0)
-}
+impl<'a> Speller<'a> {
+    fn new(cx: &'a Call, classes: &'a Classes, node: &Node, case: Case, wants_prefixes: bool) -> Self {
+        let tokens_left = MOST_COMBINATIONS * node.nodes() + SPARE_TOKENS;
+        Self { cx, classes, case, tokens_left, wants_prefixes, has_cut: false }
+    }
 
-fn may_multiply(left: usize, right: usize) -> bool {
-    left <= 1 || right <= 1 || left * right <= MOST_COMBINATIONS
-}
+    fn spell(&mut self, node: &Node) -> Result<Vec<Choice>> {
+        let mut choices = self.cx.collect([Choice::default()])?;
+        self.extend(&mut choices, node)?;
+        Ok(choices)
+    }
 
-impl Speller {
-    /// Everything that `node` matches, if that is a short list.
-    fn spell(self, node: &Node) -> Option<Choices> {
+    /// Appends `node` to each of `heads`, and says whether more may be appended.
+    fn extend(&mut self, heads: &mut Vec<Choice>, node: &Node) -> Result<bool> {
+        if !self.spend(heads.len()) {
+            return Ok(self.cut(heads));
+        }
         match node {
-            Node::Class(class) => self.members(class),
-            Node::Look(Look::Start) => Some(vec![vec![Token::Start]]),
-            Node::Look(Look::End) => Some(vec![vec![Token::End]]),
-            Node::Look(_) => None,
-            Node::Repeat { body, min: 0, max: None } => {
-                (self.allows_gaps && **body == Node::Class(everything())).then(|| vec![vec![Token::Anything]])
+            Node::Class(class) => self.extend_by_class(heads, *class),
+            Node::Look(Look::Start) => self.append(heads, &[Token::Start]),
+            Node::Look(Look::End) => self.append(heads, &[Token::End]),
+            Node::Look(_) => Ok(self.cut(heads)),
+            Node::Repeat { body, min: 0, max: None } if self.is_any_byte(body) => {
+                self.append(heads, &[Token::Anything])
             }
-            Node::Repeat { body, min, max } => {
-                let max = max.filter(|&max| max as usize <= LONGEST_RUN)?;
-                let body = self.spell(body)?;
-                let counts = (*min..=max).map(|count| self.join((0..count).map(|_| Some(body.clone()))));
-                self.gather(counts)
+            Node::Repeat { body, min, max } => self.extend_by_repeat(heads, body, *min, *max),
+            Node::Sequence(items) => {
+                for item in items {
+                    if !self.extend(heads, item)? {
+                        return Ok(false);
+                    }
+                }
+                Ok(true)
             }
-            Node::Sequence(items) => self.join(items.iter().map(|item| self.spell(item))),
-            Node::Alternation(branches) => self.gather(branches.iter().map(|branch| self.spell(branch))),
+            Node::Alternation(branches) => {
+                let mut tails = Vec::new();
+                for branch in branches {
+                    self.spell(branch)?.into_iter().try_for_each(|tail| self.cx.push(&mut tails, tail))?;
+                    if self.has_cut && !self.wants_prefixes {
+                        return Ok(self.cut(heads));
+                    }
+                }
+                self.multiply(heads, tails)
+            }
+        }
+    }
+
+    fn extend_by_repeat(&mut self, heads: &mut Vec<Choice>, body: &Node, min: u32, max: Option<u32>) -> Result<bool> {
+        for _ in 0..min {
+            if !self.extend(heads, body)? {
+                return Ok(false);
+            }
+        }
+        let Some(optional) = max.map(|max| max - min).filter(|&rounds| (rounds as usize) < MOST_COMBINATIONS) else {
+            return Ok(self.cut(heads));
+        };
+        if optional == 0 {
+            return Ok(true);
+        }
+        let mut tails = self.cx.collect([Choice::default()])?;
+        for rounds in 1..=optional {
+            let mut longer = self.cx.collect([Choice::default()])?;
+            self.extend_by_repeat(&mut longer, body, rounds, Some(rounds))?;
+            longer.into_iter().try_for_each(|tail| self.cx.push(&mut tails, tail))?;
+        }
+        self.multiply(heads, tails)
+    }
+
+    #[inline(never)]
+    fn extend_by_class(&mut self, heads: &mut Vec<Choice>, class: ClassId) -> Result<bool> {
+        match self.members(class).as_deref() {
+            Some(only @ [_]) => self.append(heads, only),
+            Some(several) if (2..=MOST_MEMBERS).contains(&several.len()) => {
+                let mut tails = Vec::new();
+                for &token in several {
+                    self.cx.push(&mut tails, Choice { tokens: self.cx.copied(&[token])?, is_cut: false })?;
+                }
+                self.multiply(heads, tails)
+            }
+            _ => Ok(self.cut(heads)),
         }
     }
 
     /// One character for each set of cases, if the class is made of a few whole sets.
-    fn members(self, class: &ClassUnicode) -> Option<Choices> {
-        let mut members = Vec::new();
-        for range in class.iter() {
-            if members.len() + range.len() > MOST_MEMBERS * MOST_CASES {
-                return None;
-            }
-            members.extend(range.start()..=range.end());
-        }
-        let mut choices = Choices::new();
-        for member in members {
-            let folded = self.case.fold(member.into());
-            let is_whole = self.case.variants(folded).chain([folded]).all(|case| holds(class.ranges(), case));
-            let has_one_spelling = match self.encoding {
-                Encoding::Utf8 => true,
-                Encoding::LossyUtf8 => member != char::REPLACEMENT_CHARACTER,
-                Encoding::Latin1 => member <= '\u{FF}',
-            };
-            if !is_whole || !has_one_spelling {
-                return None;
-            }
-            if folded == u32::from(member) {
-                choices.push(vec![Token::Character(member)]);
-            }
-        }
-        (1..=MOST_MEMBERS).contains(&choices.len()).then_some(choices)
-    }
-
-    /// Any of the parts.
-    fn gather(self, parts: impl Iterator<Item = Option<Choices>>) -> Option<Choices> {
-        let mut all = Choices::new();
-        let mut tokens = 0;
-        for part in parts {
-            let part = part?;
-            tokens += part.iter().map(|choice| choice.len() + 1).sum::<usize>();
-            if tokens > self.most_tokens {
-                return None;
-            }
-            all.extend(part);
-        }
-        Some(all)
-    }
-
-    /// Each of the parts in turn.
-    fn join(self, parts: impl Iterator<Item = Option<Choices>>) -> Option<Choices> {
-        let mut heads: Choices = vec![Vec::new()];
-        let mut tokens = 0;
-        for tails in parts {
-            let tails = tails?;
-            tokens = tokens * tails.len() + heads.len() * tails.iter().map(Vec::len).sum::<usize>();
-            if !may_multiply(heads.len(), tails.len()) || tokens > self.most_tokens {
-                return None;
-            }
-            if let [tail] = &tails[..] {
-                heads.iter_mut().for_each(|head| head.extend(tail));
-            } else {
-                heads = heads.iter().flat_map(|head| tails.iter().map(|tail| [&head[..], tail].concat())).collect();
-            }
-        }
-        Some(heads)
-    }
-
-    /// The cheapest list of which every match of `node` holds one.
-    fn required(self, node: &Node) -> Option<Candidate> {
-        match node {
-            Node::Class(_) | Node::Look(_) => self.best_run(std::slice::from_ref(node)),
-            Node::Repeat { min: 0, .. } => None,
-            Node::Repeat { body, .. } => self.required(body),
-            Node::Sequence(items) => self.required_in(items),
-            Node::Alternation(branches) => {
-                let parts = branches.iter().map(|branch| self.required(branch)).collect::<Option<Vec<_>>>()?;
-                let lead = parts.iter().try_fold(0, |most, part| Some(part.lead?.max(most)));
-                let choices = self.gather(parts.into_iter().map(|part| Some(part.choices)))?;
-                Some(Candidate { cost: cost(choices.len(), chance(&choices)), choices, lead })
-            }
-        }
-    }
-
-    /// The same for a sequence of `items`.
-    fn required_in(self, items: &[Node]) -> Option<Candidate> {
-        let mut best = self.best_run(items);
-        let mut lead = Some(0);
-        for item in items {
-            if !item.children().is_empty()
-                && let Some(inner) = self.required(item)
-                && best.as_ref().is_none_or(|best| inner.cost < best.cost)
-            {
-                best = Some(Candidate { lead: add(lead, inner.lead), ..inner });
-            }
-            lead = add(lead, item.longest_match());
-        }
-        best
-    }
-
-    /// The two cheapest lists that items of no bounded length keep apart, in their order and with a gap between. `None`
-    /// unless one of them is as cheap as `least_cost`, and the other is worth a search too.
-    fn across_a_gap(self, node: &Node, least_cost: f64) -> Option<Choices> {
-        let Node::Sequence(items) = node else { return None };
-        let stretches = items.split(|item| item.longest_match().is_none());
-        let mut lists: Vec<_> = stretches.filter_map(|stretch| self.required_in(stretch)).enumerate().collect();
-        lists.sort_by(|(_, one), (_, other)| one.cost.total_cmp(&other.cost));
-        let [(best_place, best), (next_place, next), ..] = &lists[..] else { return None };
-        if best.cost > least_cost
-            || next.cost >= AUTOMATON_COST
-            || best.choices.len() * next.choices.len() > MOST_JOINED
+    fn members(&self, class: ClassId) -> Option<ArrayVec<Token, { MOST_MEMBERS * MOST_CASES }>> {
+        let spans = self.classes.spans(class);
+        if spans.len() > MOST_MEMBERS * MOST_CASES
+            || count(spans) > MOST_MEMBERS * MOST_CASES
+            || self.classes.matches_invalid(class)
         {
             return None;
         }
-        let (front, back) = if best_place < next_place { (best, next) } else { (next, best) };
-        let parts = [front.choices.clone(), vec![vec![Token::Anything]], back.choices.clone()];
-        self.join(parts.into_iter().map(Some))
-    }
-
-    /// The cheapest run of neighbours that can all be written out.
-    fn best_run(self, items: &[Node]) -> Option<Candidate> {
-        let measure = |item| self.spell(item).map(|choices| (choices.len(), chance(&choices)));
-        let measures: Vec<_> = items.iter().map(measure).collect();
-        let mut best = None;
-        for start in 0..items.len() {
-            let mut run_count = 1;
-            let mut run_chance = 1.0;
-            for (last, measure) in measures.iter().enumerate().skip(start).take(LONGEST_RUN) {
-                let Some((count, chance)) = measure.filter(|&(count, _)| may_multiply(run_count, count)) else { break };
-                run_count *= count;
-                run_chance *= chance;
-                let cost = cost(run_count, run_chance);
-                if best.as_ref().is_none_or(|(least, _)| cost < *least) {
-                    best = Some((cost, start..=last));
-                }
+        let mut tokens = ArrayVec::new();
+        for member in members(spans) {
+            let folded = self.case.fold(member);
+            let is_whole = self.case.variants(folded).chain([folded]).all(|case| holds(spans, case));
+            if !is_whole || SURROGATES.contains(&member) {
+                return None;
+            }
+            if folded == member {
+                tokens.push(Token::Character(char::from_u32(member)?));
             }
         }
-        let (cost, run) = best?;
-        let lead = items[..*run.start()].iter().map(Node::longest_match).fold(Some(0), add);
-        Some(Candidate { choices: self.join(items[run].iter().map(|item| self.spell(item)))?, lead, cost })
+        Some(tokens)
     }
 
-    fn push(self, bytes: &mut Vec<u8>, character: char) {
-        match self.encoding {
-            Encoding::Latin1 => bytes.push(character as u8),
-            _ => bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
+    /// Whether a run of it is a `%`. In RE2's UTF-8 none is, since `.` stops at an invalid sequence.
+    fn is_any_byte(&self, node: &Node) -> bool {
+        let last = if self.classes.encoding == Encoding::Latin1 { 0xFF } else { LAST_CODE };
+        matches!(node, Node::Class(class) if self.classes.spans(*class) == [(0, last)])
+    }
+
+    fn spend(&mut self, tokens: usize) -> bool {
+        let left = self.tokens_left.checked_sub(tokens);
+        self.tokens_left = left.unwrap_or(0);
+        left.is_some()
+    }
+
+    /// Always false, for [`Speller::extend`] to give.
+    fn cut(&mut self, heads: &mut [Choice]) -> bool {
+        self.has_cut = true;
+        heads.iter_mut().for_each(|head| head.is_cut = true);
+        false
+    }
+
+    fn append(&self, heads: &mut [Choice], tokens: &[Token]) -> Result<bool> {
+        heads.iter_mut().filter(|head| !head.is_cut).try_for_each(|head| self.cx.extend(&mut head.tokens, tokens))?;
+        Ok(true)
+    }
+
+    /// Puts each of `tails` after each of `heads`.
+    #[inline(never)]
+    fn multiply(&mut self, heads: &mut Vec<Choice>, tails: Vec<Choice>) -> Result<bool> {
+        let size = |choices: &[Choice]| choices.iter().map(|choice| choice.tokens.len()).sum::<usize>();
+        let is_few = heads.len() == 1 || heads.len().saturating_mul(tails.len()) <= MOST_COMBINATIONS;
+        if !is_few || !self.spend(size(heads).saturating_mul(tails.len()).saturating_add(size(&tails) * heads.len())) {
+            return Ok(self.cut(heads));
         }
-    }
-
-    fn needle(self, tokens: &[Token]) -> Vec<u8> {
-        let mut needle = Vec::new();
-        for token in tokens {
-            if let Token::Character(character) = *token {
-                self.push(&mut needle, character);
+        for head in std::mem::take(heads) {
+            if head.is_cut {
+                self.cx.push(heads, head)?;
+                continue;
+            }
+            for tail in &tails {
+                let tokens = self.cx.collect(head.tokens.iter().chain(&tail.tokens).copied())?;
+                self.cx.push(heads, Choice { tokens, is_cut: tail.is_cut })?;
             }
         }
-        needle
+        Ok(heads.iter().any(|head| !head.is_cut))
     }
 
     /// `None` if an anchor stands in the middle of a choice.
-    fn likes(self, choices: &Choices) -> Option<Likes> {
-        let like = |tokens: &Vec<Token>| {
+    fn likes(&self, choices: &[Choice]) -> Result<Option<Likes>> {
+        let mut patterns = Vec::new();
+        for Choice { tokens, .. } in choices {
             let after_start = tokens.strip_prefix(&[Token::Start]);
             let rest = after_start.unwrap_or(tokens);
             let before_end = rest.strip_suffix(&[Token::End]);
-            let mut pattern = Vec::from_iter(after_start.is_none().then_some(b'%'));
-            for token in before_end.unwrap_or(rest) {
-                match *token {
-                    Token::Character(special @ ('%' | '_' | '\\')) => pattern.extend([b'\\', special as u8]),
-                    Token::Character(character) => self.push(&mut pattern, character),
-                    Token::Anything => pattern.push(b'%'),
-                    Token::Start | Token::End => return None,
-                }
+            let leading = after_start.is_none().then_some(&Token::Anything);
+            let trailing = before_end.is_none().then_some(&Token::Anything);
+            let mut pattern = Vec::new();
+            for token in leading.into_iter().chain(before_end.unwrap_or(rest)).chain(trailing) {
+                let (bytes, size) = match *token {
+                    Token::Character(special @ ('%' | '_' | '\\')) => ([b'\\', special as u8, 0, 0], 2),
+                    Token::Character(character) => self.classes.encoding.encode(character.into()),
+                    Token::Anything => ([b'%'; 4], 1),
+                    Token::Start | Token::End => return Ok(None),
+                };
+                self.cx.extend(&mut pattern, &bytes[..size])?;
             }
-            pattern.extend(before_end.is_none().then_some(b'%'));
-            Some(pattern)
-        };
-        let mut patterns = choices.iter().map(like).collect::<Option<Vec<_>>>()?;
+            self.cx.push(&mut patterns, pattern)?;
+        }
         patterns.sort_unstable();
         patterns.dedup();
-        Some(Likes { patterns, case: self.case })
+        Ok(Some(Likes { patterns, case: self.case }))
     }
-}
-
-/// The sum of two bounds, either of which may be missing.
-fn add(one: Option<usize>, other: Option<usize>) -> Option<usize> {
-    one?.checked_add(other?)
 }

@@ -3,31 +3,44 @@
 //! The plain way is to run an automaton over each row (`nfa`). Everything else here avoids that work:
 //!
 //! 1. `parse` reads the text as its dialect does, into an `expression` that has no dialect.
-//! 2. `literals` sees whether that is really a list of `LIKE`s, which needs no automaton. If not, it finds literals
-//!    that every match needs. The caller searches whole buffers for them, and only the rows that hold one go on.
-//! 3. `skip` passes over the part of such a row that lies before any match.
-//! 4. `dfa` steps several rows at once. `automaton` falls back to a smaller `alphabet` if the DFA would be too large,
-//!    and then to the NFA.
+//! 2. `literals` sees whether that is really a list of `LIKE`s, which needs no automaton.
+//! 3. `landmarks` finds stretches of bytes that every match holds, such as three digits, a dash and two digits. A
+//!    `search` cuts rows into `lines` of 64 places, which `probes` and `buckets` test. A row with none can't match.
+//! 4. From just before the landmark, a `dfa` steps several rows at once. Its `cache` of states is filled as rows reach
+//!    them, so an expression whose whole DFA would be huge costs no more to compile than a small one.
+//! 5. A row that needs a state which the cache can't take goes to the NFA.
 //!
-//! `terms` does this for each expression of a list, within `limits`.
+//! `automaton` drives the last three, and `terms` compiles a list within `limits`.
+//!
+//! The `regex-syntax` and `regex-automata` crates could parse and build automata, but they abort if memory runs out,
+//! read a third dialect, and allocate while they match.
 
 mod alphabet;
 mod automaton;
+mod backoff;
+mod buckets;
+mod byte_set;
+mod cache;
 mod classes;
-mod determinize;
+mod context;
 mod dfa;
 mod dialect;
+mod encoding;
 mod expression;
+mod landmarks;
 mod limits;
+mod lines;
 mod literals;
 mod named_classes;
 mod nfa;
 mod parse;
-mod respell;
-mod skip;
+mod probes;
+mod program;
+mod search;
+mod state_set;
 mod terms;
-mod word_marks;
 
 pub use automaton::Automaton;
-pub use dialect::{Dialect, Options};
-pub use terms::{Term, compile};
+pub use backoff::Backoff;
+pub use dialect::{Dialect, NEWEST_JDK, Options};
+pub use terms::{MOST_APART, Term, compile};

@@ -1,132 +1,187 @@
 //! Compiles a list of expressions into terms, of which a row must match one.
 
+use super::alphabet::Alphabet;
 use super::automaton::Automaton;
+use super::classes::Classes;
 use super::dialect::Options;
-use super::expression::Node;
-use super::limits::{Budget, check_workspace};
-use super::literals::{Likes, equivalent_likes, prefilter};
-use super::parse::parse;
-use super::word_marks::WordMarks;
+use super::expression::{Look, Node, Side};
+use super::landmarks::{FEW_LITERALS, Landmark, MOST_LIST_NODES, landmarks};
+use super::literals::{Likes, equivalent_likes, prefixes};
+use super::parse::{Reader, parse};
 use crate::call::{Call, Result, Shared};
 use crate::kernels::text::{Case, Kind, Syntax};
 
-/// Expressions share an automaton, and so a pass over the rows, while they have at most this many NFA states in all.
-/// The DFA of a union can grow as the product of its parts'.
-const GROUP_STATES: usize = 256;
+/// Up to this many expressions with landmarks each get their own search. More share a DFA, which reads every byte.
+pub const MOST_APART: usize = 32;
+/// The NFA states of the expressions that share a DFA.
+const GROUP_STATES: usize = 48 << 10;
+/// A repeat of a class with this many bytes can run over whole words and what lies between.
+const GAP_BYTES: usize = 100;
+/// The DFA of a union with this many gaps can have 2 to this power times the states of its parts.
+const GROUP_GAPS: usize = 4;
+
+/// A DFA's cache gets this much for each NFA state up to [`SMALL_CACHE_BYTES`], for the sake of expressions such as
+/// `a.{20}b`, and then [`LARGE_CACHE_BYTES_PER_STATE`], for lists of words.
+const SMALL_CACHE_BYTES_PER_STATE: usize = 128 << 10;
+const SMALL_CACHE_BYTES: usize = 8 << 20;
+const LARGE_CACHE_BYTES_PER_STATE: usize = 256;
+/// The caches of a list shrink to fit this.
+const LIST_CACHE_BYTES: usize = 64 << 20;
 
 /// A row matches a term if it matches any of `likes`, or there are none, and the automaton accepts it, or there is
 /// none.
 pub struct Term {
     pub likes: Vec<Vec<u8>>,
     pub syntax: Syntax,
-    pub automaton: Option<Automaton>,
+    pub automaton: Option<Box<Automaton>>,
 }
 
-/// Expressions that wait to share an automaton.
-#[derive(Default)]
-struct Group {
-    nodes: Vec<Node>,
-    states: usize,
+/// An expression, or some of its branches, that needs an automaton.
+struct Part {
+    node: Node,
+    landmarks: Vec<Landmark>,
 }
 
-struct Compiler<'a> {
-    cx: &'a Call,
-    options: Options,
-    budget: Budget,
-    marks: Option<Shared<WordMarks>>,
-    /// The expressions that need no automaton, in a term for each case rule.
-    plain: Vec<Term>,
-    automata: Vec<Term>,
-    /// Those without a prefilter and those with, since one of the first kind would cost a group its prefilter.
-    groups: [Group; 2],
-}
-
-/// The terms come cheapest first. If there are several texts, a failure has the index of its own as its row.
+/// If there are several texts, a failure has the index of its own as its row.
 pub fn compile(cx: &Call, name: &str, texts: &[&[u8]], options: Options) -> Result<Vec<Term>> {
     options.check(cx)?;
-    let mut compiler = Compiler {
-        cx,
-        options,
-        budget: Budget::default(),
-        marks: None,
-        plain: Vec::new(),
-        automata: Vec::new(),
-        groups: Default::default(),
+    let mut list = List {
+        reader: cx.boxed(Reader::new(cx, options))?,
+        terms: Vec::new(),
+        parts: Vec::new(),
+        nodes_left: MOST_LIST_NODES,
     };
     for (index, text) in texts.iter().enumerate() {
-        compiler.add(text).map_err(|failed| {
+        list.add(text, texts.len() == 1).map_err(|failed| {
             let failed = cx.within(failed, format_args!("{name}"));
             if texts.len() > 1 { cx.blame(failed, index) } else { failed }
         })?;
     }
-    for group in std::mem::take(&mut compiler.groups) {
-        compiler.add_group(group.nodes)?;
+    let List { reader, mut terms, parts, nodes_left } = list;
+    if parts.is_empty() {
+        return Ok(terms);
     }
-    compiler.automata.sort_unstable_by_key(|term| term.likes.is_empty());
-    cx.collect(compiler.plain.into_iter().chain(compiler.automata))
+    let has_boundaries = parts.iter().any(|part| part.node.has_look(&[Look::WordBoundary, Look::NotWordBoundary]));
+    let alphabet = Shared::new(cx, Alphabet::new(cx, reader.classes, options.dialect, has_boundaries)?)?;
+    let parts = grouped(cx, &alphabet.classes, parts, nodes_left)?;
+    let wanted: u64 = parts.iter().map(|part| cache_bytes(&part.node) as u64).sum();
+    for Part { node, landmarks } in parts {
+        let share = cache_bytes(&node) as u64 * wanted.min(LIST_CACHE_BYTES as u64) / wanted;
+        let automaton = Some(cx.boxed(Automaton::new(cx, &alphabet, &node, &landmarks, share as usize)?)?);
+        let mut prefilter = prefixes(cx, &alphabet.classes, &node)?;
+        for landmark in &landmarks {
+            if prefilter.is_none() && !node.is_anchored(Side::Start) {
+                prefilter = landmark.literals(cx)?;
+            }
+        }
+        let Likes { patterns, case } = prefilter.unwrap_or(Likes { patterns: Vec::new(), case: Case::Sensitive });
+        cx.push(
+            &mut terms,
+            Term { likes: patterns, syntax: Syntax { binary: true, ..syntax(options, case) }, automaton },
+        )?;
+    }
+    Ok(terms)
 }
 
-impl Compiler<'_> {
-    fn add(&mut self, text: &[u8]) -> Result {
-        let node = parse(self.cx, text, self.options, &mut self.budget)?.trimmed();
-        if let Some(likes) = equivalent_likes(&node, self.options.encoding()) {
-            return self.add_likes(likes);
+fn cache_bytes(node: &Node) -> usize {
+    let states = node.states();
+    SMALL_CACHE_BYTES.min(states.saturating_mul(SMALL_CACHE_BYTES_PER_STATE)).max(states * LARGE_CACHE_BYTES_PER_STATE)
+}
+
+fn syntax(options: Options, case: Case) -> Syntax {
+    Syntax { kind: Kind::Like, case, escape: Some('\\'), strict_escape: false, binary: options.binary }
+}
+
+struct List<'a> {
+    reader: Box<Reader<'a>>,
+    /// The expressions that need no automaton, in a term for each case rule.
+    terms: Vec<Term>,
+    parts: Vec<Part>,
+    /// Those that may still be searched for landmarks.
+    nodes_left: usize,
+}
+
+impl<'a> List<'a> {
+    fn add(&mut self, text: &'a [u8], is_alone: bool) -> Result {
+        let cx = self.reader.cx;
+        let mut node = parse(&mut self.reader, text)?;
+        node.trim();
+        if let Some(likes) = equivalent_likes(cx, &self.reader.classes, &node)? {
+            let is_one_search = is_alone
+                && likes.patterns.len() > FEW_LITERALS
+                && landmarks(cx, &self.reader.classes, &node, &mut self.nodes_left)?
+                    .first()
+                    .is_some_and(|best| best.is_whole);
+            if !is_one_search {
+                return self.add_likes(likes);
+            }
         }
-        let states = node.size(|_| 1);
-        self.budget.spend_states(self.cx, states)?;
-        let kind = usize::from(prefilter(&node, self.options.encoding()).is_some());
-        if self.groups[kind].states + states > GROUP_STATES {
-            let full = std::mem::take(&mut self.groups[kind]);
-            self.add_group(full.nodes)?;
+        self.reader.budget.spend_states(cx, node.states())?;
+        let classes = &self.reader.classes;
+        // Landmarks serve only the expressions that stay apart.
+        let stays_apart = self.parts.len() <= MOST_APART || gaps(classes, &node) > 0;
+        let found = if stays_apart { landmarks(cx, classes, &node, &mut self.nodes_left)? } else { Vec::new() };
+        let is_too_much = found.is_empty() && (node.states() > GROUP_STATES || gaps(classes, &node) > GROUP_GAPS);
+        match node {
+            Node::Alternation(branches) if is_too_much => {
+                branches.into_iter().try_for_each(|node| cx.push(&mut self.parts, Part { node, landmarks: Vec::new() }))
+            }
+            node => cx.push(&mut self.parts, Part { node, landmarks: found }),
         }
-        self.groups[kind].states += states + 1;
-        self.cx.push(&mut self.groups[kind].nodes, node)
     }
 
     fn add_likes(&mut self, likes: Likes) -> Result {
-        let syntax = self.syntax(likes.case);
-        match self.plain.iter_mut().find(|term| term.syntax.case == likes.case) {
-            Some(term) => likes.patterns.into_iter().try_for_each(|pattern| self.cx.push(&mut term.likes, pattern)),
-            None => self.cx.push(&mut self.plain, Term { likes: likes.patterns, syntax, automaton: None }),
+        let cx = self.reader.cx;
+        let syntax = syntax(self.reader.options, likes.case);
+        match self.terms.iter_mut().find(|term| term.syntax.case == likes.case) {
+            Some(term) => likes.patterns.into_iter().try_for_each(|pattern| cx.push(&mut term.likes, pattern)),
+            None => cx.push(&mut self.terms, Term { likes: likes.patterns, syntax, automaton: None }),
         }
     }
+}
 
-    fn add_group(&mut self, nodes: Vec<Node>) -> Result {
-        let union = Node::Alternation(nodes);
-        if union.children().len() > 1 && self.budget.allows_table() {
-            let term = self.term(&union)?;
-            if term.automaton.as_ref().is_some_and(Automaton::has_dfa) {
-                return self.cx.push(&mut self.automata, term);
-            }
+/// The repeats in which a match can be under way for long, while others start.
+fn gaps(classes: &Classes, node: &Node) -> usize {
+    match node {
+        Node::Repeat { body, max: None | Some(8..), .. } if body.extent(classes).bytes.len() >= GAP_BYTES => 1,
+        _ => node.children().iter().map(|child| gaps(classes, child)).sum(),
+    }
+}
+
+/// Joins the parts that are quicker in one DFA than apart.
+fn grouped(cx: &Call, classes: &Classes, parts: Vec<Part>, mut nodes_left: usize) -> Result<Vec<Part>> {
+    let are_few = parts.len() <= MOST_APART;
+    let mut all = Vec::new();
+    let mut groups = Vec::<Vec<Node>>::new();
+    let mut group_states = 0;
+    let mut group_gaps = 0;
+    for part in parts {
+        let (states, gaps) = (part.node.states(), gaps(classes, &part.node));
+        if !part.landmarks.is_empty() && (are_few || gaps > 0) {
+            cx.push(&mut all, part)?;
+            continue;
         }
-        for node in union.children() {
-            let term = self.term(node)?;
-            self.cx.push(&mut self.automata, term)?;
+        if groups.is_empty() || group_states + states > GROUP_STATES || group_gaps + gaps > GROUP_GAPS {
+            cx.push(&mut groups, Vec::new())?;
+            (group_states, group_gaps) = (0, 0);
         }
-        Ok(())
+        group_states += states + 2;
+        group_gaps += gaps;
+        cx.push(groups.last_mut().expect("one was added"), part.node)?;
     }
-
-    fn term(&mut self, node: &Node) -> Result<Term> {
-        check_workspace(self.cx, 0)?;
-        let encoding = self.options.encoding();
-        let prefilter =
-            prefilter(node, encoding).filter(|found| self.budget.spend_literals(found.likes.patterns.len()));
-        let automaton = Automaton::new(self.cx, node, prefilter.as_ref(), encoding, &mut self.budget, &mut self.marks)?;
-        let likes = prefilter.map_or(Likes { patterns: Vec::new(), case: Case::Sensitive }, |found| found.likes);
-        Ok(Term { likes: likes.patterns, syntax: self.syntax(likes.case), automaton: Some(automaton) })
+    for mut group in groups {
+        let node = if group.len() == 1 { group.remove(0) } else { Node::Alternation(group) };
+        cx.push(&mut all, Part { landmarks: landmarks(cx, classes, &node, &mut nodes_left)?, node })?;
     }
-
-    fn syntax(&self, case: Case) -> Syntax {
-        Syntax { kind: Kind::Like, case, escape: Some('\\'), strict_escape: false, binary: self.options.binary }
-    }
+    Ok(all)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::dialect::Dialect;
+    use super::super::dialect::{Dialect, NEWEST_JDK};
     use super::*;
 
-    /// Each term as its case rule, its `LIKE`s and its kind of automaton.
+    /// Each term as its case rule, its `LIKE`s and its automaton.
     fn plan(dialect: Dialect, texts: &[&str]) -> String {
         let cx = Call::new(crate::simd::Backend::portable());
         let texts: Vec<_> = texts.iter().map(|text| text.as_bytes()).collect();
@@ -137,7 +192,7 @@ mod tests {
             let case = ["", "ascii ", "fold "][term.syntax.case as usize];
             let likes = String::from_utf8(term.likes.join(&b',')).unwrap();
             let automaton = term.automaton.as_ref().map_or(String::new(), |automaton| format!(" {automaton}"));
-            format!("{case}{likes}{}", automaton.replace(char::is_numeric, "").replace(" of  states", ""))
+            format!("{case}{likes}{}", automaton.split(" of an NFA").next().unwrap())
         };
         terms.iter().map(describe).collect::<Vec<_>>().join("; ")
     }
@@ -155,28 +210,28 @@ mod tests {
         for (text, expected) in cases {
             assert_eq!(plan(Dialect::Re2, &[text]), expected);
         }
-        assert_eq!(plan(Dialect::Java, &[r"(?s)^a.*b\z"]), "a%b");
+        assert_eq!(plan(Dialect::Java(NEWEST_JDK), &[r"(?s)^a.*b\z"]), "a%b");
     }
 
     #[test]
-    fn other_expressions_get_a_prefilter_and_the_best_automaton_that_fits() {
-        let cases = [
-            (r"Chrome/3[0-2]\.\d+", "%Chrome/3% DFA"),
-            (r"\b(alpha\d|beta\s)", "%alpha%,%beta% DFA"),
-            (r"^/api/\w+/", "/api/% DFA"),
-            (r"(GET|PUT) /\S* HTTP", "%GET /% HTTP%,%PUT /% HTTP% DFA"),
-            ("[a-z]{12,}", " DFA"),
-            (r"\pL{20}", " DFA over characters"),
-            (r"[a-m]\w{40}\d", " NFA"),
-        ];
-        for (text, expected) in cases {
-            assert_eq!(plan(Dialect::Re2, &[text]), expected);
+    fn an_anchored_expression_gives_its_prefixes() {
+        for text in [r"^(ab|cd)\w+/", r"^ab\d|^cd\s"] {
+            assert!(plan(Dialect::Re2, &[text]).starts_with("ab%,cd% "), "{text}");
         }
     }
 
     #[test]
-    fn a_list_shares_its_passes() {
-        let texts = [r"\d{5}", "one", r"two\d", "three", r"four\d", r"\s\s"];
-        assert_eq!(plan(Dialect::Re2, &texts), "%one%,%three%; %four%,%two% DFA;  DFA");
+    fn a_rare_literal_is_searched_for_first() {
+        assert_eq!(plan(Dialect::Re2, &[r"Chrome/3[0-2]\.\d+"]), "%Chrome/3% probes, then lazy DFA");
+        assert_eq!(plan(Dialect::Re2, &[r"(?i)\bb_t\b"]), r"ascii %b\_t% probes, then lazy DFA");
+    }
+
+    #[test]
+    fn a_few_expressions_stay_apart_and_many_share_a_dfa() {
+        let texts = [r"\d{5}", "one", "three", r"\b\w\b", r"\b.\B"];
+        assert_eq!(plan(Dialect::Re2, &texts), "%one%,%three%;  probes, then lazy DFA;  lazy DFA");
+        let many: Vec<_> = (0..100).map(|number| format!(r"\bid{number}=\d")).chain(["ab.*cd".into()]).collect();
+        let terms = plan(Dialect::Re2, &many.iter().map(String::as_str).collect::<Vec<_>>());
+        assert_eq!(terms.matches("DFA").count(), 2, "{terms}");
     }
 }

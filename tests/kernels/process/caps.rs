@@ -130,12 +130,11 @@ fn the_largest_patterns() {
     });
 }
 
-/// A few large expressions spend the list's DFAs, so that each of the rest gets an NFA and a prefilter of its own.
+/// Each has a gap, and so an automaton of its own.
 #[test]
 fn the_longest_list_of_regular_expressions() {
     capped("the_longest_list_of_regular_expressions", || {
-        let large = (0..8).map(|number| format!("[ab]*a[ab]{{300}}{number}"));
-        let texts = large.chain((8..16_384).map(|number| format!(r"\b(ab|cd|ef)x(gh|ij)\d{number}")));
+        let texts = (0..16_384).map(|number| format!(r"\b(ab|cd).*x\d{number}"));
         for (more, expected) in [(None, BSV_OK), (Some(r"\d".to_owned()), BSV_ERROR_LIMIT)] {
             let list = Compilation::list(BSV_PATTERN_REGEX_JAVA, texts.clone().chain(more), 0);
             assert_eq!(list.within_bound("expressions", REGEX_LIST_CONSTANT).0, expected);

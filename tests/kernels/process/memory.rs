@@ -79,22 +79,18 @@ fn lists_of_patterns() {
     });
 }
 
-/// The crates that read regular expressions abort if an allocation fails. The library first asks for more than they can
-/// need, which holds against a cap on bytes, but not against an allocator that fails at will.
 #[test]
 fn regular_expressions() {
     isolated("memory::regular_expressions", &[None], || {
-        any_call().unwrap();
-        let expressions = ["bot|crawler", r"Chrome/3[0-2]\.\d+", r"(?i)\p{L}{3}é", "[ab]*a[ab]{18}c", r"\bx{1,300}$"];
-        for kind in [BSV_PATTERN_REGEX_RE2, BSV_PATTERN_REGEX_JAVA] {
-            let alone = expressions.map(|text| (text, Compilation::pattern(kind, text, 0)));
-            for (what, compilation) in alone.into_iter().chain([("a list", Compilation::list(kind, expressions, 0))]) {
-                let peak = metered(Limit::None, &compilation.run).1.peak as usize;
-                for budget in [0, 100, 10_000, peak / 2, peak - 1, peak] {
-                    assert_eq!(is_starved(what, Limit::Bytes(budget), &compilation.run), budget < peak);
-                }
+        let expressions =
+            ["bot|crawler", r"^(GET|PUT) /\d+", r"(?i)\p{L}{3}é", "(?<n>[ab]*)a[^b]{18}", r"\b(x\s){1,3}$"];
+        for kind in [BSV_PATTERN_REGEX_RE2, BSV_PATTERN_REGEX_JAVA + 17 * BSV_PATTERN_JDK] {
+            for text in expressions {
+                with_each_allocation_failing(text, &Compilation::pattern(kind, text, 0).run);
             }
         }
+        let list = Compilation::list(BSV_PATTERN_REGEX_RE2, ["ab", r"\b\w\b", r"\b.\B", r"c\d"], 0);
+        with_each_allocation_failing("a list", &list.run);
     });
 }
 

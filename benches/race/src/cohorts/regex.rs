@@ -5,7 +5,7 @@ use crate::contenders::{bitsieve, regex_engines};
 use crate::data::Batch;
 use crate::data::text::{Layout, Text};
 
-pub const COHORTS: &[(&str, super::Fill)] = &[("regex", against_engines), ("hyperscan", against_hyperscan)];
+pub const COHORTS: &[(&str, super::Fill)] = &[("regex", against_engines), ("hyperscan", against_hyperscan), ("expressions", of_many_kinds)];
 
 const EXPRESSIONS: &[(Text, &str)] = &[
     (Text::Log, "Googlebot|bingbot"),
@@ -27,10 +27,16 @@ const EXPRESSIONS: &[(Text, &str)] = &[
     (Text::NonAscii, r"\pL{9,}"),
 ];
 
-fn add_all(cohort: &mut Cohort, layouts: &[Layout], peers: fn(&str, &[Batch]) -> Vec<Contender>) {
-    for &(text, expression) in EXPRESSIONS.iter().filter(|(text, _)| text.is_available()) {
+/// A case's name shows this many characters of its expression.
+const SHOWN: usize = 60;
+
+type Peers = fn(&str, &[Batch]) -> Vec<Contender>;
+
+fn add_all(cohort: &mut Cohort, expressions: &[(Text, &str)], layouts: &[Layout], peers: Peers) {
+    for &(text, expression) in expressions.iter().filter(|(text, _)| text.is_available()) {
+        let shown: String = expression.chars().take(SHOWN).collect();
         for &layout in layouts {
-            cohort.add(format!("{}/{}/{expression}", text.label(), layout.label()), || {
+            cohort.add(format!("{}/{}/{shown}", text.label(), layout.label()), || {
                 let batches = text.batches(layout);
                 Case::new(&batches, bitsieve::regex(expression, &batches), peers(expression, &batches))
             });
@@ -42,12 +48,23 @@ fn against_engines(cohort: &mut Cohort) {
     if cfg!(not(re2)) {
         eprintln!("pkg-config found no RE2 when the race was built: skipping that peer");
     }
-    add_all(cohort, &[Layout::Offsets32, Layout::Views], regex_engines::row_by_row);
+    add_all(cohort, EXPRESSIONS, &[Layout::Offsets32, Layout::Views], regex_engines::row_by_row);
 }
 
 fn against_hyperscan(cohort: &mut Cohort) {
     if !regex_engines::has_hyperscan() {
         return eprintln!("libhs.so.5 is not installed: skipping the cases against Hyperscan");
     }
-    add_all(cohort, &[Layout::Offsets32], |expression, batches| vec![regex_engines::hyperscan(expression, batches)]);
+    add_all(cohort, EXPRESSIONS, &[Layout::Offsets32], |expression, batches| vec![regex_engines::hyperscan(expression, batches)]);
+}
+
+fn of_many_kinds(cohort: &mut Cohort) {
+    let lines = include_str!("expressions.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let expressions = lines.map(|line| match line.split_once(' ') {
+        Some(("log", expression)) => (Text::Log, expression),
+        Some(("comment", expression)) => (Text::OrderComment, expression),
+        Some(("mixed", expression)) => (Text::NonAscii, expression),
+        _ => panic!("no text is named in {line}"),
+    });
+    add_all(cohort, &expressions.collect::<Vec<_>>(), &[Layout::Offsets32], regex_engines::row_by_row);
 }

@@ -10,16 +10,13 @@ use crate::kernels::compare::{Comparison, FloatOrder};
 use crate::kernels::membership::Set;
 use crate::kernels::mixed;
 use crate::kernels::pattern::Pattern;
+use crate::kernels::regex;
 use crate::predicate::{Held, Predicate};
 use foldhash::fast::FixedState;
 use std::collections::HashMap;
 
 /// A larger set is left as it is: compiling it again would cost more than one more look-up a row saves.
 const MOST_MEMBERS_MERGED: usize = 256;
-
-/// Up to this many regular expressions with automata stay apart, where each is searched for by vectors. An automaton of
-/// them all must read every byte, which takes as long as about this many searches.
-const MOST_AUTOMATA_APART: usize = 32;
 
 /// What the rewrites of one filter may still compile. A shared node is rewritten at each use, so without this a small
 /// tree could ask for any amount of work.
@@ -138,7 +135,8 @@ pub fn merge_patterns(cx: &Call, tree: &Tree, terms: Vec<Term>, is_or: bool, bud
     };
     merging::by_key(cx, terms, key, |alike| {
         let parts = cx.collect(alike.iter().filter_map(|term| Some(pattern_of(term, is_or)?.1.clone())))?;
-        if parts.len() <= MOST_AUTOMATA_APART && parts[0].has_automaton() {
+        // Their union would run them one by one too, but in an order that is never learnt.
+        if parts.len() <= regex::MOST_APART && parts[0].has_automaton() {
             return Ok(alike);
         }
         let (Some(union), Some((operand, _))) = (budget.union(cx, &parts)?, pattern_of(&alike[0], is_or)) else {

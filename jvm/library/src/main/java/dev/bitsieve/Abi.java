@@ -72,6 +72,7 @@ final class Abi {
   static final int BSV_PATTERN_LIKE = 1797;
   static final int BSV_PATTERN_REGEX_RE2 = 1798;
   static final int BSV_PATTERN_REGEX_JAVA = 1799;
+  static final int BSV_PATTERN_JDK = (1 << 16);
   static final int BSV_UNIT_DECIMAL = (2049 << 16);
   static final int BSV_UNIT_DATE = (2050 << 16);
   static final int BSV_UNIT_TIME = (2051 << 16);

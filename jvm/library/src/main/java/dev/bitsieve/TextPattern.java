@@ -17,7 +17,7 @@ public final class TextPattern implements AutoCloseable {
     LIKE(Abi.BSV_PATTERN_LIKE),
     /** A regular expression as RE2 reads it, matched anywhere in the string. */
     REGEX_RE2(Abi.BSV_PATTERN_REGEX_RE2),
-    /** A regular expression as {@link java.util.regex.Matcher#find} reads it with no flags. */
+    /** A regular expression as {@link java.util.regex.Matcher#find} reads it on this JDK. */
     REGEX_JAVA(Abi.BSV_PATTERN_REGEX_JAVA);
 
     final int code;
@@ -54,7 +54,9 @@ public final class TextPattern implements AutoCloseable {
     Batch batch = new Batch(texts);
     try {
       int flags = Native.flags(options, option -> option.code);
-      long address = Native.newPattern(kind.code, any, batch.fields, batch.arrays, escape, flags);
+      int jdk = kind == Kind.REGEX_JAVA ? Runtime.version().feature() * Abi.BSV_PATTERN_JDK : 0;
+      long address =
+          Native.newPattern(kind.code + jdk, any, batch.fields, batch.arrays, escape, flags);
       handle = new Handle(Handle.Kind.PATTERN, address);
     } finally {
       Reference.reachabilityFence(batch);

@@ -77,6 +77,12 @@ class TextPatternTest {
   }
 
   @Test
+  void wordsAreThoseOfTheRunningJdk() {
+    String answer = Pattern.compile("caf\\b").matcher("café").find() ? "T" : "F";
+    assertEquals(answer, Answers.of(TextPattern.regex("caf\\b"), Column.copyOf("café")));
+  }
+
+  @Test
   void inRe2ADollarIsTheVeryEnd() {
     Column texts = Column.copyOf("a$", "^b");
     TextPattern either = TextPattern.compileAny(TextPattern.Kind.REGEX_RE2, texts, 0);
