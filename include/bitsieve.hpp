@@ -295,6 +295,12 @@ inline bsv_column parquet_plain(std::uint32_t type, const void *data, std::size_
   return detail::describe(type, BSV_LAYOUT_PARQUET_PLAIN, rows, nullptr, validity, data, data_size);
 }
 
+/// Parquet's DELTA_LENGTH_BYTE_ARRAY strings.
+inline bsv_column parquet_delta_length(const void *data, std::size_t data_size, std::size_t rows,
+                                       bsv_mask validity = {}) noexcept {
+  return detail::describe(BSV_TYPE_BYTES, BSV_LAYOUT_PARQUET_DELTA_LENGTH, rows, nullptr, validity, data, data_size);
+}
+
 /// Arrow's run-end encoding: `values` has a row for each of the `runs` ascending ends.
 template <class End>
 bsv_column run_ends(const End *ends, std::size_t runs, const bsv_column *values, std::size_t rows) noexcept {

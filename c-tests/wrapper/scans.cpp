@@ -21,6 +21,11 @@ void encoded_columns() {
   const bsv_column plain = bs::parquet_plain(BSV_TYPE_BYTES, page, sizeof page - 1, 3, {&outer_rows, 0});
   CHECK(bs::contains(plain, "RA", out).ok() && mask == 0b100 && validity == 0b101);
 
+  // Blocks of 128 in 4 parts, 2 lengths, the first 3. Then a block whose least step is 1, with parts of no bits.
+  const char delta[] = "\x80\1\4\2\6\2\0\0\0\0AIRRAIL";
+  CHECK(bs::contains(bs::parquet_delta_length(delta, sizeof delta - 1, 3, {&outer_rows, 0}), "RA", out).ok() &&
+        mask == 0b100 && validity == 0b101);
+
   const std::int16_t ends[] = {1, 3, 4, 7};
   CHECK(bs::contains(bs::run_ends(ends, 4, &modes, 7), "AIL", out).ok() && mask == 0b1110110);
 }

@@ -75,7 +75,8 @@ impl Batch {
 
     /// Whether a column is a Parquet page, which can only be read from its start.
     pub fn has_pages(&self) -> bool {
-        self.columns().any(|fields| matches!(fields[LAYOUT] as u32, BSV_LAYOUT_PARQUET_RLE | BSV_LAYOUT_PARQUET_PLAIN))
+        const PAGES: [u32; 3] = [BSV_LAYOUT_PARQUET_RLE, BSV_LAYOUT_PARQUET_PLAIN, BSV_LAYOUT_PARQUET_DELTA_LENGTH];
+        self.columns().any(|fields| PAGES.contains(&(fields[LAYOUT] as u32)))
     }
 
     /// The index of a column's dictionary.

@@ -8,7 +8,8 @@ use jni_sys::{jboolean, jbyte, jint, jlong};
 use crate::batch::Batch;
 use crate::env::{Array, Arrays, Env, NativeClass};
 use crate::failure::{checked, zeros};
-use crate::kinds::{BUILDER, EVALUATOR, FILTER, PATTERN, SET};
+use crate::kinds::{BUILDER, EVALUATOR, FILTER, PATTERN, PIECES, SET};
+use crate::scan::Pieces;
 
 /// Compiles the constant that is the batch's column, or with `any` all of its rows.
 #[unsafe(no_mangle)]
@@ -44,14 +45,16 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_newSet(
     class: NativeClass,
     fields: Array<jlong>,
     arrays: Arrays,
-    order: jint,
+    count: jint,
+    flags: jint,
 ) -> jlong {
     env.guard(class, || {
         let mut set = null_mut();
-        // SAFETY: a `Batch` of one column, which stays pinned for the call.
+        // SAFETY: a `Batch` of `count` columns, which stays pinned for the call.
         unsafe {
             let described = Batch::read(env, &fields, &arrays)?.describe()?;
-            checked(|error| bsv_set_new(described.columns.as_ptr(), order as u32, &mut set, error))?;
+            let members = described.columns.as_ptr();
+            checked(|error| bsv_set_of_columns(members, count as usize, flags as u32, &mut set, error))?;
         }
         Ok(set as jlong)
     })
@@ -87,6 +90,24 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_newEvaluator(env: Env, class:
     })
 }
 
+/// A `filter` of 0 empties the slot.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_dev_bitsieve_Native_attach(
+    env: Env,
+    class: NativeClass,
+    evaluator: jlong,
+    slot: jint,
+    filter: jlong,
+    flags: jint,
+) {
+    env.guard(class, || {
+        // SAFETY: `Evaluator` holds both objects open, and lets in one call at a time.
+        checked(|error| unsafe {
+            bsv_evaluator_attach(evaluator as _, slot as usize, filter as _, flags as u32, error)
+        })
+    });
+}
+
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_dev_bitsieve_Native_explain(
     env: Env,
@@ -120,6 +141,7 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_free(env: Env, class: NativeC
                 FILTER => bsv_filter_free(address as _),
                 BUILDER => bsv_builder_free(address as _),
                 EVALUATOR => bsv_evaluator_free(address as _),
+                PIECES => drop(Box::from_raw(address as *mut Pieces)),
                 _ => unreachable!("no handle has the kind {kind}"),
             }
         }

@@ -5,3 +5,4 @@ pub const SET: i32 = 1;
 pub const FILTER: i32 = 2;
 pub const BUILDER: i32 = 3;
 pub const EVALUATOR: i32 = 4;
+pub const PIECES: i32 = 5;

@@ -12,12 +12,15 @@ use crate::batch::{Batch, Copied};
 use crate::env::{Array, Arrays, Env, JavaScan, NativeClass};
 use crate::failure::{Failure, Result, checked, zeros};
 
+/// The latest piece of each column. They outlast their call, since a continued scan reads on in them.
+#[derive(Default)]
+pub struct Pieces(Vec<Lent>);
+
 /// The context of [`fetch`].
 struct Source<'a> {
     env: Env,
     scan: &'a JavaScan,
-    /// The piece of each column that the evaluator may still read.
-    lent: Vec<Lent>,
+    pieces: &'a mut Pieces,
     /// Why a fetch failed, which says more than the status that the scan ends with.
     failure: Option<Failure>,
 }
@@ -30,13 +33,19 @@ struct Lent {
 }
 
 #[unsafe(no_mangle)]
+extern "system" fn Java_dev_bitsieve_Native_newPieces(_: Env, _: NativeClass) -> jlong {
+    Box::into_raw(Box::<Pieces>::default()) as jlong
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "system" fn Java_dev_bitsieve_Native_scan(
     env: Env,
     class: NativeClass,
     evaluator: jlong,
+    pieces: jlong,
     scan: JavaScan,
-    count: jint,
     rows: jint,
+    flags: jint,
     selection: Array<jlong>,
     values: Array<jlong>,
     validity: Array<jlong>,
@@ -56,13 +65,14 @@ unsafe extern "system" fn Java_dev_bitsieve_Native_scan(
             validity: if validity.is_null() { null_mut() } else { validity_words.as_mut_ptr().cast() },
             capacity: rows,
         };
-        let lent = (0..count).map(|_| Lent::default()).collect();
-        let mut source = Source { env, scan: &scan, lent, failure: None };
+        // SAFETY: `Evaluator` holds its pieces open, and lets in one call at a time.
+        let pieces = unsafe { &mut *(pieces as *mut Pieces) };
+        let mut source = Source { env, scan: &scan, pieces, failure: None };
         let context = (&raw mut source).cast();
         // SAFETY: `Evaluator` holds the evaluator open and lets in one call at a time. The context is the `Source` that
-        // `fetch` expects, and each mask was just given a bit for every row.
+        // `fetch` expects, and each mask was just given a bit for every row. The pieces are this evaluator's own.
         checked(|error| unsafe {
-            bsv_evaluator_scan(evaluator as _, Some(fetch), context, rows, 0, &selected, &out, error)
+            bsv_evaluator_scan(evaluator as _, Some(fetch), context, rows, flags as u32, &selected, &out, error)
         })
         .map_err(|failure| source.failure.take().unwrap_or(failure))?;
 
@@ -78,7 +88,7 @@ unsafe extern "C" fn fetch(context: *mut c_void, column: usize, row: usize, piec
     // SAFETY: the scan hands back the context that it was given, and waits for this call.
     let source = unsafe { &mut *context.cast::<Source>() };
     let env = source.env;
-    match env.fetch(source.scan, column, row, |fetched| source.lent[column].replace(env, fetched)) {
+    match env.fetch(source.scan, column, row, |fetched| source.pieces.of(column).replace(env, fetched)) {
         Ok(fetched) => {
             // SAFETY: the evaluator passes a piece to fill in.
             unsafe { piece.write(fetched) };
@@ -88,6 +98,15 @@ unsafe extern "C" fn fetch(context: *mut c_void, column: usize, row: usize, piec
             source.failure = Some(failure);
             BSV_ERROR_ARGUMENT
         }
+    }
+}
+
+impl Pieces {
+    fn of(&mut self, column: usize) -> &mut Lent {
+        if column >= self.0.len() {
+            self.0.resize_with(column + 1, Lent::default);
+        }
+        &mut self.0[column]
     }
 }
 

@@ -91,7 +91,7 @@ public final class Column {
 
   /**
    * Borrows Parquet's RLE and bit-packed runs, without the length or the width that may precede
-   * them. In both Parquet layouts a null row has no stored value.
+   * them. In each Parquet layout a null row has no stored value.
    *
    * @param type {@link Type#U32} for dictionary codes and definition levels, or {@link Type#BOOL}
    * @param bitWidth the bits of a value, from 0 to 32
@@ -113,6 +113,11 @@ public final class Column {
    */
   public static Column parquetPlain(Type type, Memory data, int width, int rows) {
     return parquet(type, Layout.PARQUET_PLAIN, data, width, rows);
+  }
+
+  /** Borrows Parquet's {@code DELTA_LENGTH_BYTE_ARRAY} values, which are {@link Type#BYTES}. */
+  public static Column parquetDeltaLength(Memory data, int rows) {
+    return parquet(Type.BYTES, Layout.PARQUET_DELTA_LENGTH, data, 0, rows);
   }
 
   private static Column parquet(Type type, Layout layout, Memory data, int width, int rows) {
@@ -231,8 +236,8 @@ public final class Column {
   }
 
   /**
-   * Returns this column, or constant, with a unit. With a dictionary, it is that of the entries.
-   * An ordered dictionary from Arrow stays one.
+   * Returns this column, or constant, with a unit. With a dictionary, it is that of the entries. An
+   * ordered dictionary from Arrow stays one.
    */
   public Column withUnit(Unit unit) {
     return new Column(
@@ -294,7 +299,7 @@ public final class Column {
     return Decoder.values(this, selection, values, validity);
   }
 
-  /** As {@link #decode} for PLAIN strings, which become {@link #spans} into the page. */
+  /** As {@link #decode} for a page of strings, which become {@link #spans} into the page. */
   public Column decodeSpans(long[] selection, int[] starts, int[] lengths, long[] validity) {
     return Decoder.spans(this, selection, starts, lengths, validity);
   }

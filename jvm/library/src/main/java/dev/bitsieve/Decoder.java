@@ -23,7 +23,7 @@ final class Decoder {
       Column source, long[] selection, int[] starts, int[] lengths, long[] validity) {
     Storage page = source.storage;
     if (page.type != Type.BYTES) {
-      throw new IllegalArgumentException("decodeSpans takes PLAIN strings, not " + page.type);
+      throw new IllegalArgumentException("decodeSpans takes strings, not " + page.type);
     }
     Storage spans =
         new Storage(

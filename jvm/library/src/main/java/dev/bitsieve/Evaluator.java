@@ -2,11 +2,15 @@ package dev.bitsieve;
 
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * One thread's memory of a {@link Filter} between batches: each dictionary's answers, and which
- * terms are cheap and selective. Its rows are always the filter's.
+ * terms are cheap and selective. Its rows are the filter's, less those that an {@linkplain #attach
+ * attached} one removes.
  *
  * <p>For one column, the same non-zero <i>dictionary id</i> promises the same entries, wherever
  * they lie in memory. An id of 0 promises nothing.
@@ -29,13 +33,72 @@ public final class Evaluator implements AutoCloseable {
     Piece fetch(int column, int row) throws E;
   }
 
-  private final Filter filter;
+  private static final int SLOTS = 64;
+
   private final Handle handle;
   private final AtomicBoolean busy = new AtomicBoolean();
 
-  Evaluator(Filter filter, long address) {
-    this.filter = filter;
+  // The columns of its own filter, of the one in each slot, and of them all.
+  private final UsedColumns own;
+  private final Map<Integer, UsedColumns> attached = new HashMap<>();
+  private UsedColumns used;
+
+  // Each column's latest piece, and the native copies of those, which a continued scan reads on in.
+  private final Map<Integer, Batch> pieces = new HashMap<>();
+  private final Handle copies = new Handle(Handle.Kind.PIECES, Native.newPieces());
+
+  /** The row at which a continued scan would start. */
+  private int nextRow;
+
+  Evaluator(UsedColumns own, long address) {
     this.handle = new Handle(Handle.Kind.EVALUATOR, address);
+    this.own = own;
+    this.used = own;
+  }
+
+  /**
+   * ANDs a filter over the same columns to the evaluator's own, in place of what {@code slot} held.
+   * The other terms keep what they have learnt, and the filter may be closed afterwards.
+   *
+   * @param slot from 0 to 63
+   * @throws BitsieveException if it gives a column another type or unit than the others do
+   */
+  public void attach(int slot, Filter filter) {
+    attach(slot, filter, 0);
+  }
+
+  /**
+   * As {@link #attach(int, Filter)}, for rows that the caller tests again anyway. The evaluator
+   * lets failing rows through while the filter removes too few to repay its time.
+   */
+  public void attachOptional(int slot, Filter filter) {
+    attach(slot, filter, Abi.BSV_OPTIONAL);
+  }
+
+  /** Empties a slot. */
+  public void detach(int slot) {
+    fill(slot, 0, null, 0);
+  }
+
+  private void attach(int slot, Filter filter, int flags) {
+    long address = filter.handle.acquire();
+    try {
+      fill(slot, address, filter.used, flags);
+    } finally {
+      filter.handle.release();
+    }
+  }
+
+  private void fill(int slot, long filter, UsedColumns columns, int flags) {
+    Objects.checkIndex(slot, SLOTS);
+    long self = enter();
+    try {
+      Native.attach(self, slot, filter, flags);
+      attached.compute(slot, (same, replaced) -> columns);
+      used = attached.values().stream().reduce(own, UsedColumns::union);
+    } finally {
+      leave();
+    }
   }
 
   /** As {@link Filter#run(Column[], int, long[])}, with no dictionary ids. */
@@ -59,13 +122,13 @@ public final class Evaluator implements AutoCloseable {
       throw new IllegalArgumentException(
           dictionaryIds.length + " dictionary ids for " + columns.length + " columns");
     }
-    Column[] used = filter.usedColumns(columns);
-    long[] ids = dictionaryIds == null ? null : Arrays.copyOf(dictionaryIds, used.length);
     enter();
     try {
-      return handle.run(used, ids, rows, selection, values, validity);
+      Column[] read = used.of(columns);
+      long[] ids = dictionaryIds == null ? null : Arrays.copyOf(dictionaryIds, read.length);
+      return handle.run(read, ids, rows, selection, values, validity);
     } finally {
-      busy.set(false);
+      leave();
     }
   }
 
@@ -85,19 +148,48 @@ public final class Evaluator implements AutoCloseable {
   /** As {@link #scan(Source, int, long[])}, with the further masks of {@link Filter}. */
   public <E extends Exception> int scan(
       Source<E> source, int rows, long[] selection, long[] values, long[] validity) throws E {
+    return scan(source, rows, 0, selection, values, validity);
+  }
+
+  /**
+   * Scans the {@code rows} rows that follow those of the last scan. The source and its pieces go on
+   * counting rows from the first scan's start, and bit 0 of {@code values} is this call's first
+   * row. Each column's latest piece is read on from where it was, so its memory must be unchanged.
+   *
+   * @throws BitsieveException if there was no scan, or the last one failed
+   */
+  public <E extends Exception> int continueScan(Source<E> source, int rows, long[] values)
+      throws E {
+    return continueScan(source, rows, null, values, null);
+  }
+
+  /** As {@link #continueScan(Source, int, long[])}, with the further masks of {@link Filter}. */
+  public <E extends Exception> int continueScan(
+      Source<E> source, int rows, long[] selection, long[] values, long[] validity) throws E {
+    return scan(source, rows, Abi.BSV_CONTINUE, selection, values, validity);
+  }
+
+  private int scan(
+      Source<?> source, int rows, int flags, long[] selection, long[] values, long[] validity) {
     Masks.checkAll(rows, selection, values, validity);
-    Scan scan = new Scan(source, filter.columnCount(), rows);
-    enter();
+    long self = enter();
     try {
-      long address = handle.acquire();
+      int first = flags == Abi.BSV_CONTINUE ? nextRow : 0;
+      if (rows > Integer.MAX_VALUE - first) {
+        throw new IllegalArgumentException("a scan and those that continue it pass 2^31 - 1 rows");
+      }
+      Scan scan = new Scan(source, first + rows, pieces);
+      long lent = copies.acquire();
       try {
-        return Native.scan(address, scan, filter.columnCount(), rows, selection, values, validity);
+        int kept = Native.scan(self, lent, scan, rows, flags, selection, values, validity);
+        nextRow = first + rows;
+        return kept;
       } finally {
-        handle.release();
+        copies.release();
         Reference.reachabilityFence(scan);
       }
     } finally {
-      busy.set(false);
+      leave();
     }
   }
 
@@ -107,19 +199,29 @@ public final class Evaluator implements AutoCloseable {
     try {
       return handle.explain();
     } finally {
-      busy.set(false);
+      leave();
     }
   }
 
-  private void enter() {
+  /** Shuts other calls out until {@link #leave}, and returns the address. */
+  private long enter() {
+    long self = handle.acquire();
     if (!busy.compareAndSet(false, true)) {
+      handle.release();
       throw new IllegalStateException("the evaluator is in use by another call");
     }
+    return self;
+  }
+
+  private void leave() {
+    busy.set(false);
+    handle.release();
   }
 
   /** Frees the evaluator once a call under way ends. Later calls throw. */
   @Override
   public void close() {
     handle.close();
+    copies.close();
   }
 }

@@ -5,15 +5,13 @@ import java.util.Arrays;
 
 /** A compiled {@code WHERE} clause, to be run on any number of batches from any thread. */
 public final class Filter implements AutoCloseable {
-  private final Handle handle;
-
-  /** The indices of the columns that it reads, ascending. */
-  private final int[] used;
+  final Handle handle;
+  final UsedColumns used;
 
   private Filter(Expr predicate, int order) {
     FilterCompiler compiler = new FilterCompiler(order);
     handle = compiler.compile(predicate);
-    used = compiler.columns();
+    used = new UsedColumns(compiler.columns());
   }
 
   /**
@@ -49,14 +47,14 @@ public final class Filter implements AutoCloseable {
    * @param validity receives a set bit for each selected row whose answer is not NULL
    */
   public int run(Column[] columns, int rows, long[] selection, long[] values, long[] validity) {
-    return handle.run(usedColumns(columns), null, rows, selection, values, validity);
+    return handle.run(used.of(columns), null, rows, selection, values, validity);
   }
 
   /** Returns a new evaluator, for one thread. It keeps working after this filter is closed. */
   public Evaluator newEvaluator() {
     long address = handle.acquire();
     try {
-      return new Evaluator(this, Native.newEvaluator(address));
+      return new Evaluator(used, Native.newEvaluator(address));
     } finally {
       handle.release();
     }
@@ -82,7 +80,7 @@ public final class Filter implements AutoCloseable {
     long[] decided = Masks.allocate(zones);
     long address = handle.acquire();
     try {
-      Native.prune(address, batch.fields, batch.arrays, columnCount(), zones, passes, decided);
+      Native.prune(address, batch.fields, batch.arrays, used.count(), zones, passes, decided);
     } finally {
       handle.release();
       Reference.reachabilityFence(batch);
@@ -101,9 +99,9 @@ public final class Filter implements AutoCloseable {
   }
 
   private Column[] usedStatistics(Statistics[] columns, int zones) {
-    Column[] parts = new Column[Math.multiplyExact(columnCount(), Statistics.PARTS)];
+    Column[] parts = new Column[Math.multiplyExact(used.count(), Statistics.PARTS)];
     Arrays.fill(parts, Column.constantNull());
-    for (int index : used) {
+    for (int index : used.indices) {
       if (index >= columns.length || columns[index] == null) {
         continue;
       }
@@ -121,26 +119,6 @@ public final class Filter implements AutoCloseable {
       System.arraycopy(columns[index].parts, 0, parts, index * Statistics.PARTS, Statistics.PARTS);
     }
     return parts;
-  }
-
-  /** Returns one more than the highest index that the filter reads. */
-  int columnCount() {
-    return used.length == 0 ? 0 : used[used.length - 1] + 1;
-  }
-
-  Column[] usedColumns(Column[] columns) {
-    for (int index : used) {
-      if (index >= columns.length || columns[index] == null) {
-        throw new IllegalArgumentException(
-            "the filter reads column " + index + ", which is absent");
-      }
-    }
-    Column[] copy = new Column[columnCount()];
-    Arrays.fill(copy, Column.constantNull());
-    for (int index : used) {
-      copy[index] = columns[index];
-    }
-    return copy;
   }
 
   /** Returns the plan, for people to read. Its form may change. */

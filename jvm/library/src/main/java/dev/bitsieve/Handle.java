@@ -16,7 +16,8 @@ final class Handle {
     SET,
     FILTER,
     BUILDER,
-    EVALUATOR
+    EVALUATOR,
+    PIECES
   }
 
   private static final Cleaner CLEANER = Cleaner.create();

@@ -30,7 +30,7 @@ final class Native {
   static native long newPattern(
       int kind, boolean any, long[] fields, Object[] arrays, int escape, int flags);
 
-  static native long newSet(long[] fields, Object[] arrays, int order);
+  static native long newSet(long[] fields, Object[] arrays, int count, int flags);
 
   static native long newBuilder();
 
@@ -70,6 +70,12 @@ final class Native {
 
   static native long newEvaluator(long filter);
 
+  /** A {@code filter} of 0 empties the slot. */
+  static native void attach(long evaluator, int slot, long filter, int flags);
+
+  /** Returns room for the native copies of one evaluator's pieces. */
+  static native long newPieces();
+
   static native void free(int kind, long address);
 
   static native int run(
@@ -87,9 +93,10 @@ final class Native {
   /** Calls {@link Scan#fetch}, and lets what that throws pass. */
   static native int scan(
       long evaluator,
+      long pieces,
       Scan scan,
-      int count,
       int rows,
+      int flags,
       long[] selection,
       long[] values,
       long[] validity);

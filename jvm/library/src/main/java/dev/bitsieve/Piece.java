@@ -17,7 +17,7 @@ public final class Piece {
     this.dictionaryId = dictionaryId;
   }
 
-  /** Returns the rows from {@code firstRow} on. A constant stands for all that remain. */
+  /** Returns the rows from {@code firstRow} on. A constant stands for the rest of the call. */
   public static Piece of(Column column, int firstRow) {
     return new Piece(column, firstRow, 0);
   }

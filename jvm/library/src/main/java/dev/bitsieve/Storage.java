@@ -11,6 +11,7 @@ final class Storage {
     ARROW_VIEW(Abi.BSV_LAYOUT_ARROW_VIEW),
     PARQUET_RLE(Abi.BSV_LAYOUT_PARQUET_RLE),
     PARQUET_PLAIN(Abi.BSV_LAYOUT_PARQUET_PLAIN),
+    PARQUET_DELTA_LENGTH(Abi.BSV_LAYOUT_PARQUET_DELTA_LENGTH),
     RUN_ENDS(Abi.BSV_LAYOUT_RUN_ENDS);
 
     final int code;
@@ -53,7 +54,9 @@ final class Storage {
   }
 
   boolean isParquet() {
-    return layout == Layout.PARQUET_RLE || layout == Layout.PARQUET_PLAIN;
+    return layout == Layout.PARQUET_RLE
+        || layout == Layout.PARQUET_PLAIN
+        || layout == Layout.PARQUET_DELTA_LENGTH;
   }
 
   /** Returns the bits that a row takes in {@link #values}, or 0 if rows have no place there. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.bitsieve.BitsieveException.Status;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.c.ArrowArray;
@@ -12,7 +13,9 @@ import org.apache.arrow.c.ArrowSchema;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.DateDayVector;
+import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.NullVector;
@@ -69,6 +72,22 @@ class ArrowTest {
       assertEquals("NNN", Answers.of(TextPattern.contains("needle"), child(2)));
       assertFails(Status.ARGUMENT, () -> child(3));
       assertFails(Status.UNSUPPORTED, this::whole);
+    }
+  }
+
+  @Test
+  void anIntegerBesideADecimalIsAWholeNumber() {
+    DecimalVector prices = new DecimalVector("price", allocator, 15, 2);
+    BigIntVector counts = new BigIntVector("count", allocator);
+    prices.setSafe(0, new BigDecimal("1.50"));
+    prices.setSafe(1, new BigDecimal("5.01"));
+    counts.setSafe(0, 5);
+    counts.setSafe(1, 5);
+    try (VectorSchemaRoot batch = VectorSchemaRoot.of(prices, counts)) {
+      batch.setRowCount(2);
+      Data.exportVectorSchemaRoot(allocator, batch, null, array, schema);
+      Expr isGreater = Expr.column(0, Type.I128).greaterThan(Expr.column(1, Type.I64));
+      assertEquals("FT", Answers.of(isGreater, child(0), child(1)));
     }
   }
 

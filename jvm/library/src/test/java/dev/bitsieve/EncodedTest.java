@@ -50,6 +50,17 @@ class EncodedTest {
   }
 
   @Test
+  void stringsBehindTheirDeltaLengths() {
+    // Blocks of 128 in 4 parts, 3 lengths, the first 1. Then a block whose steps are all 1.
+    Memory data = bytes(0x80, 1, 4, 3, 2, 2, 0, 0, 0, 0, 'a', 'b', 'b', 'c', 'c', 'c');
+    Column page = Column.parquetDeltaLength(data, 4).withValidity(bytes(0b1101), 0);
+    assertEquals("FNTF", Answers.of(IS_BB, page));
+    assertEquals("TF", Answers.of(IS_BB, page.slice(2, 2)));
+    Column kept = page.decodeSpans(new long[] {0b0101}, new int[2], new int[2], new long[1]);
+    assertEquals("FT", Answers.of(IS_BB, kept));
+  }
+
+  @Test
   void plainNumbersAndBigEndianDecimals() {
     Column ints = Column.parquetPlain(Type.I32, Memory.of(new int[] {5, -7, 9}), 3);
     assertEquals("FTF", Answers.of(Expr.column(0, Type.I32).lessThan(literal(0)), ints));

@@ -44,7 +44,9 @@ class FunctionTest {
       Expr same = Expr.column(0, Type.I64, kinds[kind][0]);
       Expr other = Expr.column(0, Type.I64, kinds[(kind + 1) % kinds.length][0]);
       assertEquals("FT", Answers.of(same.equalTo(twoSeconds), seconds));
-      assertFails(Status.TYPE, () -> Filter.compile(other.equalTo(twoSeconds)));
+      // A zoned timestamp beside a naive one has a meaning, which needs a time zone.
+      Status refusal = kind == 1 ? Status.UNSUPPORTED : Status.TYPE;
+      assertFails(refusal, () -> Filter.compile(other.equalTo(twoSeconds)));
     }
   }
 

@@ -104,9 +104,11 @@ class MisuseTest {
     assertTrue(message.contains("no handle has the kind"), message);
 
     // This one panics while an array is pinned. A pin that leaked would stop the collector.
-    Batch batch = new Batch(LONGS[0], LONGS[0]);
-    batch.fields[batch.fields.length / 2] = Type.values().length;
-    assertFails(Status.INTERNAL, () -> Native.newSet(batch.fields, batch.arrays, 0));
+    Batch input = new Batch(LONGS[0]);
+    Batch noOutput = new Batch();
+    assertFails(
+        Status.INTERNAL,
+        () -> Native.decode(input.fields, input.arrays, null, noOutput.fields, noOutput.arrays));
     System.gc();
     assertEquals("F".repeat(65), Answers.of(X.isNull(), LONGS));
   }

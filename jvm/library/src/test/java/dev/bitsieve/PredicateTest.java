@@ -111,6 +111,31 @@ class PredicateTest {
   }
 
   @Test
+  void listsBecomeSets() {
+    assertEquals("TFTN", Answers.of(X.in(3, 1, 1L << 40), INTS));
+    Expr cents = Expr.column(0, Type.I32, Unit.decimal(2));
+    assertEquals("FTF", Answers.of(cents.in(1, 3), Column.of(new int[] {1, 100, 200})));
+    Column words = Column.copyOf("😀", "a", "");
+    assertEquals("TNT", Answers.of(Expr.column(0, Type.BYTES).in("", null, "😀"), words));
+  }
+
+  @Test
+  void utf8AndFunctionsByName() {
+    Column pairs =
+        Column.fixedWidth(Memory.of(new byte[] {'a', 'b', (byte) 0xc3, (byte) 0xa9, -1, 0}), 2, 3);
+    Expr text = Expr.column(0, Type.BYTES);
+    assertEquals("TTF", Answers.of(text.isUtf8(), pairs));
+    Expr hasOneLetter = Expr.call(SqlFunction.LENGTH, text).equalTo(literal(1));
+    assertEquals("FT", Answers.of(hasOneLetter, pairs.slice(0, 2)));
+  }
+
+  @Test
+  void aNumberWithNoUnitIsRefusedBesideADecimal() {
+    Expr cents = Expr.column(0, Type.I64, Unit.decimal(2));
+    assertFails(Status.TYPE, () -> Filter.compile(cents.lessThan(literal(24))));
+  }
+
+  @Test
   void aChainOfTenThousandTermsCompiles() {
     Expr chain = X.equalTo(literal(3));
     for (int term = 1; term < 10_000; term++) {
