@@ -30,6 +30,12 @@ impl Seeds {
     pub fn hasher(&self) -> impl Hasher {
         foldhash::fast::FoldHasher::with_seed(self.own, &self.shared)
     }
+
+    /// For one write. A single multiplication would leave evenly spaced numbers in evenly spaced slots.
+    #[inline(always)]
+    pub fn thorough_hasher(&self) -> impl Hasher {
+        foldhash::quality::FoldHasher::with_seed(self.own, &self.shared)
+    }
 }
 
 pub trait Key: Copy + PartialEq {
@@ -112,15 +118,6 @@ mod tests {
     use super::*;
     use crate::simd::Backend;
     use std::cell::Cell;
-
-    impl Key for u64 {
-        fn hash(self, seeds: &Seeds) -> u64 {
-            let mut hasher = seeds.hasher();
-            hasher.write_u128(self.into());
-            hasher.write_u8(0);
-            hasher.finish()
-        }
-    }
 
     #[test]
     fn evenly_spaced_keys_get_a_table_at_its_fullest() {

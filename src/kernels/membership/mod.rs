@@ -21,6 +21,7 @@ mod random_access;
 mod selective;
 mod set;
 mod sieve;
+mod sieved_numbers;
 mod sorted_numbers;
 mod string_table;
 mod strings;

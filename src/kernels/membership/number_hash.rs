@@ -66,7 +66,7 @@ impl NumberHash {
         [high, right ^ fold(high)]
     }
 
-    #[inline(always)]
+    #[cfg(test)]
     pub fn of<T: HashedNumber>(&self, numbers: &[u8], row: usize) -> u64 {
         join(self.halves::<T>(numbers, row))
     }

@@ -2,10 +2,10 @@
 
 use super::buckets::{Buckets, KEYS_AHEAD};
 use super::keys::CHUNK_ROWS;
-use super::number_hash::{HashedNumber, NumberHash, join};
+use super::number_hash::{HashedNumber, join};
 use crate::call::{Call, Result};
 use crate::column::read;
-use crate::simd::{Backend, Lanes, Ones, Simd, dispatch, prevent_vectorization};
+use crate::simd::{Backend, Lanes, Ones, Simd, dispatch};
 use arrayvec::ArrayVec;
 
 pub struct NumberTable {
@@ -50,15 +50,10 @@ impl NumberTable {
         with_width!(self, |T| dispatch!(cx.backend, |s| self.insert_each::<_, T>(s, cx, keys, hashes)))
     }
 
-    /// Clears those of `rows`, a bit for each of `values`, that are no members. It suits a table in the cache.
-    pub fn keep_members(&self, backend: Backend, hash: &NumberHash, values: &[u8], rows: &mut [u64]) {
-        with_width!(self, |T| dispatch!(backend, |_s| self.look_up::<T>(hash, values, rows)));
-    }
-
-    /// The same for at most one chunk, where nearly all of `rows` are members. `highs` are the high halves of their
-    /// hashes.
-    pub fn confirm_members(&self, backend: Backend, highs: &[Lanes], values: &[u8], rows: &mut [u64]) {
-        with_width!(self, |T| dispatch!(backend, |s| self.confirm::<_, T>(s, highs, values, rows)));
+    /// Clears those of `rows`, a bit for each of at most one chunk of `values`, that are no members. It expects few of
+    /// those. `highs` are the high halves of the values' hashes.
+    pub fn keep_members(&self, backend: Backend, highs: &[Lanes], values: &[u8], rows: &mut [u64]) {
+        with_width!(self, |T| dispatch!(backend, |s| self.look_up::<_, T>(s, highs, values, rows)));
     }
 
     #[inline(always)]
@@ -79,19 +74,7 @@ impl NumberTable {
     }
 
     #[inline(always)]
-    fn look_up<T: HashedNumber>(&self, hash: &NumberHash, values: &[u8], rows: &mut [u64]) {
-        for (rows, values) in rows.iter_mut().zip(values.chunks_exact(64 * size_of::<T>())) {
-            let mut members = 0;
-            for row in Ones(*rows) {
-                let bucket = self.buckets.home(hash.of::<T>(values, row));
-                members |= u64::from(self.search::<T>(read(values, row), bucket).1) << row;
-            }
-            *rows = members;
-        }
-    }
-
-    #[inline(always)]
-    fn confirm<S: Simd, T: HashedNumber>(&self, s: S, highs: &[Lanes], values: &[u8], rows: &mut [u64]) {
+    fn look_up<S: Simd, T: HashedNumber>(&self, s: S, highs: &[Lanes], values: &[u8], rows: &mut [u64]) {
         let mut candidates = ArrayVec::<Candidate<T>, CHUNK_ROWS>::new();
         let words = rows.iter().zip(highs).zip(values.chunks_exact(64 * size_of::<T>()));
         for (first, ((&rows, highs), values)) in (0..).step_by(64).zip(words) {
@@ -106,15 +89,10 @@ impl NumberTable {
             if let Some(ahead) = ahead.next() {
                 self.buckets.prefetch(s, ahead.bucket as usize);
             }
-            if !self.is_in_bucket(value, bucket as usize) && !self.search(value, bucket as usize).1 {
+            if !self.search(value, bucket as usize).1 {
                 rows[row as usize / 64] &= !(1 << (row % 64));
             }
         }
-    }
-
-    #[inline(always)]
-    fn is_in_bucket<T: HashedNumber>(&self, key: T, bucket: usize) -> bool {
-        self.buckets.slots::<T>(bucket).iter().fold(false, |any, &slot| any | (slot == key))
     }
 
     /// The first bucket from this one on that has the key or a free slot, and whether it has the key.
@@ -122,11 +100,9 @@ impl NumberTable {
     fn search<T: HashedNumber>(&self, key: T, mut bucket: usize) -> (usize, bool) {
         let free = read::<T>(&self.free, 0);
         loop {
-            let is_member = self.is_in_bucket(key, bucket);
-            let is_full = self.buckets.slots::<T>(bucket).last() != Some(&free);
-            // One branch on both is seldom taken, where a branch on each would be mispredicted. A value that must be in
-            // a register keeps the compiler from making two.
-            if prevent_vectorization(usize::from(is_full & !is_member)) == 0 {
+            let slots = self.buckets.slots::<T>(bucket);
+            let is_member = slots.iter().fold(false, |any, &slot| any | (slot == key));
+            if is_member || slots.last() == Some(&free) {
                 return (bucket, is_member);
             }
             bucket = self.buckets.after(bucket);

@@ -10,6 +10,7 @@ use super::keys::{CHUNK_ROWS, CHUNK_WORDS, Keys, Survey, for_each_narrow};
 use super::number_hash::low_and_high;
 use super::selective;
 use super::sieve::Bitmap;
+use super::sieved_numbers::SievedNumbers;
 use super::sorted_numbers::{SortedNumbers, rank};
 use crate::call::{Call, Result};
 use crate::column::{Column, KeptScratch, Type, raw_bits, read};
@@ -24,6 +25,8 @@ const FEW: usize = 8;
 const BITMAP_BITS_PER_MEMBER: usize = 160;
 /// It may take this many more, which fit the first cache and cover every number of 16 bits.
 const FREE_BITMAP_BITS: usize = 1 << 18;
+/// A sieve and a cuckoo table for this many members stay in the cache. Set by the `in` cohort.
+const MOST_SIEVED: usize = 4096;
 /// Vectors index a bitmap with 32-bit lanes.
 const MOST_BITMAP_BITS: usize = (1 << 31) - 1;
 
@@ -36,6 +39,7 @@ enum Method {
         count: usize,
     },
     Bitmap(Dense),
+    Sieved(SievedNumbers),
     Hashed(HashedNumbers),
 }
 
@@ -75,12 +79,20 @@ impl Method {
         let bits_per_member = if recipe.is_approximate { BloomFilter::BITS_PER_KEY } else { BITMAP_BITS_PER_MEMBER };
         let most_bits = distinct.saturating_mul(bits_per_member).saturating_add(FREE_BITMAP_BITS);
         if !is_narrow || span >= most_bits.min(MOST_BITMAP_BITS) {
-            let member = SortedNumbers::of_bits(cx, ty, &[least])?;
-            return HashedNumbers::new(cx, keys, distinct, member.get(0), recipe.is_approximate).map(Self::Hashed);
+            return Self::hashed(cx, keys, distinct, least, recipe);
         }
         let dense = Dense::new(cx, keys, least as u64, span + 1)?;
         let has_no_gaps = survey.count > span && dense.bitmap.count() > span;
         Ok(if has_no_gaps { range } else { Self::Bitmap(dense) })
+    }
+
+    fn hashed(cx: &Call, keys: &Keys, distinct: usize, member: u128, recipe: Recipe) -> Result<Self> {
+        let is_short_list = recipe.are_distinct && distinct <= MOST_SIEVED && !recipe.is_approximate;
+        if is_short_list && let Some(sieved) = SievedNumbers::new(cx, keys, distinct)? {
+            return Ok(Self::Sieved(sieved));
+        }
+        let member = SortedNumbers::of_bits(cx, keys.ty, &[member])?;
+        HashedNumbers::new(cx, keys, distinct, member.get(0), recipe.is_approximate).map(Self::Hashed)
     }
 
     fn few(cx: &Call, keys: &Keys, least: u64, count: usize) -> Result<Self> {
@@ -166,6 +178,7 @@ impl NumberSet {
             Method::Nothing | Method::Range(_) => "range",
             Method::Few { .. } => "vector compares",
             Method::Bitmap(_) => "bitmap",
+            Method::Sieved(_) => "hash table",
             Method::Hashed(hashed) => hashed.method(),
         }
     }
@@ -175,6 +188,7 @@ impl NumberSet {
         match &self.method {
             Method::Nothing | Method::Range(_) | Method::Few { .. } => 0,
             Method::Bitmap(dense) => usize::from(dense.bitmap.in_registers().is_none()),
+            Method::Sieved(_) => 4,
             Method::Hashed(hashed) => hashed.cost(),
         }
     }
@@ -206,6 +220,10 @@ impl NumberTest for NumberSet {
         match (&self.method, self.ty.width()) {
             (Method::Nothing, _) => hits.fill(flip),
             (Method::Range(range), _) => range.test(backend, operands, flip, hits),
+            (Method::Sieved(sieved), _) => {
+                sieved.test(backend, values, hits);
+                flip_all(hits, flip);
+            }
             (Method::Hashed(hashed), _) => {
                 hashed.test(backend, values, hits);
                 flip_all(hits, flip);
@@ -259,13 +277,13 @@ mod tests {
             (20_000, 20_000, 100, true, "Bloom filter"),
             (20_000, 20_000, 10, true, "bitmap"),
             (20_000, 20_000, 1000, false, "Bloom filter, hash table"),
-            (20_000, 100, 20_000, false, "hash table"),
+            (20_000, 100, 20_000, false, "Bloom filter, hash table"),
         ] {
             let members: Vec<i32> = (0..count).map(|index| index % distinct * stride).collect();
             let values = Values::Numbers(bytemuck::cast_slice(&members));
             let columns = &[Operand::Plain(Column::new("members", DataType::raw(Type::I32), members.len(), values))];
             let keys = Keys { columns, ty: Type::I32, order: FloatOrder::Total };
-            let recipe = Recipe { are_distinct: false, is_approximate };
+            let recipe = Recipe { are_distinct: count <= 100, is_approximate };
             let set = keys.survey(&cx).and_then(|survey| NumberSet::new(&cx, &keys, &survey, recipe));
             assert_eq!(set.ok().expect("memory").method(), expected, "{count} keys, {stride} apart");
         }
