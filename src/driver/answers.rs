@@ -22,7 +22,7 @@ const STRING_ENTRIES_A_ROW: usize = 6;
 const NUMBER_ENTRIES_A_ROW: usize = 16;
 /// A test takes a word of entries as quickly as one.
 const FREE_ENTRIES: usize = 64;
-/// The codes that are read, and the entries that are picked out, at a time.
+/// The codes that are read at a time. Up to twice as many entries are picked out for one test.
 const PICKED_WORDS: usize = 8;
 const PICKED: usize = 64 * PICKED_WORDS;
 
@@ -255,38 +255,49 @@ impl<'t> AnswerTable<'t> {
                 return Ok(());
             }
         }
-        let mut codes = [0; PICKED];
+        // The codes of a few words are read in behind those that have been picked, until there are enough to test.
+        let mut codes = [0; 2 * PICKED];
+        let mut picked = 0;
+        let mut result = Ok(());
         for (first, unanswered) in block.rows.clone().step_by(PICKED).zip(unanswered.chunks(PICKED_WORDS)) {
             if !words::any(unanswered) {
                 continue;
             }
-            let rows = first..block.rows.end.min(first + PICKED);
-            block.operand.read_codes(cx, &mut cursor, rows, unanswered, &mut codes[..64 * unanswered.len()])?;
-            // The new codes move to the front. Marking each at once keeps its repeats out.
-            let mut count = 0;
-            for row in words::rows_of(unanswered) {
-                let code = codes[row];
-                codes[count] = code;
-                count += usize::from(!replace_bit(self.tested, code, true));
+            let (rows, read_at) = (first..block.rows.end.min(first + PICKED), picked);
+            let room = &mut codes[read_at..][..64 * unanswered.len()];
+            result = block.operand.read_codes(cx, &mut cursor, rows, unanswered, room);
+            if result.is_err() {
+                break;
             }
-            if let Err(failed) = self.test_picked(entries, &codes[..count], test) {
-                for &code in &codes[..count] {
-                    replace_bit(self.tested, code, false);
-                }
-                return Err(failed);
+            // Marking each code at once keeps its repeats out.
+            for row in words::rows_of(unanswered) {
+                let code = codes[read_at + row];
+                codes[picked] = code;
+                picked += usize::from(!replace_bit(self.tested, code, true));
+            }
+            if picked > PICKED {
+                self.test_picked(entries, &codes[..std::mem::take(&mut picked)], test)?;
             }
         }
-        Ok(())
+        self.test_picked(entries, &codes[..picked], test).and(result)
     }
 
+    /// Tests entries that have been marked as tested, and unmarks them if that fails.
     fn test_picked(&mut self, entries: &Column, codes: &[u32], test: EntryTest) -> Result {
         if codes.is_empty() {
             return Ok(());
         }
-        let mut truths = [0; PICKED_WORDS];
-        let mut known = [!0; PICKED_WORDS];
+        let mut truths = [0; 2 * PICKED_WORDS];
+        let mut known = [!0; 2 * PICKED_WORDS];
         let validity = self.state.has_null_plane.then_some(&mut known[..]);
-        nested(codes.len(), None, [Some(&mut truths), validity], |job| test(&entries.at_codes(codes), job))?;
+        let result =
+            nested(codes.len(), None, [Some(&mut truths), validity], |job| test(&entries.at_codes(codes), job));
+        if result.is_err() {
+            for &code in codes {
+                replace_bit(self.tested, code, false);
+            }
+            return result;
+        }
         for row in words::rows_of(&truths) {
             replace_bit(self.truths, codes[row], true);
         }

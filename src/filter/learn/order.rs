@@ -275,6 +275,7 @@ impl Order {
     pub fn fetched(&mut self, term: TermId, started: u64, rows: usize) {
         let nanos = self.now() - started;
         self.fetch_nanos += nanos;
+        self.credit += nanos as f32 / self.trial_share;
         // Samples are spaced by the terms' own time. A dear fetch repays one by itself.
         if nanos as f32 > SAMPLE_SPACING * SAMPLE_NANOS * self.outline.terms.len() as f32 {
             self.next_sample = self.next_sample.min(self.rows);

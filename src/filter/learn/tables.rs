@@ -3,6 +3,7 @@
 use crate::call::{Call, Result};
 use crate::column::{Column, DataType, Operand};
 use crate::driver::{AnswerTable, CodedBlock, TableState, words};
+use arrayvec::ArrayVec;
 
 /// What a table is wanted for.
 pub struct Request<'r, 'a> {
@@ -33,18 +34,24 @@ pub const STACK_TABLES: usize = 32;
 /// Tables cut from some zeros, each when it is first used.
 pub struct StackTables<'t> {
     free: &'t mut [u64],
-    tables: [Option<(TableState, &'t mut [u64])>; STACK_TABLES],
+    /// By table, as far as the last that has been asked for.
+    tables: ArrayVec<Option<(TableState, &'t mut [u64])>, STACK_TABLES>,
 }
 
 impl<'t> StackTables<'t> {
+    #[inline(always)]
     pub fn new(zeros: &'t mut [u64]) -> Self {
-        Self { free: zeros, tables: [const { None }; STACK_TABLES] }
+        Self { free: zeros, tables: ArrayVec::new() }
     }
 }
 
 impl Tables for StackTables<'_> {
     fn get(&mut self, cx: &Call, request: &Request) -> Result<Option<AnswerTable<'_>>> {
-        let Some(table) = self.tables.get_mut(request.table) else { return Ok(None) };
+        if request.table >= STACK_TABLES {
+            return Ok(None);
+        }
+        (self.tables.len()..=request.table).for_each(|_| self.tables.push(None));
+        let table = &mut self.tables[request.table];
         if table.is_none() {
             let state = request.state_for_one_call(cx);
             *table = self.free.split_off_mut(..state.words()).map(|words| (state, words));

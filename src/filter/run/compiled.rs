@@ -1,7 +1,7 @@
 //! A compiled filter, and running it with all its memory on the stack.
 
 use super::inputs::{self, Batch, Inputs};
-use super::machine::{Machine, Memory, Plans, is_three_valued, run_in_steps, words_at_a_time};
+use super::machine::{Machine, Memory, Plans, Version, is_three_valued, run_in_steps, words_at_a_time};
 use super::walk::Walk;
 use crate::call::{Call, Result, fail};
 use crate::column::{Cursor, Scratch};
@@ -21,6 +21,8 @@ use std::mem::MaybeUninit;
 
 /// 52 KiB: the cursors of encoded columns, the arena, and tables of answers in what those leave.
 const STACK_WORDS: usize = 6656;
+/// The leaves whose text searches learn from one block to the next.
+const STACK_SEARCHES: usize = 8;
 const CURSOR_WORDS: usize = size_of::<Cursor>().div_ceil(8);
 
 pub struct Filter {
@@ -158,8 +160,14 @@ impl Filter {
         job: &Job,
         arena: &mut [u64],
     ) -> Result {
+        let mut searches = [SearchMemory::default(); STACK_SEARCHES];
         run_in_steps(cx, job, self.step, |version, rows, selected, truths| {
-            let memory = Memory { tables: tables.as_deref_mut().map(|tables| tables as _), searches: &mut [] };
+            let memory = match version {
+                Version::Quickest => {
+                    Memory { tables: tables.as_deref_mut().map(|it| it as _), searches: &mut searches }
+                }
+                Version::AsWritten => Memory::default(),
+            };
             let walk = Walk::new(ROOT, selected, is_three_valued(job), arena);
             Machine { cx, plan: self.plans.get(version), inputs, memory, rows }.complete(walk, truths)
         })

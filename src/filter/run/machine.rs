@@ -13,11 +13,11 @@ use crate::filter::learn::tables::{Request, Tables};
 use crate::kernels::text::SearchMemory;
 use std::ops::Range;
 
-/// What outlives a block. An evaluator has both, and a single call at most tables.
+/// What outlives a block.
 #[derive(Default)]
 pub struct Memory<'m> {
     pub tables: Option<&'m mut dyn Tables>,
-    /// By leaf.
+    /// By leaf. It may stop short.
     pub searches: &'m mut [SearchMemory],
 }
 
@@ -78,40 +78,47 @@ impl Machine<'_, '_, '_> {
         let (term, slot) = plan.tables[table];
         let spare = &mut None;
         let operand = inputs.operand(slot, spare)?;
-        let (Some(entries), Some(tables)) = (operand.dictionary(), &mut self.memory.tables) else { return Ok(false) };
+        let Memory { tables, searches } = &mut self.memory;
+        let (Some(entries), Some(tables)) = (operand.dictionary(), tables) else { return Ok(false) };
         let Question { selected, truths, nulls, scratch } = question;
         inputs.with_cursor(slot, |cursor| {
             let block = &mut CodedBlock { operand, cursor, rows: inputs.rows_in_piece(slot, &self.rows), selected };
             let (is_three_valued, cost) = (nulls.is_some(), plan.term(term).cost);
             let request = Request { table, slot: slot as usize, entries: &entries, block, is_three_valued, cost };
             let Some(mut table) = tables.get(cx, &request)? else { return Ok(false) };
-            let test = &mut |entries: &Column, job: &Job| test_entries(cx, plan, term, inputs, entries, job, scratch);
+            let test = &mut |entries: &Column, job: &Job| {
+                let uncached = &|_: &_| Ok(Operand::Plain(*entries));
+                let inputs = &Inputs { cached: &[], cursors: &[], pieces: &[], uncached, ..*inputs };
+                test_entries(cx, plan, term, inputs, searches, job, scratch)
+            };
             Ok(table.answer(cx, block, truths, nulls.as_deref_mut(), test))
         })
     }
 }
 
-/// Runs a term that reads one column on some entries of its dictionary.
+/// Runs a term that reads one column on some entries of its dictionary, which `inputs` give for that column.
 fn test_entries(
     cx: &Call,
     plan: &Plan,
     term: TermId,
     inputs: &Inputs,
-    entries: &Column,
+    searches: &mut [SearchMemory],
     job: &Job,
     arena: &mut [u64],
 ) -> Result {
-    let uncached = &|_: &_| Ok(Operand::Plain(*entries));
-    let inputs = &Inputs { cached: &[], cursors: &[], pieces: &[], uncached, ..*inputs };
-    if let Some(leaf) = plan.leaf(term).filter(|leaf| leaf.program.steps.is_empty()) {
-        return leaf.test_plain(cx, inputs, &(0..job.rows), job, &mut SearchMemory::default());
+    if let Kind::Leaf(index) = plan.term(term).kind
+        && let leaf = &plan.leaves[index as usize]
+        && leaf.program.steps.is_empty()
+    {
+        let forgetful = &mut SearchMemory::default();
+        return leaf.test_plain(cx, inputs, &(0..job.rows), job, searches.get_mut(index as usize).unwrap_or(forgetful));
     }
     let masks = plan.footprint.masks - 2 - 2 * plan.term(term).depth as usize;
     let step = words_at_a_time(&Footprint { masks, ..plan.footprint }, arena.len());
     drive(cx, job, &[], &mut |block| {
         each_part(cx, block, step, |rows, selected, truths| {
             let walk = Walk::new(term, selected, job.out.has_validity(), arena);
-            Machine { cx, plan, inputs, memory: Memory::default(), rows }.complete(walk, truths)
+            Machine { cx, plan, inputs, memory: Memory { tables: None, searches }, rows }.complete(walk, truths)
         })
     })
 }
