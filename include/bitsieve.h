@@ -281,7 +281,7 @@ struct ArrowArray {
 // `count` one of at least 0.
 #define BSV_FN_SUBSTRING 2314
 
-// Removes U+0020, and no other space, from both ends.
+// Removes U+0020 from both ends, and no other space without `BSV_UNICODE_SPACES`.
 #define BSV_FN_TRIM 2315
 
 #define BSV_FN_LTRIM 2316
@@ -373,6 +373,9 @@ struct ArrowArray {
 
 // For a set: a Bloom filter will do. A member is always TRUE, and at most 1 in 100 other values are too.
 #define BSV_APPROXIMATE (1 << 29)
+
+// For `BSV_FN_TRIM` and its two relatives: remove each of Unicode's space separators, such as U+00A0 (DuckDB).
+#define BSV_UNICODE_SPACES (1 << 30)
 
 // The bytes of a pattern, or of all the texts of `bsv_pattern_any_new`, where each counts at least 1.
 #define BSV_MAX_PATTERN_SIZE (4 << 20)

@@ -147,7 +147,7 @@ pub const BSV_FN_BIT_AND: u32 = 0x909;
 /// (text, start[, count]) in code points, or bytes with `BSV_BINARY`. `start` is a literal of at least 1, and
 /// `count` one of at least 0.
 pub const BSV_FN_SUBSTRING: u32 = 0x90a;
-/// Removes U+0020, and no other space, from both ends.
+/// Removes U+0020 from both ends, and no other space without `BSV_UNICODE_SPACES`.
 pub const BSV_FN_TRIM: u32 = 0x90b;
 pub const BSV_FN_LTRIM: u32 = 0x90c;
 pub const BSV_FN_RTRIM: u32 = 0x90d;
@@ -210,6 +210,8 @@ pub const BSV_OPTIONAL: u32 = 1 << 27;
 pub const BSV_CONTINUE: u32 = 1 << 28;
 /// For a set: a Bloom filter will do. A member is always TRUE, and at most 1 in 100 other values are too.
 pub const BSV_APPROXIMATE: u32 = 1 << 29;
+/// For `BSV_FN_TRIM` and its two relatives: remove each of Unicode's space separators, such as U+00A0 (DuckDB).
+pub const BSV_UNICODE_SPACES: u32 = 1 << 30;
 
 /// The bytes of a pattern, or of all the texts of `bsv_pattern_any_new`, where each counts at least 1.
 pub const BSV_MAX_PATTERN_SIZE: usize = 4 << 20;

@@ -17,6 +17,11 @@ impl Expr {
         self.with_flag(BSV_BINARY)
     }
 
+    /// The same trimming, but of each of Unicode's space separators, not only U+0020.
+    pub fn unicode_spaces(&self) -> Self {
+        self.with_flag(BSV_UNICODE_SPACES)
+    }
+
     /// The first of `values` that isn't null. Each is computed only for the rows that need it.
     pub fn coalesce(values: impl IntoIterator<Item = Self>) -> Self {
         Self::call(BSV_FN_COALESCE, values)

@@ -155,6 +155,24 @@ fn text_functions() {
 }
 
 #[test]
+fn trimming_unicode_spaces() {
+    // They are the white space that is no control character, and that ends no line or paragraph.
+    let is_space = |it: char| it.is_whitespace() && !it.is_control() && !matches!(it, '\u{2028}' | '\u{2029}');
+    let characters = '\0'..='\u{3100}';
+    let (mut offsets, mut bytes) = (vec![0], String::new());
+    for character in characters.clone() {
+        bytes.extend([' ', character, 'é', character, ' ']);
+        offsets.push(bytes.len() as i32);
+    }
+    let rows = [Column::offsets32(&offsets, bytes.as_bytes())];
+    let word = Expr::column(0, Type::Bytes);
+    let expected: String = characters.map(|character| if is_space(character) { 'T' } else { 'F' }).collect();
+    assert_eq!(answers(word.trim().unicode_spaces().eq("é"), &rows), expected);
+    assert_eq!(answers(word.trim_start().unicode_spaces().like("é_ "), &rows), expected);
+    assert_eq!(answers(word.trim_end().unicode_spaces().like(" _é"), &rows), expected);
+}
+
+#[test]
 fn each_syntax_and_option() {
     let rows = [Column::offsets32(&[0, 1, 3, 5, 8, 10], "SſİaS\nSa".as_bytes())];
     for (syntax, pattern, expected) in [

@@ -99,6 +99,7 @@ final class Abi {
   static final int BSV_OPTIONAL = (1 << 27);
   static final int BSV_CONTINUE = (1 << 28);
   static final int BSV_APPROXIMATE = (1 << 29);
+  static final int BSV_UNICODE_SPACES = (1 << 30);
 
   private Abi() {}
 }
