@@ -74,8 +74,9 @@ class File {
     const std::size_t count = names.size();
     names.push_back(nullptr);  // An empty vector may have no address, which would mean every column.
     Stream stream;
-    const Status status = Status::of(bsv_parquet_scan, get(), query.where ? whole(*query.where) : nullptr,
-                                     query.columns ? names.data() : nullptr, count, query.part, query.parts, stream.get());
+    const Status status =
+        Status::of(bsv_parquet_scan, get(), query.where ? whole(*query.where) : nullptr,
+                   query.columns ? names.data() : nullptr, count, query.part, query.parts, stream.get());
     return {status, std::move(stream)};
   }
 

@@ -75,7 +75,9 @@ def race_writer(writer: str, queries: list[Query], options: argparse.Namespace, 
         print(writer, *lines[-1], file=sys.stderr)
     print(f"\nFiles from {writer}:\n\n{table(['scan', *names, 'floor', 'bitsieve', 'over the best'], lines)}")
     if gains:
-        print(f"\nThe geometric mean of the {len(gains)} scans with a filter and columns is {statistics.geometric_mean(gains):.2f}×.")
+        print(
+            f"\nThe geometric mean of the {len(gains)} scans with a filter and columns is {statistics.geometric_mean(gains):.2f}×."
+        )
 
 
 def race_threads(library: Library, file: Path, blocks: int) -> None:
@@ -83,11 +85,15 @@ def race_threads(library: Library, file: Path, blocks: int) -> None:
     with ThreadPoolExecutor(2) as pool:
 
         def divided(parts: int) -> Reader:
-            return lambda query: sum(pool.map(lambda part: bitsieve_reader(library, file, part, parts)(query), range(parts)))
+            return lambda query: sum(
+                pool.map(lambda part: bitsieve_reader(library, file, part, parts)(query), range(parts))
+            )
 
         one, two = divided(1), divided(2)
         races = [race(query, two, [one], blocks) for query in SCANS if query.table == "lineitem"]
-    print(f"\nTwo threads are {statistics.geometric_mean(times[one] / times[two] for times in races):.2f}× as fast as one.")
+    print(
+        f"\nTwo threads are {statistics.geometric_mean(times[one] / times[two] for times in races):.2f}× as fast as one."
+    )
 
 
 def measure_memory(built: Path, file: Path) -> None:
@@ -101,7 +107,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/run parquet", description=__doc__)
     parser.add_argument("--built", type=Path, required=True, help="the folder of the library and the command")
     parser.add_argument("--data", type=Path, required=True, help="a folder for the files")
-    parser.add_argument("--only", default="", help="a regular expression for WRITER/SCAN, threads, memory/1 or memory/10")
+    parser.add_argument(
+        "--only", default="", help="a regular expression for WRITER/SCAN, threads, memory/1 or memory/10"
+    )
     parser.add_argument("--engines", default="", help="a regular expression for the engines")
     parser.add_argument("--blocks", type=int, default=5)
     options = parser.parse_args()

@@ -29,7 +29,9 @@ def generate_lineitem(folder: Path, scale: int) -> Path:
 
 def varied_log(source: Path) -> pa.Table:
     """Lines drawn at random. Addresses, paths and agents get a number, so that they have as many values as a long log's."""
-    lines = [found.groups() for line in source.read_text(errors="replace").splitlines() if (found := LOG_LINE.match(line))]
+    lines = [
+        found.groups() for line in source.read_text(errors="replace").splitlines() if (found := LOG_LINE.match(line))
+    ]
     if not lines:
         raise SystemExit(f"{source} has no lines in the combined log format")
     rng = random.Random(1)
@@ -66,6 +68,7 @@ def file_of(table: str, writer: str, folder: Path) -> Path | None:
     elif writer == "pyarrow":
         pq.write_table(pq.read_table(source), unfinished)
     elif writer == "duckdb":
+        duckdb.execute("SET enable_progress_bar = false")
         duckdb.read_parquet(str(source)).write_parquet(str(unfinished))
     else:
         pl.read_parquet(source).write_parquet(unfinished)

@@ -24,7 +24,7 @@ def bitsieve_reader(library: Library, file: Path, part: int = 0, parts: int = 1)
 
 def duckdb_reader(table: str, file: Path) -> Reader:
     connection = duckdb.connect(config={"threads": 1})
-    connection.execute("SET parquet_metadata_cache = true")
+    connection.execute("SET parquet_metadata_cache = true; SET enable_progress_bar = false")
     connection.read_parquet(str(file)).create_view(table)
 
     def run(query: Query) -> int:
@@ -78,7 +78,9 @@ def pyarrow_filter(clause: str | None) -> pc.Expression | None:
     by_air = text("l_shipmode").isin(["AIR", "AIR REG"])
     return {
         None: None,
-        Q6: within("l_shipdate", *year) & between("l_discount", "0.05", "0.07") & (pc.field("l_quantity") < Decimal(24)),
+        Q6: within("l_shipdate", *year)
+        & between("l_discount", "0.05", "0.07")
+        & (pc.field("l_quantity") < Decimal(24)),
         Q12: by_mail & (committed < received) & (shipped < committed) & within("l_receiptdate", *year),
         Q14: within("l_shipdate", date(1995, 9, 1), date(1995, 10, 1)),
         Q19: by_air & (text("l_shipinstruct") == "DELIVER IN PERSON") & between("l_quantity", "1", "30"),

@@ -4,6 +4,7 @@ use crate::error::{Error, Result, fail};
 use crate::io::Extents;
 use crate::leaf::Leaf;
 use crate::page::{DataPage, Dictionary, Kind, PageReader, Rows};
+use crate::pool::Pool;
 use bitsieve::api::Piece;
 use std::ops::Range;
 
@@ -11,6 +12,7 @@ pub struct Chunk {
     pub pages: PageReader,
     group: usize,
     dictionary: Option<Dictionary>,
+    entries_pool: Pool,
     held: Vec<DataPage>,
     /// Whether the column is returned too. The pages that a filter has read are then held for that.
     pub is_returned: bool,
@@ -28,7 +30,7 @@ pub struct PageRows<'c> {
 
 impl Chunk {
     pub fn new(pages: PageReader) -> Self {
-        Self { pages, group: 0, dictionary: None, held: Vec::new(), is_returned: false }
+        Self { pages, group: 0, dictionary: None, entries_pool: Pool::default(), held: Vec::new(), is_returned: false }
     }
 
     pub fn enter(&mut self, group: usize, extents: Extents) {
@@ -49,7 +51,8 @@ impl Chunk {
             let header = self.pages.header(offset)?;
             if header.kind == Kind::Dictionary && header.count <= most_entries {
                 let page = self.pages.read(offset, header)?;
-                self.dictionary = Some(Dictionary::new(&self.pages.leaf, page, self.group as u64 + 1)?);
+                self.dictionary =
+                    Some(Dictionary::new(&self.pages.leaf, page, self.group as u64 + 1, &mut self.entries_pool)?);
             }
         }
         Ok(self.dictionary.as_ref().filter(|dictionary| dictionary.len <= most_entries))

@@ -13,8 +13,13 @@ use std::time::Instant;
 const NEAR_BYTES: u64 = 16 << 10;
 /// A chunk is read ahead by this much at first, and again after a jump.
 const LEAST_AHEAD: u64 = 4 << 10;
-/// While it is read in order, that doubles up to this, which still fits the processor's cache.
-const MOST_AHEAD: u64 = 256 << 10;
+/// While it is read in order, that doubles up to this, or for a local source to the second.
+const MOST_AHEAD: u64 = 1 << 20;
+const MOST_LOCAL_AHEAD: u64 = 64 << 10;
+/// What was read ahead is copied to join the rest of its page. After a page this large, a local source is cheaper to
+/// ask again, so only the next header is read.
+const LARGE_PAGE_BYTES: u64 = 4 << 10;
+const HEADER_BYTES: u64 = 512;
 
 #[derive(Default)]
 pub struct Counter(AtomicU64);
@@ -73,6 +78,10 @@ impl Io {
         self.source.size()
     }
 
+    fn most_ahead(&self) -> u64 {
+        if self.source.is_local() { MOST_LOCAL_AHEAD } else { MOST_AHEAD }
+    }
+
     fn check(&self, Range { start, end }: &Range<u64>) -> Result<usize> {
         if *end > self.size() {
             fail!(Data, "bytes {start} to {end} are needed, but the file has {}", self.size());
@@ -95,7 +104,7 @@ impl Io {
 
     /// Plans to read those of `ranges` that are small and near each other in one request.
     pub fn join(&self, mut ranges: Vec<Range<u64>>) -> Extents {
-        let most = self.read_size.max(MOST_AHEAD);
+        let most = self.read_size.max(self.most_ahead());
         let near = NEAR_BYTES.max(self.read_size / 8);
         ranges.retain(|range| range.end - range.start <= most / 2 && range.end <= self.size());
         ranges.sort_unstable_by_key(|range| range.start);
@@ -179,7 +188,11 @@ impl ReadAhead {
         let is_in_order = self.holds(&(range.start..range.start));
         let last = std::mem::take(&mut self.held);
         let kept = if is_in_order { &last[(range.start - self.held_offset) as usize..] } else { &[] };
-        self.ahead = if is_in_order { MOST_AHEAD.min(2 * self.ahead) } else { LEAST_AHEAD };
+        self.ahead = match is_in_order {
+            _ if self.io.source.is_local() && range.end - range.start >= LARGE_PAGE_BYTES => HEADER_BYTES,
+            true => (2 * self.ahead).clamp(LEAST_AHEAD, self.io.most_ahead()),
+            false => LEAST_AHEAD,
+        };
         let wished_end = (range.end + self.ahead).max(range.start.saturating_add(self.io.read_size));
         let size = (wished_end.min(self.chunk_end).max(range.end) - range.start) as usize;
 

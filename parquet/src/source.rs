@@ -13,6 +13,11 @@ pub trait ByteSource: Send + Sync {
 
     /// Fills all of `into` with the bytes from `offset` on, which lie within the size.
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()>;
+
+    /// Whether a read costs little more than copying its bytes. Less is then read ahead.
+    fn is_local(&self) -> bool {
+        false
+    }
 }
 
 impl ByteSource for Vec<u8> {
@@ -22,6 +27,10 @@ impl ByteSource for Vec<u8> {
 
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
         io::Read::read_exact(&mut self.get(offset as usize..).unwrap_or_default(), into)
+    }
+
+    fn is_local(&self) -> bool {
+        true
     }
 }
 
@@ -52,6 +61,10 @@ impl ByteSource for LocalFile {
             io::ErrorKind::UnexpectedEof => io::Error::other("the file was cut short after it was opened"),
             _ => error,
         })
+    }
+
+    fn is_local(&self) -> bool {
+        true
     }
 }
 

@@ -98,33 +98,43 @@ fn append_bits(bits: &mut BooleanBufferBuilder, booleans: &Column, selection: Op
     Ok(())
 }
 
-/// The codes of the selected rows of a page.
+/// The codes of the selected rows of a page. Those of null rows may be anything.
 struct Codes<'p>(Compacted<'p>);
 
 impl<'p> Codes<'p> {
-    /// Checks the codes of the rows that aren't null. The others may be anything.
-    fn new(page: &PageRows<'p>, selection: Option<Bitmap>, entries: usize) -> Result<Self> {
-        let codes = Self(page.rows.column(page.leaf, Type::U32).compact(selection)?);
-        let is_bad = |code: u32| code as usize >= entries;
-        if is_bad(codes.all().iter().fold(0, |greatest, code| greatest.max(*code)))
-            && codes.0.validity().is_none_or(|defined| defined.indices().any(|row| is_bad(codes.all()[row])))
-        {
-            fail!(Data, "a code is past the {entries} entries of its dictionary");
-        }
-        Ok(codes)
+    fn new(page: &PageRows<'p>, selection: Option<Bitmap>) -> Result<Self> {
+        Ok(Self(page.rows.column(page.leaf, Type::U32).compact(selection)?))
     }
 
     fn all(&self) -> &[u32] {
         self.0.numbers().expect("codes are U32")
     }
 
-    /// Writes `convert` of each row's entry. A null row gets any entry.
-    fn look_up<E: Copy, T: Default>(&self, entries: &[E], convert: impl Fn(E) -> T, out: &mut [T]) {
-        let Some(last) = entries.len().checked_sub(1) else { return out.fill_with(T::default) };
+    fn is_null(&self, row: usize) -> bool {
+        self.0.validity().is_some_and(|defined| !defined.get(row))
+    }
+
+    /// Writes `convert` of each row's entry. A null row gets any entry, or the default.
+    fn look_up<E: Copy, T: Default>(&self, entries: &[E], convert: impl Fn(E) -> T, out: &mut [T]) -> Result {
+        let mut all_fit = true;
         for (out, code) in out.iter_mut().zip(self.all()) {
-            *out = convert(entries[last.min(*code as usize)]);
+            *out = entries.get(*code as usize).map_or_else(|| misfit(&mut all_fit), |entry| convert(*entry));
+        }
+        if all_fit { Ok(()) } else { self.check(entries.len()) }
+    }
+
+    fn check(&self, entries: usize) -> Result {
+        match self.all().iter().enumerate().any(|(row, code)| *code as usize >= entries && !self.is_null(row)) {
+            true => fail!(Data, "a code is past the {entries} entries of its dictionary"),
+            false => Ok(()),
         }
     }
+}
+
+#[cold]
+fn misfit<T: Default>(all_fit: &mut bool) -> T {
+    *all_fit = false;
+    T::default()
 }
 
 /// An array of one row, `rows` times.

@@ -4,7 +4,7 @@ use super::Codes;
 use crate::chunk::PageRows;
 use crate::error::Result;
 use crate::leaf::Leaf;
-use crate::page::Entries;
+use crate::page::{Entries, decimals};
 use crate::pool::{Pool, grow};
 use arrow_array::{ArrayRef, make_array};
 use arrow_buffer::{ArrowNativeType, MutableBuffer, NullBuffer};
@@ -38,7 +38,7 @@ impl Numbers {
             (Type::I32, 16) => decode::<i32, i128>,
             (Type::I64 | Type::U64 | Type::F64, 8) => decode::<i64, i64>,
             (Type::I64, 16) => decode::<i64, i128>,
-            (Type::I128, 16) => decode::<i128, i128>,
+            (Type::I128, 16) => decode_decimals,
             _ => return None,
         };
         Some(Self { data_type: data_type.clone(), width, decode, values: None, pool: Pool::default() })
@@ -84,12 +84,29 @@ fn decode<Stored: Integer, Out: Integer>(page: &PageRows, selection: Option<Bitm
     let out: &mut [Out] = bytemuck::cast_slice_mut(out);
     let convert = |value: Stored| Out::truncate(value.into());
     if let Some(Entries::Fixed(entries)) = page.dictionary.map(|dictionary| &dictionary.entries) {
-        let entries = entries.typed_data();
-        Codes::new(page, selection, entries.len())?.look_up(entries, convert, out);
+        Codes::new(page, selection)?.look_up(entries.typed_data(), convert, out)?;
+    } else if let Some(flat) =
+        page.rows.flat(size_of::<Stored>()).filter(|_| selection.is_none() && page.leaf.width == 0)
+    {
+        let values = flat.chunks_exact(size_of::<Stored>()).map(bytemuck::pod_read_unaligned);
+        out.iter_mut().zip(values).for_each(|(out, value)| *out = convert(value));
     } else {
         let kept = page.rows.column(page.leaf, Stored::CORE_TYPE).compact(selection)?;
         let kept = kept.numbers::<Stored>().expect("a page decodes to its own type");
         out.iter_mut().zip(kept).for_each(|(out, value)| *out = convert(*value));
+    }
+    Ok(())
+}
+
+/// With no nulls, they go straight from their page to the batch.
+fn decode_decimals(page: &PageRows, selection: Option<Bitmap>, out: &mut [u8]) -> Result {
+    let width = page.leaf.width;
+    match (page.rows.flat(width), selection) {
+        (Some(flat), Some(selection)) => {
+            decimals::decode(flat, width, selection.indices(), bytemuck::cast_slice_mut(out))
+        }
+        (Some(flat), None) => decimals::decode(flat, width, 0..page.rows.range.len(), bytemuck::cast_slice_mut(out)),
+        (None, _) => decode::<i128, i128>(page, selection, out)?,
     }
     Ok(())
 }

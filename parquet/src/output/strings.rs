@@ -47,7 +47,7 @@ impl Strings {
         match (page.rows.values, page.dictionary.map(|dictionary| (&dictionary.entries, dictionary.id))) {
             (Values::Strings(spans), _) => self.of_page(spans, page.rows.range.clone(), selection, out)?,
             (_, Some((Entries::Strings(entries), id))) => {
-                self.of_codes(&Codes::new(page, selection, entries.len())?, entries, id, out)?;
+                self.of_codes(&Codes::new(page, selection)?, entries, id, out)?;
             }
             _ => unreachable!("a page of strings has spans or codes"),
         }
@@ -71,9 +71,9 @@ impl Strings {
     fn of_codes(&mut self, codes: &Codes, entries: &Spans, id: u64, out: &mut [u128]) -> Result {
         if id != self.dictionary_id {
             if out.len() * SPARSE_ONE_IN * SPARSE_ONE_IN < entries.len() {
-                let is_defined = |row| codes.0.validity().is_none_or(|defined| defined.get(row));
+                codes.check(entries.len())?;
                 let string =
-                    |(row, code): (usize, &u32)| if is_defined(row) { entries.get(*code as usize) } else { &[] };
+                    |(row, code): (usize, &u32)| if codes.is_null(row) { &[] } else { entries.get(*code as usize) };
                 return self.copy(codes.all().iter().enumerate().map(string), out);
             }
             let all = 0..entries.len();
@@ -83,8 +83,7 @@ impl Strings {
             (self.entry_views, self.dictionary_id) = (entry_views, id);
         }
         self.blocks[DICTIONARY_BLOCK] = block_of(entries, 0..entries.len()).1;
-        codes.look_up(&self.entry_views, |view| view, out);
-        Ok(())
+        codes.look_up(&self.entry_views, |view| view, out)
     }
 
     /// Writes a view of each of the `wanted` rows, and gives the block that they point into, which holds all of `rows`.

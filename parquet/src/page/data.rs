@@ -136,6 +136,14 @@ impl Bookmark {
 }
 
 impl<'p> Rows<'p> {
+    /// The values from the first row's on, if they are PLAIN, have `size` bytes each, and none is null.
+    pub fn flat(&self, size: usize) -> Option<&'p [u8]> {
+        match (self.values, self.defined) {
+            (Values::Plain(plain), None) => Some(&plain[self.range.start * size..]),
+            _ => None,
+        }
+    }
+
     /// The codes, with no dictionary, or else the values as `ty`, which is the leaf's or has its size.
     pub fn column(&self, leaf: &Leaf, ty: Type) -> Column<'p> {
         let Bookmark { stored, run_offset, run_value, .. } = self.bookmark;

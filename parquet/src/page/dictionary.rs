@@ -1,9 +1,12 @@
 //! A chunk's dictionary, with random access to its entries.
 
+use super::decimals;
 use super::reader::Decompressed;
 use super::spans::Spans;
 use crate::error::{Result, fail};
 use crate::leaf::Leaf;
+use crate::limits::{self, MAX_PAGE_BYTES};
+use crate::pool::Pool;
 use arrow_buffer::Buffer;
 use bitsieve::api::{Column, Type};
 use parquet::basic::Encoding;
@@ -22,15 +25,18 @@ pub enum Entries {
 }
 
 impl Dictionary {
-    pub fn new(leaf: &Leaf, page: Decompressed, id: u64) -> Result<Self> {
+    pub fn new(leaf: &Leaf, page: Decompressed, id: u64, pool: &mut Pool) -> Result<Self> {
         let len = Self::checked_len(&page)?;
         let plain = leaf.prepare(page.values, len)?;
         let entries = match leaf.ty {
             Type::Bool => fail!(Unsupported, "a dictionary of booleans is not supported"),
             Type::Bytes if leaf.has_spans() => Entries::Strings(Spans::plain(plain, len, None)?),
             Type::I128 => {
-                let decoded = leaf.column(Type::I128, &plain, len).compact(None)?;
-                Entries::Fixed(Buffer::from_slice_ref(decoded.numbers::<i128>().expect("decimals decode to I128")))
+                let size =
+                    limits::checked("the size of a decoded page", (len * size_of::<i128>()) as u64, MAX_PAGE_BYTES)?;
+                let mut decoded = pool.take(size)?;
+                decimals::decode(&plain, leaf.width, 0..len, bytemuck::cast_slice_mut(&mut decoded[..size]));
+                Entries::Fixed(pool.share(decoded, size))
             }
             _ if plain.as_ptr().cast::<u64>().is_aligned() => Entries::Fixed(plain),
             _ => Entries::Fixed(Buffer::from_slice_ref(plain.as_slice())),

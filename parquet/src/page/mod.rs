@@ -2,6 +2,7 @@
 
 mod codec;
 mod data;
+pub mod decimals;
 mod dictionary;
 mod header;
 mod index;

@@ -129,7 +129,7 @@ impl ScanBuilder {
     }
 
     /// For a source that is far away: reads at least this many bytes of a chunk at a time, and reads smaller chunks
-    /// together with their neighbours. By default a read takes the page that is needed, and up to 256 KiB more while a
+    /// together with their neighbours. By default a read takes the page that is needed, and up to 1 MiB more while a
     /// column is read in order.
     pub fn read_size(self, read_size: usize) -> Self {
         Self { read_size, ..self }

@@ -129,7 +129,7 @@ fn fold_counts([left, right]: [(i128, u32); 2], operator: Operator, scale: u32) 
 
 fn times(left: &Operand, operator: Operator, right: &Operand) -> Result<Operand> {
     use Kind::*;
-    let is_infinity = |it: &Operand| matches!(it.as_literal(), Some(Literal::Count(count)) if Some(count.abs()) == it.kind.infinity());
+    let is_infinity = |operand: &Operand| operand.as_literal().is_some() && operand.may_be_infinite();
     match (left.kind, operator, right.kind) {
         _ if is_infinity(left) || is_infinity(right) => fail!(Unsupported, "arithmetic on infinity is not supported"),
         (Interval { .. } | Exact { .. }, Add, Date | Timestamp { .. }) | (Exact { .. }, Multiply, Interval { .. }) => {

@@ -323,7 +323,6 @@ fn binary(left: Operand, operator: &BinaryOperator, right: Operand) -> Result<Op
         PGILikeMatch | PGNotILikeMatch => negated_if(*operator == PGNotILikeMatch, like(true)?),
         PGRegexMatch | PGRegexNotMatch => negated_if(*operator == PGRegexNotMatch, regex("")?),
         PGRegexIMatch | PGRegexNotIMatch => negated_if(*operator == PGRegexNotIMatch, regex("i")?),
-        PGStartsWith => patterns::test(&left, Test::Prefix, &right),
         _ => fail!(Unsupported, "the operator {operator} is not supported"),
     }
 }

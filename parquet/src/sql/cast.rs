@@ -40,8 +40,14 @@ pub fn common(left: Kind, right: Kind) -> Result<Kind> {
 pub fn unify(operands: &mut [Operand]) -> Result<Kind> {
     let kind = operands.iter().try_fold(Kind::Null, |kind, operand| common(kind, operand.kind))?;
     let kind = if kind == Kind::Untyped { Kind::Text } else { kind };
-    for operand in operands {
+    for operand in &mut *operands {
         *operand = coerce(operand, kind)?;
+    }
+    // `infinity` is the greatest count of any unit, so two are equal only in one unit.
+    if operands.iter().filter(|operand| operand.may_be_infinite()).count() > 1 {
+        for operand in operands.iter_mut().filter(|operand| operand.may_be_infinite()) {
+            *operand = dates::refined(operand, kind)?;
+        }
     }
     Ok(kind)
 }

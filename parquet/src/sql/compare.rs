@@ -103,8 +103,7 @@ pub fn choice(mut values: Vec<Operand>, pick: impl FnOnce(Vec<Expr>) -> Expr) ->
         return Ok(Operand::null(kind));
     }
     let picked = pick(values.iter().map(|value| widened(value, kind)).collect::<Result<_>>()?);
-    let may_be_infinite = |value: &Operand| value.is_finite.is_some() || value.as_literal().is_some();
-    let infinity = kind.infinity().filter(|_| values.iter().any(may_be_infinite));
+    let infinity = kind.infinity().filter(|_| values.iter().any(Operand::may_be_infinite));
     let count = |count| Expr::unit_literal(count, kind.unit());
     let is_finite = infinity.map(|most| picked.ne(count(most)) & picked.ne(count(-most)));
     Ok(Operand { is_finite, ..Operand::value(kind, picked) })

@@ -8,7 +8,7 @@ use chrono::{Months, NaiveDate};
 
 fn count_of(operand: &Operand) -> Result<Option<i128>> {
     match operand.as_literal() {
-        Some(Literal::Count(count)) if Some(count.abs()) == operand.kind.infinity() => {
+        Some(_) if operand.may_be_infinite() => {
             fail!(Unsupported, "infinity can only be compared with its own type")
         }
         Some(Literal::Count(count)) => Ok(Some(*count)),
@@ -25,8 +25,18 @@ pub fn midnight(date: &Operand, is_zoned: bool) -> Result<Operand> {
     let kind = Kind::Timestamp { scale: 0, is_zoned };
     Ok(match count_of(date)? {
         Some(days) => Operand::count(kind, days * SECONDS_PER_DAY),
-        None => date.becomes(kind, date.expr()?.unit_cast(Type::I64, kind.unit())),
+        None => keeping_infinity(date, Operand::value(kind, date.expr()?.unit_cast(Type::I64, kind.unit())))?,
     })
+}
+
+/// A timestamp in the finer unit of `kind`.
+pub fn refined(timestamp: &Operand, kind: Kind) -> Result<Operand> {
+    match timestamp.as_literal() {
+        _ if timestamp.kind.scale() >= kind.scale() => Ok(timestamp.clone()),
+        Some(Literal::Count(count)) if timestamp.may_be_infinite() => Ok(Operand::count(kind, *count)),
+        Some(_) => Ok(timestamp.clone()),
+        None => keeping_infinity(timestamp, Operand::value(kind, timestamp.expr()?.unit_cast(Type::I64, kind.unit()))),
+    }
 }
 
 fn nanoseconds(count: i64) -> Expr {
@@ -72,8 +82,9 @@ fn check_moment(operand: &Operand, what: &str) -> Result {
     }
 }
 
-/// `EXTRACT(name FROM operand)`, or `None` if that is no part that the core has.
-pub fn part(name: &str, operand: &Operand) -> Option<Result<Operand>> {
+/// `EXTRACT(name FROM operand)`, or `None` if that is no part that the core has. DuckDB rounds nanoseconds for
+/// `day(operand)` and the other functions of the date, but not for `EXTRACT`.
+pub fn part(name: &str, operand: &Operand, is_function: bool) -> Option<Result<Operand>> {
     let (of_date, extract): (bool, fn(&Expr) -> Expr) = match name {
         "year" | "years" => (true, Expr::year),
         "quarter" => (true, |date| (date.month() + 2) / 3),
@@ -86,12 +97,8 @@ pub fn part(name: &str, operand: &Operand) -> Option<Result<Operand>> {
         _ => return None,
     };
     Some(check_moment(operand, name).and_then(|()| {
-        let mut moment = operand.expr()?;
-        if operand.kind.scale() == NANOSECONDS {
-            // DuckDB rounds for the date, and cuts toward 1970 for the time.
-            moment = if of_date { in_microseconds(operand)?.expr()? } else { &moment - &moment % nanoseconds(1000) };
-        }
-        let part = extract(&moment);
+        let moment = if of_date && is_function { in_microseconds(operand)? } else { operand.clone() };
+        let part = extract(&moment.expr()?);
         let part = operand.is_finite.iter().fold(part, |part, is_finite| Expr::if_else(is_finite, part, Expr::null()));
         Ok(Operand::value(Kind::BIGINT, part))
     }))

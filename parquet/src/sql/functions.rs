@@ -6,6 +6,7 @@ use super::dates;
 use super::operand::{Case, Form, Kind, Literal, Operand};
 use super::patterns::{self, Test, check_text};
 use crate::error::{Result, fail};
+use bitsieve::BSV_FN_POSITION;
 use bitsieve::api::{Comparison, Expr};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -52,6 +53,13 @@ pub fn call(name: &str, arguments: Vec<Operand>, now: SystemTime) -> Result<Oper
         ("trim", [text, characters @ ..]) => trim(text, characters, Expr::trim),
         ("ltrim", [text, characters @ ..]) => trim(text, characters, Expr::trim_start),
         ("rtrim", [text, characters @ ..]) => trim(text, characters, Expr::trim_end),
+        ("position" | "instr" | "strpos", [text, part]) => match check_text(part)? {
+            part if part.is_null() => Ok(Operand::null(Kind::BIGINT)),
+            part => {
+                let part = part.expr()?;
+                of_text(text, Kind::BIGINT, |strings| Expr::call(BSV_FN_POSITION, [strings.clone(), part]))
+            }
+        },
         ("lower" | "lcase", [text]) => cased(text, Case::Lower),
         ("upper" | "ucase", [text]) => cased(text, Case::Upper),
 
@@ -69,10 +77,10 @@ pub fn call(name: &str, arguments: Vec<Operand>, now: SystemTime) -> Result<Oper
         ("date_trunc" | "datetrunc", [part, moment]) => dates::truncated(&lower_text(part)?, moment),
         ("date_part" | "datepart", [part, moment]) => {
             let part = lower_text(part)?;
-            dates::part(&part, moment)
+            dates::part(&part, moment, false)
                 .unwrap_or_else(|| fail!(Unsupported, "the part {part:?} of a date is not supported"))
         }
-        (_, [moment]) => dates::part(name, moment).unwrap_or_else(unknown),
+        (_, [moment]) => dates::part(name, moment, true).unwrap_or_else(unknown),
         _ => unknown(),
     }
 }
@@ -113,8 +121,9 @@ fn substring(text: &Operand, start: usize, count: Option<usize>) -> Result<Opera
 
 fn trim(text: &Operand, characters: &[Operand], function: fn(&Expr) -> Expr) -> Result<Operand> {
     match characters {
+        [] => part_of(text, |strings| function(strings).unicode_spaces()),
         [characters] if characters.literal_text("what to trim")? == " " => part_of(text, function),
-        _ => fail!(Unsupported, "only trim(text, ' ') is supported"),
+        _ => fail!(Unsupported, "only spaces can be trimmed"),
     }
 }
 

@@ -266,6 +266,13 @@ impl Operand {
         if let Form::Literal(literal) = &self.form { Some(literal) } else { None }
     }
 
+    pub fn may_be_infinite(&self) -> bool {
+        match self.as_literal() {
+            Some(Literal::Count(count)) => self.kind.infinity().is_some_and(|most| *count == most || *count == -most),
+            _ => self.is_finite.is_some(),
+        }
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.form, Form::Literal(Literal::Null))
     }
@@ -305,8 +312,10 @@ fn may_reach(file: &Contents, leaf: &Leaf, most: i128) -> bool {
         Type::I32 => i128::from(bytemuck::pod_read_unaligned::<i32>(bound)),
         _ => i128::from(bytemuck::pod_read_unaligned::<i64>(bound)),
     };
-    (0..file.metadata.num_row_groups()).any(|group| match Summary::of_chunk(file, group, leaf) {
-        Summary { bounds: Some(bounds), .. } => bounds.iter().any(|bound| count(bound).abs() >= most),
-        Summary { rows, nulls, .. } => nulls != Some(rows as i64),
-    })
+    let is_int96 = leaf.conversion.is_some();
+    !is_int96
+        && (0..file.metadata.num_row_groups()).any(|group| match Summary::of_chunk(file, group, leaf) {
+            Summary { bounds: Some(bounds), .. } => bounds.iter().any(|bound| count(bound).abs() >= most),
+            Summary { rows, nulls, .. } => nulls != Some(rows as i64),
+        })
 }

@@ -57,13 +57,18 @@ pub fn test(text: &Operand, test: Test, pattern: &Operand) -> Result<Operand> {
         Form::Cased(strings, Case::Lower) => {
             let is_capital = |part: &Part| matches!(part, Part::Character(it) if it.to_lowercase().ne([*it]));
             let matches_nothing = parts(test, pattern)?.iter().any(is_capital);
-            (strings.clone(), if matches_nothing { Pattern::any(syntax, [""; 0])? } else { ignoring_case()? })
+            (strings.clone(), if matches_nothing { nothing()? } else { ignoring_case()? })
         }
         Form::Cased(strings, Case::Upper) if !ignores_case => (strings.clone(), before_upper(&parts(test, pattern)?)?),
         _ if ignores_case => (text.expr()?, ignoring_case()?),
         _ => (text.expr()?, Pattern::new(syntax, pattern)?),
     };
     Ok(Operand::condition(strings.matches(&compiled)))
+}
+
+/// It matches no string. An empty list of patterns would not do, since that is FALSE for a null too.
+fn nothing() -> Result<Pattern> {
+    Ok(Pattern::new(Syntax::REGEX_RE2, "a^")?)
 }
 
 /// The letters that gained another case in Unicode 16, which the core has and DuckDB 2.0 lacks.
@@ -99,7 +104,7 @@ fn before_upper(parts: &[Part]) -> Result<Pattern> {
             Part::Character('I') => write!(regex, "[Iiı]"),
             Part::Character('S') => write!(regex, "[Ssſ]"),
             Part::Character(capital @ 'A'..='Z') => write!(regex, "[{capital}{}]", capital.to_ascii_lowercase()),
-            Part::Character('a'..='z') => return Ok(Pattern::any(Syntax::EXACT, [""; 0])?),
+            Part::Character('a'..='z') => return nothing(),
             Part::Character(other) if other.to_lowercase().chain(other.to_uppercase()).eq([other; 2]) => {
                 write!(regex, "\\x{{{:x}}}", u32::from(other))
             }

@@ -27,7 +27,10 @@ class Clauses:
             lambda: f"abs({inner()})",
             lambda: f"{inner()}::BIGINT",
             lambda: f"EXTRACT({part} FROM {self.moment(depth - 1)})",
+            lambda: f"{part.replace('dow', 'dayofweek').replace('isodayofweek', 'isodow')}({self.moment(depth - 1)})",
             lambda: f"{self.pick('length', 'strlen')}({self.text(depth - 1)})",
+            lambda: f"position({self.word()} IN {self.text(depth - 1)})",
+            lambda: f"strpos({self.text(depth - 1)}, {self.text(0)})",
             lambda: f"(day - DATE '{self.date()}')",
             lambda: self.choice(self.integer, depth),
         )
@@ -76,7 +79,9 @@ class Clauses:
         )
 
     def interval(self):
-        return "INTERVAL " + self.pick("1 day", "'90' minute", "'1.5 hours'", "'2 days 01:00:00'", "'1 microsecond'", "0 day")
+        return "INTERVAL " + self.pick(
+            "1 day", "'90' minute", "'1.5 hours'", "'2 days 01:00:00'", "'1 microsecond'", "0 day"
+        )
 
     def text(self, depth):
         if depth <= 0:
@@ -86,7 +91,7 @@ class Clauses:
             inner,
             lambda: f"substring({inner()}, {self.pick(1, 2, 6)}{self.pick('', ', 1', ', 3')})",
             lambda: f"left({inner()}, 2)",
-            lambda: f"{self.pick('trim', 'ltrim', 'rtrim')}({inner()}, ' ')",
+            lambda: f"{self.pick('trim', 'ltrim', 'rtrim')}({inner()}{self.pick('', ', ' + quoted(' '))})",
             lambda: f"coalesce({inner()}, {self.word()})",
         )
 
@@ -116,7 +121,9 @@ class Clauses:
     def pattern(self, depth):
         text = self.text(depth)
         cased = self.pick(text, text, f"lower({text})", f"upper({text})")
-        like = quoted("".join(self.pick("%", "%", "_", "a", "A", "c", "I", "S", "i", "/", "\\", "日") for _ in range(3)))
+        like = quoted(
+            "".join(self.pick("%", "%", "_", "a", "A", "c", "I", "S", "i", "/", "\\", "日") for _ in range(3))
+        )
         regex = quoted(self.pick("^a.c$", "(?i)api/v\\d", "[0-9]{2}5", "é|É", "e.b", "\\pL+"))
         return self.pick(
             f"{cased} {self.pick('LIKE', 'NOT LIKE')} {like}",
@@ -132,16 +139,22 @@ class Clauses:
         return self.pick(
             lambda: self.comparison(lambda: self.integer(depth), self.small),
             lambda: self.comparison(lambda: self.number(depth), lambda: self.number(0)),
-            lambda: self.comparison(lambda: self.pick("i32", "d9", "f32"), lambda: quoted(self.pick("1", "0.5", "1.255"))),
+            lambda: self.comparison(
+                lambda: self.pick("i32", "d9", "f32"), lambda: quoted(self.pick("1", "0.5", "1.255"))
+            ),
             lambda: self.comparison(lambda: self.moment(depth), lambda: self.moment(0)),
-            lambda: self.comparison(lambda: self.pick(*"day ms us ns instant".split()), lambda: quoted(self.timestamp())),
+            lambda: self.comparison(
+                lambda: self.pick(*"day ms us ns instant".split()), lambda: quoted(self.timestamp())
+            ),
             lambda: self.comparison(lambda: f"({self.pick('us', 'ms', 'ns')} - us)", self.interval),
             lambda: self.comparison(lambda: "clock", lambda: self.pick("'12:00'", "TIME '06:30:00'")),
             lambda: self.comparison(lambda: self.text(depth), self.word),
             lambda: self.comparison(lambda: "bytes", lambda: self.pick("'a'", "'\\xFF\\x00'::blob")),
             lambda: self.pattern(depth),
             lambda: self.pattern(depth),
-            lambda: self.pick("flag", "flag = true", "flag IS NOT FALSE", "flag = 1", "i8", "isnan(f64)", "isfinite(f32)"),
+            lambda: self.pick(
+                "flag", "flag = true", "flag IS NOT FALSE", "flag = 1", "i8", "isnan(f64)", "isfinite(f32)"
+            ),
             lambda: f"{self.pick('point', 'point.tag', 'list')} IS {self.pick('', 'NOT ')}NULL",
         )
 

@@ -10,9 +10,43 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 ROWS = 5000
-WORDS = ["", "a", "A", "ab", "abc", "ABC", "a%c", "a_c", "a\\c", " a ", "\u3000a\xa0", "it's", "é", "É", "İ", "ı", "ſ", "ß"]
+WORDS = [
+    "",
+    "a",
+    "A",
+    "ab",
+    "abc",
+    "ABC",
+    "a%c",
+    "a_c",
+    "a\\c",
+    " a ",
+    "\u3000a\xa0",
+    "it's",
+    "é",
+    "É",
+    "İ",
+    "ı",
+    "ſ",
+    "ß",
+]
 WORDS += ["/api/v1/users", "/API/v2", "line\nbreak", "日本語のテキストです", "special requests " * 9, "😀 x"]
-FLOATS = [0.0, -0.0, 0.1, 0.5, 1.0, -1.5, 2.0, 100.25, 16777216.0, 1e30, 1e-40, float("inf"), float("-inf"), float("nan")]
+FLOATS = [
+    0.0,
+    -0.0,
+    0.1,
+    0.5,
+    1.0,
+    -1.5,
+    2.0,
+    100.25,
+    16777216.0,
+    1e30,
+    1e-40,
+    float("inf"),
+    float("-inf"),
+    float("nan"),
+]
 UUIDS = [UUID(int=number * 0x2345_6789_ABCD_EF01_2345_6789_ABCD_EF01) for number in range(7)]
 DAY = 86_400
 
@@ -29,7 +63,9 @@ def make(seed=1):
         return column(lambda _: rng.choice([low, high, *[rng.randint(max(low, -9), 9)] * 30]), type)
 
     def decimals(digits, scale):
-        return column(lambda _: Decimal(rng.randint(-300, 300) * 10 ** (scale - 2)).scaleb(-scale), pa.decimal128(digits, scale))
+        return column(
+            lambda _: Decimal(rng.randint(-300, 300) * 10 ** (scale - 2)).scaleb(-scale), pa.decimal128(digits, scale)
+        )
 
     def moments(unit, per_second, zone=None):
         def value(row):
@@ -67,7 +103,9 @@ def make(seed=1):
         "ns": moments("ns", 10**9),
         "instant": moments("us", 10**6, "UTC"),
         "point": column(point, pa.struct({"x": pa.int32(), "tag": pa.struct({"name": pa.string()})})),
-        "list": column(lambda _: [rng.choice([None, 1, 2**32 - 1]) for _ in range(rng.randrange(4))], pa.list_(pa.uint32())),
+        "list": column(
+            lambda _: [rng.choice([None, 1, 2**32 - 1]) for _ in range(rng.randrange(4))], pa.list_(pa.uint32())
+        ),
         "Two Words": column(lambda row: row % 7, pa.int32(), nulls=0),
     }
     return pa.table(columns)
@@ -76,8 +114,10 @@ def make(seed=1):
 def write_all(folder, duck):
     table = make()
     small = {"row_group_size": 2048, "data_page_size": 512, "write_batch_size": 100}
-    encodings = {name: "DELTA_BINARY_PACKED" for name in "id i8 i32 i64 u8 u32 u64 day us point.x list.list.element".split()}
-    encodings |= {name: "BYTE_STREAM_SPLIT" for name in "i16 f32 f64 d9 ms".split()}
+    encodings = {
+        name: "DELTA_BINARY_PACKED" for name in "id i8 i32 i64 u8 u32 u64 day us point.x list.list.element".split()
+    }
+    encodings |= {name: "BYTE_STREAM_SPLIT" for name in "i16 f32 f64 ms".split()}
     encodings |= {"word": "DELTA_LENGTH_BYTE_ARRAY", "bytes": "DELTA_LENGTH_BYTE_ARRAY", "flag": "RLE"}
     encodings |= {name: "DELTA_BYTE_ARRAY" for name in "text d30 point.tag.name".split()}
 
@@ -86,7 +126,9 @@ def write_all(folder, duck):
         duck.execute(f"COPY source TO '{path}' (FORMAT parquet, ROW_GROUP_SIZE 2048, {options})")
 
     writers = {
-        "pyarrow": lambda path: pq.write_table(table, path, write_page_index=True, dictionary_pagesize_limit=2000, **small),
+        "pyarrow": lambda path: pq.write_table(
+            table, path, write_page_index=True, dictionary_pagesize_limit=2000, **small
+        ),
         "pyarrow-v2": lambda path: pq.write_table(
             table,
             path,

@@ -44,14 +44,15 @@ def test_random_clauses(library, duck, files, writer):
         try:
             rows = found(library, files[writer], clause)
         except (ScanError, pa.ArrowInvalid) as error:
-            refused.append(f"{clause}: {error}")
+            # Engines round a decimal to a FLOAT in different ways, so that is always refused.
+            refused += [f"{clause}: {error}"] * ("a decimal to a FLOAT" not in str(error))
             continue
         compared += 1
         if rows != wanted:
             wrong.append(f"{clause}: {len(rows)} rows, not {len(wanted)}, as in {sorted({*rows} ^ {*wanted})[:3]}")
     print(*refused, sep="\n")
     assert not wrong, "\n".join(wrong)
-    assert compared > COUNT * 0.7 and len(refused) < compared * 0.03
+    assert compared > COUNT * 0.7 and len(refused) < compared * 0.01
 
 
 TYPED = r"""
@@ -79,6 +80,7 @@ us > now() - INTERVAL 100 years AND day < current_date
 us + '1 day' > '2024-02-01'
 year(day) = 2024 AND dayofweek(day) IN (0, 6)
 date_part('month', instant) = 2
+day(ns) <> extract(day FROM ns) OR year(ns) <> date_part('year', ns) OR minute(ns) = 0
 d9 BETWEEN 0.06 - 0.01 AND 0.06 + 0.01
 d9 * (1 - d18) > 0.5
 d9 % 1 = 0.5
@@ -89,7 +91,6 @@ f32 > 1e-50
 f32 = 'nan' OR f64 = '-inf'
 i32::decimal(9, 2) = d9
 word LIKE 'a\c'
-word ^@ 'a'
 upper(word) IN ('ABC', 'S', 'I')
 lower(word) = lower('ABC')
 substring(text FROM 2 FOR 2) = '10'
@@ -144,7 +145,7 @@ def test_the_types_that_only_duckdb_writes(library, duck, tmp_path):
         ("id" + " + 1" * 200_000 + " > 0", LIMIT, "64 levels"),
         ("id" + "::int" * 200_000, LIMIT, "64 levels"),
         ("id" + " IS NULL" * 100_000, LIMIT, "64 levels"),
-        ("CAST(position(" * 30, LIMIT, "64 levels"),
+        ("position(" * 60, ARGUMENT, "at position"),  # The parser backtracks at each level.
         ("flag" + " " * 2**20, LIMIT, "1048576"),
     ],
     ids=lambda value: str(value)[:24],

@@ -30,9 +30,13 @@ def assert_same(ours, theirs):
 def test_the_rows_that_pass(library, duck, files, writer, is_nested):
     # pyarrow refuses the deltas of DuckDB's version 2, so every file is compared with the table that it was given.
     whole = tables.make()
-    columns = whole.column_names[::-1] if is_nested else [n for n in whole.column_names if n not in ("point", "list", "bytes")]
+    columns = (
+        whole.column_names[::-1]
+        if is_nested
+        else [n for n in whole.column_names if n not in ("point", "list", "bytes")]
+    )
     for clause in ["true", "id % 10 <> 0", "i32 = 7 OR word = 'é'", "id IN (0, 2047, 2048, 4999)", "id < 0"]:
-        ids = duck.execute(f"SELECT id FROM '{files[writer]}' WHERE {clause} ORDER BY id").to_arrow_table()["id"]
+        ids = duck.sql(f"SELECT id FROM '{files[writer]}' WHERE {clause} ORDER BY id").to_arrow_table()["id"]
         assert_same(library.scan(files[writer], clause, columns).read_all(), whole.select(columns).take(ids))
 
 
@@ -131,11 +135,15 @@ def test_damage_gives_an_error_or_valid_arrays(library, files, tmp_path, writer)
     for _ in range(int(os.environ.get("DAMAGES", "150"))):
         data = bytearray(good)
         for _ in range(rng.choice([1, 3, 30])):
-            data[rng.randrange(rng.choice([0, 0, 0, footer]), len(data))] = rng.choice([0, 0xFF, 0x7F, rng.randrange(256)])
+            data[rng.randrange(rng.choice([0, 0, 0, footer]), len(data))] = rng.choice(
+                [0, 0xFF, 0x7F, rng.randrange(256)]
+            )
         (tmp_path / "damaged").write_bytes(data)
         arrays = []
         try:
-            for batch in library.scan(tmp_path / "damaged", rng.choice([None, "i32 > 5 AND text LIKE '%a%' OR id = 7"])):
+            for batch in library.scan(
+                tmp_path / "damaged", rng.choice([None, "i32 > 5 AND text LIKE '%a%' OR id = 7"])
+            ):
                 arrays.append(batch)
         except (ScanError, pa.ArrowException, OSError):
             errors += 1
@@ -148,12 +156,16 @@ def test_damage_gives_an_error_or_valid_arrays(library, files, tmp_path, writer)
 def test_the_library_exports_only_its_own_names(built):
     if sys.platform != "linux":
         pytest.skip("needs GNU nm")
-    listing = subprocess.check_output(["nm", "--dynamic", "--defined-only", built / "libbitsieve_parquet.so"], text=True)
+    listing = subprocess.check_output(
+        ["nm", "--dynamic", "--defined-only", built / "libbitsieve_parquet.so"], text=True
+    )
     names = {line.split()[-1] for line in listing.splitlines()}
     assert names == {f"bsv_parquet_{name}" for name in ("open", "open_source", "schema", "free", "scan")}
 
 
 def test_the_example_runs_as_a_program(library, files):
     example = Path(__file__).parents[2] / "examples/bitsieve_parquet.py"
-    printed = subprocess.check_output([sys.executable, "-B", example, library.c._name, files["duckdb"], "id = 42", "id"])
+    printed = subprocess.check_output(
+        [sys.executable, "-B", example, library.c._name, files["duckdb"], "id = 42", "id"]
+    )
     assert b"[[42]]" in printed
