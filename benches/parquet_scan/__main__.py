@@ -75,9 +75,7 @@ def race_writer(writer: str, queries: list[Query], options: argparse.Namespace, 
         print(writer, *lines[-1], file=sys.stderr)
     print(f"\nFiles from {writer}:\n\n{table(['scan', *names, 'floor', 'bitsieve', 'over the best'], lines)}")
     if gains:
-        print(
-            f"\nThe geometric mean of the {len(gains)} scans with a filter and columns is {statistics.geometric_mean(gains):.2f}×."
-        )
+        print(f"\nThe geometric mean of the first {len(gains)} is {statistics.geometric_mean(gains):.2f}×.")
 
 
 def race_threads(library: Library, file: Path, blocks: int) -> None:
@@ -91,9 +89,8 @@ def race_threads(library: Library, file: Path, blocks: int) -> None:
 
         one, two = divided(1), divided(2)
         races = [race(query, two, [one], blocks) for query in SCANS if query.table == "lineitem"]
-    print(
-        f"\nTwo threads are {statistics.geometric_mean(times[one] / times[two] for times in races):.2f}× as fast as one."
-    )
+    gain = statistics.geometric_mean(times[one] / times[two] for times in races)
+    print(f"\nTwo threads are {gain:.2f}× as fast as one.")
 
 
 def measure_memory(built: Path, file: Path) -> None:

@@ -28,7 +28,7 @@ def generate_lineitem(folder: Path, scale: int) -> Path:
 
 
 def varied_log(source: Path) -> pa.Table:
-    """Lines drawn at random. Addresses, paths and agents get a number, so that they have as many values as a long log's."""
+    """Lines drawn at random. Addresses, paths and agents get a number, to vary as a long log's do."""
     lines = [
         found.groups() for line in source.read_text(errors="replace").splitlines() if (found := LOG_LINE.match(line))
     ]

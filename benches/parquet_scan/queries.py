@@ -1,4 +1,4 @@
-"""The scans. Those of TPC-H have a query's filter as far as it tests lineitem alone, and the columns that it goes on with."""
+"""The scans. Those of TPC-H have a query's filter as far as it tests lineitem alone, and the columns that it needs."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Each reader scans a file to Arrow batches on one thread, and counts the rows. One with a choice of settings offers each."""
+"""Each reader scans a file to Arrow batches on one thread, and counts the rows. An engine has one for each setting."""
 
 from collections.abc import Callable
 from datetime import date

@@ -129,7 +129,7 @@ class Clauses:
             f"{cased} {self.pick('LIKE', 'NOT LIKE')} {like}",
             f"{text} {self.pick('ILIKE', 'NOT ILIKE', '~~', '!~~*')} {like}",
             f"{text} LIKE {self.pick(quoted('a!%c'), quoted('%!_%'))} ESCAPE '!'",
-            f"{self.pick('contains', 'starts_with', 'ends_with')}({cased}, {quoted(self.pick('a', 'A', 'I', '', '%'))})",
+            f"{self.pick('contains', 'starts_with', 'ends_with')}({cased}, {quoted(self.pick(*'aAI%', ''))})",
             f"lower({text}) {self.pick('=', '<>')} {self.word()}",
             f"{text} {self.pick('~', '!~', '~*', 'SIMILAR TO')} {regex}",
             f"{self.pick('regexp_matches', 'regexp_full_match')}({text}, {regex}, {quoted(self.pick('', 'i', 's'))})",
