@@ -11,11 +11,11 @@ public final class Bitsieve {
   /** No operating system maps the first page, so an address there is a null array's offset. */
   private static final long LOWEST_ADDRESS = 4096;
 
-  /**
-   * How much of a string is searched in Java before JNI is crossed. By then the crossing adds under
-   * a tenth, even if the next byte is the one. Set by the benchmark {@code OneString}.
-   */
-  static final int JAVA_BYTES = 4096;
+  /** Java searches about this much in the time of a crossing. See the benchmark OneString. */
+  static final int LONGEST_IN_JAVA = 512;
+
+  /** A longer string starts in Java too, so that a byte near its start costs no crossing. */
+  static final int HEAD_IN_JAVA = 64;
 
   /** Whether {@link #useBackend} has succeeded. The class's lock guards it. */
   private static boolean backendWasNamed;
@@ -92,11 +92,12 @@ public final class Bitsieve {
     if (!ByteSearch.AVAILABLE) {
       return Native.containsByte(base, offset - baseOffset, length, value);
     }
-    if (length <= JAVA_BYTES) {
+    if (length <= LONGEST_IN_JAVA) {
       return ByteSearch.contains(base, offset, length, value);
     }
-    return ByteSearch.contains(base, offset, JAVA_BYTES, value)
-        || Native.containsByte(base, offset - baseOffset + JAVA_BYTES, length - JAVA_BYTES, value);
+    long rest = offset - baseOffset + HEAD_IN_JAVA;
+    return ByteSearch.contains(base, offset, HEAD_IN_JAVA, value)
+        || Native.containsByte(base, rest, length - HEAD_IN_JAVA, value);
   }
 
   /** A class of its own, so that nothing else needs the module {@code jdk.unsupported}. */

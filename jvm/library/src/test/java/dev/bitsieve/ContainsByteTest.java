@@ -38,12 +38,14 @@ class ContainsByteTest {
 
   @Test
   void findsAByteOnEitherSideOfTheCrossingToNativeCode() throws ReflectiveOperationException {
-    byte[] bytes = new byte[3 + 2 * Bitsieve.JAVA_BYTES];
+    int longest = Bitsieve.LONGEST_IN_JAVA + 9;
+    byte[] bytes = new byte[3 + longest];
     long start = baseOffset("BYTE") + 3;
-    for (int at = Bitsieve.JAVA_BYTES - 9; at <= Bitsieve.JAVA_BYTES + 9; at++) {
+    for (int at = 0; at < longest; at++) {
       bytes[3 + at] = WANTED;
       assertFalse(Bitsieve.containsByte(bytes, start, at, WANTED));
       assertTrue(Bitsieve.containsByte(bytes, start, at + 1, WANTED));
+      assertTrue(Bitsieve.containsByte(bytes, start, longest, WANTED));
       bytes[3 + at] = 0;
     }
   }
