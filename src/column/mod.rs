@@ -30,7 +30,7 @@ pub use output::Output;
 pub use plain::{Column, Flat, Values};
 pub(crate) use rows::select;
 pub use rows::{Rows, Spans};
-pub use scratch::{Few, KeptScratch, Scratch};
+pub use scratch::{KeptScratch, LazyZeros, Scratch};
 pub use strings::{Strings, ascending};
 pub use text::Text;
 pub use types::{DataType, Type};

@@ -1,5 +1,6 @@
 //! Stack memory that costs only as much as is used.
 
+use bytemuck::Zeroable;
 use std::mem::MaybeUninit;
 
 #[repr(align(64))]
@@ -55,35 +56,29 @@ impl<const WORDS: usize> KeptScratch<WORDS> {
     }
 }
 
-/// A list of up to `N` items.
-pub struct Few<T: Copy, const N: usize> {
-    room: [MaybeUninit<T>; N],
-    count: usize,
+/// A large value that is cleared in place when it is first needed.
+///
+/// An `Option` would make it elsewhere and copy it in. libc does such a copy with `rep movsb`, which on Zen 3 takes
+/// microseconds if the two addresses lie badly: a quarter of a search of 8,192 rows.
+pub struct LazyZeros<T> {
+    room: MaybeUninit<T>,
+    is_cleared: bool,
 }
 
-impl<T: Copy, const N: usize> Few<T, N> {
+impl<T: Zeroable> LazyZeros<T> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { room: [const { MaybeUninit::uninit() }; N], count: 0 }
+        Self { room: MaybeUninit::uninit(), is_cleared: false }
     }
 
     #[inline(always)]
-    pub fn push_if_room(&mut self, item: T) {
-        if let Some(slot) = self.room.get_mut(self.count) {
-            slot.write(item);
-            self.count += 1;
+    pub fn get(&mut self) -> &mut T {
+        // SAFETY: the room is cleared before it is first read, and zeros are a valid `T`.
+        unsafe {
+            if !std::mem::replace(&mut self.is_cleared, true) {
+                self.room.as_mut_ptr().write_bytes(0, 1);
+            }
+            self.room.assume_init_mut()
         }
-    }
-
-    #[inline(always)]
-    pub fn items_mut(&mut self) -> &mut [T] {
-        // SAFETY: `push_if_room` wrote each of the first `count`.
-        unsafe { self.room[..self.count].assume_init_mut() }
-    }
-
-    #[inline(always)]
-    pub fn items(&self) -> &[T] {
-        // SAFETY: the first `count` were written.
-        unsafe { self.room[..self.count].assume_init_ref() }
     }
 }

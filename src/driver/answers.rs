@@ -18,8 +18,8 @@ use std::ops::Range;
 
 /// Testing entries in order is so much quicker than picking them out that it pays to test all of them at this many
 /// for each row. The `scans` cohort's dictionaries set both.
-const STRING_ENTRIES_A_ROW: usize = 6;
-const NUMBER_ENTRIES_A_ROW: usize = 16;
+const STRING_ENTRIES_PER_ROW: usize = 6;
+const NUMBER_ENTRIES_PER_ROW: usize = 16;
 /// A test takes a word of entries as quickly as one.
 const FREE_ENTRIES: usize = 64;
 /// The codes that are read at a time. Up to twice as many entries are picked out for one test.
@@ -47,7 +47,8 @@ impl CodedBlock<'_, '_> {
 
     /// Clears the rows of `live` whose entry has a clear bit in `plane`.
     fn look_up(&mut self, cx: &Call, plane: &[u64], entries: usize, live: &mut [u64]) -> Result {
-        let table = Bits::new(bytemuck::cast_slice(plane), entries);
+        // A table of whole `u32`s is quicker to look up in.
+        let table = Bits::new(bytemuck::cast_slice(plane), entries.next_multiple_of(32));
         self.operand.look_up(cx, self.cursor, self.rows.clone(), &table, live)
     }
 }
@@ -103,7 +104,7 @@ impl TableState {
     }
 
     fn is_worth_testing_all(&self, entries: &Column, expected_rows: usize) -> bool {
-        let entries_a_row = if entries.ty == Type::Bytes { STRING_ENTRIES_A_ROW } else { NUMBER_ENTRIES_A_ROW };
+        let entries_a_row = if entries.ty == Type::Bytes { STRING_ENTRIES_PER_ROW } else { NUMBER_ENTRIES_PER_ROW };
         let rows = self.rows_seen.saturating_add(expected_rows);
         self.may_test_all && self.untested <= rows.saturating_mul(entries_a_row).saturating_add(FREE_ENTRIES)
     }

@@ -140,6 +140,11 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn min_u16(self, a: __m256i, b: __m256i) -> __m256i {
+        proven! { _mm256_min_epu16(a, b) }
+    }
+
+    #[inline(always)]
     fn add<T: Lane>(self, a: __m256i, b: __m256i) -> __m256i {
         proven! {
             match T::BYTES {

@@ -136,6 +136,11 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn min_u16(self, a: __m512i, b: __m512i) -> __m512i {
+        proven! { _mm512_min_epu16(a, b) }
+    }
+
+    #[inline(always)]
     fn add<T: Lane>(self, a: __m512i, b: __m512i) -> __m512i {
         proven! {
             match T::BYTES {

@@ -120,6 +120,11 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
+    fn min_u16(self, a: uint8x16_t, b: uint8x16_t) -> uint8x16_t {
+        proven! { cast(vminq_u16(cast(a), cast(b))) }
+    }
+
+    #[inline(always)]
     fn add<T: Lane>(self, a: uint8x16_t, b: uint8x16_t) -> uint8x16_t {
         proven! {
             match T::BYTES {

@@ -65,6 +65,11 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn min_u16(self, a: u64, b: u64) -> u64 {
+        (a as u16).min(b as u16).into()
+    }
+
+    #[inline(always)]
     fn add<T: Lane>(self, a: u64, b: u64) -> u64 {
         // Bytes add without their top bits, so that no carry crosses into the next.
         if T::BYTES == 1 { ((a & !TOPS) + (b & !TOPS)) ^ ((a ^ b) & TOPS) } else { a.wrapping_add(b) }
@@ -129,16 +134,22 @@ impl Simd for Portable {
     /// Fills a byte a row, then packs eight at a time.
     #[inline(always)]
     fn pack<T: Lane>(self, test: impl Fn(usize) -> u64) -> u64 {
-        let mut truths = [[0; 8]; 8];
-        if T::BYTES == 1 {
-            for (index, eight) in truths.iter_mut().enumerate() {
-                *eight = (test(8 * index) >> 7).to_le_bytes();
+        let mut word = 0;
+        // Hiding the count keeps the loop from being unrolled, which would make this the largest back end by far.
+        for first in (0..std::hint::black_box(4)).map(|quarter| 16 * (quarter % 4)) {
+            let mut truths = [[0; 8]; 2];
+            if T::BYTES == 1 {
+                for (index, eight) in truths.iter_mut().enumerate() {
+                    *eight = (test(first + 8 * index) >> 7).to_le_bytes();
+                }
+            } else {
+                for (row, truth) in truths.as_flattened_mut().iter_mut().enumerate() {
+                    *truth = test((first + row) * T::BYTES) as u8;
+                }
             }
-        } else {
-            for (row, truth) in truths.as_flattened_mut().iter_mut().enumerate() {
-                *truth = test(row * T::BYTES) as u8;
-            }
+            let [low, high] = truths.map(u64::from_le_bytes);
+            word |= (squeeze(low) | squeeze(high) << 8) << first;
         }
-        truths.iter().rev().fold(0, |word, &eight| word << 8 | squeeze(u64::from_le_bytes(eight)))
+        word
     }
 }

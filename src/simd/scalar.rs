@@ -65,6 +65,32 @@ pub fn gather(bytes: &[u8], words: &mut Lanes) {
     }
 }
 
+/// For each index, a number whose top bit is that bit of `table`, or any bit past its end.
+#[inline(always)]
+pub(super) fn bits_to_signs(table: &[u8], indices: &Lanes) -> Lanes {
+    let (whole, rest) = table.as_chunks::<4>();
+    // No index reaches further.
+    let count = whole.len().min(1 << 27) as u32;
+    // The loads and stores are what takes the time, so each moves two positions or two words.
+    let mut pairs: [u64; 32] = bytemuck::cast(lanes!(|row| (indices[row] / 32).min(count.saturating_sub(1))));
+    if count != 0 {
+        for pair in &mut pairs {
+            // SAFETY: each position is under `count`. The accesses are volatile for the same reason as in `gather`.
+            unsafe {
+                let load = |position: u32| u64::from(u32::from_le_bytes(*whole.get_unchecked(position as usize)));
+                let two = std::ptr::read_volatile(pair);
+                std::ptr::write_volatile(pair, load(two as u32) | load((two >> 32) as u32) << 32);
+            }
+        }
+    }
+    let words: &mut Lanes = bytemuck::cast_mut(&mut pairs);
+    if !rest.is_empty() {
+        let partial = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+        *words = lanes!(|row| std::hint::select_unpredictable(indices[row] / 32 < count, words[row], partial));
+    }
+    lanes!(|row| words[row] << (31 - indices[row] % 32))
+}
+
 #[cold]
 fn gather_from_few(bytes: &[u8], words: &mut Lanes) {
     let all = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));

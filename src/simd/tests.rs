@@ -103,6 +103,9 @@ fn check_lanes<S: Simd, T: Lane>(s: S, rng: &mut Rng) {
         let zeros = s.pack::<T>(|at| s.eq::<T>(s.zero_if_either(load(&a, at), load(&b, at)), s.splat(0u8)));
         assert_eq!(zeros, bits(|row| a[row].raw() == 0 || b[row].raw() == 0), "zero_if_either, {case}");
     }
+    if T::BYTES == 2 {
+        check("min_u16", &|at| s.min_u16(load(&a, at), load(&b, at)), &|a, b, _| (a as u16).min(b as u16).into());
+    }
     if T::BYTES >= 4 {
         check("fill_sign", &|at| s.fill_sign::<T>(load(&a, at)), &|a, _, _| (a >> (8 * T::BYTES - 1)).wrapping_neg());
         let both = [a, b].concat();

@@ -1,7 +1,7 @@
 //! The vector operations that every back end has.
 
 use super::lane::{Lane, Lanes, lanes};
-use super::scalar::{self, gather};
+use super::scalar;
 use super::swar::{self, ByteTest};
 use super::target::Target;
 
@@ -39,6 +39,8 @@ pub trait Simd: Target {
     }
     /// Bytes that are 0 just where one of these is.
     fn zero_if_either(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// The lesser of each pair of `u16` lanes.
+    fn min_u16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Wrapping, on the lanes' bits as integers.
     fn add<T: Lane>(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Of the four little-endian `bytes` in each `u32` lane, the first `sizes` as a big-endian number, padded with
@@ -173,9 +175,7 @@ pub fn bits_at<S: Simd>(s: S, table: &[u8], indices: &Lanes) -> u64 {
         }
         lanes!(|row| words[row] << (31 - indices[row] % 32))
     } else {
-        let mut bytes = lanes!(|row| indices[row] / 8);
-        gather(table, &mut bytes);
-        lanes!(|row| bytes[row] << (31 - indices[row] % 8))
+        scalar::bits_to_signs(table, indices)
     };
     let zero = s.splat(0u32);
     rows_where!(s, |signs| s.lt::<i32>(signs, zero))

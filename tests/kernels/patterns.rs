@@ -21,6 +21,25 @@ fn random_patterns() {
     random(4000, text::pattern);
 }
 
+/// A search of a whole block by bytes must leave the rows that match only through a case of another length.
+#[test]
+fn a_few_long_cases_among_many_rows() {
+    random(60, |rng| {
+        let pattern = like(rng.pick(&["%desk%", "%risks%", "%es%", "%a%desk%", "%de_k%"]), BSV_CASE_FOLD);
+        let filler = rng.pick(&["a plain row of text", "a row in which é is common"]);
+        let hits = ["a DESK", "a des\u{212A} in a long row", "a de\u{17F}k", "the ri\u{17F}KS of it", "\u{212A}"];
+        let rows = rng.pick(&[200, 700, 4096 + 300]);
+        let one_in = rng.pick(&[3, 50, 400]);
+        let mut bulk = rng.fork();
+        let values =
+            (0..rows).map(|_| Value::text(if bulk.one_in(one_in) { bulk.pick(&hits) } else { filler })).collect();
+        let call = Call::draw(rng, rows);
+        let layout = rng.pick(&[Layout::Offsets32, Layout::ArrowView, Layout::PointerView]);
+        let column = Column::new(rng, Type::Bytes, layout, values, &call.live);
+        pattern.check(rng, &[&column], &call);
+    });
+}
+
 #[test]
 fn random_lists_of_patterns() {
     random(1200, text::many_patterns);

@@ -26,9 +26,13 @@ pub struct Cursor {
 
 impl Cursor {
     /// The nearest mark that is not past `row`.
+    #[inline]
     pub(super) fn before(&self, row: usize) -> Mark {
-        let marks = [self.latest, self.newer, self.older].into_iter();
-        marks.filter(|mark| mark.row <= row).max_by_key(|mark| mark.row).unwrap_or_default()
+        if self.latest.row == row {
+            return self.latest;
+        }
+        let marks = [&self.latest, &self.newer, &self.older].into_iter();
+        marks.filter(|mark| mark.row <= row).max_by_key(|mark| mark.row).copied().unwrap_or_default()
     }
 
     pub(super) fn record(&mut self, start: Mark, end: Mark) {

@@ -79,6 +79,7 @@ impl<'a> Encoded<'a> {
         Some(Column { validity: self.page.validity, ..self.column(self.page.rows, values) })
     }
 
+    #[inline]
     pub(in crate::column) fn dictionary(&self) -> Option<Column<'a>> {
         if let Some(Entries { values, count, validity }) = self.entries {
             return Some(Column { validity, ..self.column(count, values) });

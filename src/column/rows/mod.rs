@@ -12,6 +12,7 @@
 
 mod ends;
 mod load;
+mod neighbours;
 
 use super::text::Text;
 use super::unaligned::read;

@@ -5,6 +5,7 @@ use super::wide;
 use crate::column::Type;
 use crate::driver::numbers::{NumberTest, Operands, each_word};
 use crate::simd::{Backend, Lane, Simd, pack, vectorized, with_backend};
+use std::cell::Cell;
 
 #[derive(Clone, Copy)]
 pub struct Pair {
@@ -66,9 +67,13 @@ impl Pair {
                             pack!(s, T, |at| s.eq::<T>(s.load::<T>($a, at), s.load::<T>($b, at)))
                         };
                     }
-                    let same = equal!(a, b);
-                    let nans = !equal!(a, a);
-                    if nans == 0 { same } else { same | nans & !equal!(b, b) }
+                    let has_no_nan = Cell::new(s.eq::<T>(s.splat(T::zeroed()), s.splat(T::zeroed())));
+                    let same = pack!(s, T, |at| {
+                        let a = s.load::<T>(a, at);
+                        has_no_nan.set(s.both(has_no_nan.get(), s.eq::<T>(a, a)));
+                        s.eq::<T>(a, s.load::<T>(b, at))
+                    });
+                    if pack!(s, T, |_at| has_no_nan.get()) == !0 { same } else { same | !equal!(a, a) & !equal!(b, b) }
                 });
             }),
             // `a` is no NaN, and `b` is greater or a NaN.

@@ -13,8 +13,8 @@ const SPARSE_BITS_ONE_IN: usize = 64;
 /// With fewer than one row kept in this many, the widest vectors don't repay a lower clock.
 const SPARSE_LANES_ONE_IN: usize = 8;
 /// Compressing one vector costs as much as picking seven quarters of a row, and a word at least this many rows.
-const QUARTER_PICKS_A_VECTOR: usize = 7;
-const LEAST_PICKS_A_WORD: usize = 8;
+const QUARTER_PICKS_PER_VECTOR: usize = 7;
+const LEAST_PICKS_PER_WORD: usize = 8;
 
 /// Fills the bits of a block, given its first row and its selection.
 type ReadBits<'a> = dyn FnMut(usize, &[u64], &mut [u64]) -> Result + 'a;
@@ -26,8 +26,8 @@ enum Payload<'a> {
     Bits(Bits<'a>),
     Fixed(&'a [u8], usize),
     Spans(&'a [u8], &'a [u8]),
-    Offsets32(offsets::Source<'a, i32>),
-    Offsets64(offsets::Source<'a, i64>),
+    Offsets32(offsets::OffsetStrings<'a, i32>),
+    Offsets64(offsets::OffsetStrings<'a, i64>),
     Encoded(&'a Encoded<'a>),
 }
 
@@ -67,8 +67,12 @@ impl<'a> Payload<'a> {
                 Strings::Fixed { bytes, width } => Self::Fixed(bytes, width),
                 Strings::Views(views) => Self::Fixed(views.bytes(), 16),
                 Strings::Spans { starts, sizes, .. } => Self::Spans(starts, sizes),
-                Strings::Offsets32 { offsets, bytes } => Self::Offsets32(offsets::Source::new(column, offsets, bytes)),
-                Strings::Offsets64 { offsets, bytes } => Self::Offsets64(offsets::Source::new(column, offsets, bytes)),
+                Strings::Offsets32 { offsets, bytes } => {
+                    Self::Offsets32(offsets::OffsetStrings::new(column, offsets, bytes))
+                }
+                Strings::Offsets64 { offsets, bytes } => {
+                    Self::Offsets64(offsets::OffsetStrings::new(column, offsets, bytes))
+                }
             },
         }
     }
@@ -159,7 +163,12 @@ impl<'a> Compaction<'a> {
         decode::values(self.cx, encoded, self.selection, kept, Slots { values: to.values, sizes: to.sizes, width })
     }
 
-    fn strings<T: Offset>(&self, source: offsets::Source<T>, offsets: &mut [u8], data: &mut [u8]) -> Result<usize> {
+    fn strings<T: Offset>(
+        &self,
+        source: offsets::OffsetStrings<T>,
+        offsets: &mut [u8],
+        data: &mut [u8],
+    ) -> Result<usize> {
         if self.kept == 0 {
             offsets.fill(0);
             return Ok(0);
@@ -257,7 +266,7 @@ fn compact_block<S: Simd, const WIDTH: usize>(
 ) -> usize {
     let stats = MaskStats::of(s, words);
     let vectors_a_word = 64 * WIDTH / S::stride::<u64>().max(32);
-    if stats.is_below((vectors_a_word * QUARTER_PICKS_A_VECTOR / 4).max(LEAST_PICKS_A_WORD)) {
+    if stats.is_below((vectors_a_word * QUARTER_PICKS_PER_VECTOR / 4).max(LEAST_PICKS_PER_WORD)) {
         return if stats.is_below(2) {
             pick::<WIDTH, 2>(from, words, stats, to)
         } else {

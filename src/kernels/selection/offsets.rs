@@ -12,9 +12,9 @@ use std::ops::Range;
 /// Runs of more rows than this, on average, are copied whole.
 const LEAST_RUN_ROWS: usize = 3;
 /// With fewer rows than this in a word, the hardware doesn't foresee where the next lies.
-const PREFETCHED_ROWS_A_WORD: usize = 24;
+const PREFETCHED_ROWS_PER_WORD: usize = 24;
 /// Offsets are written this many at a time, whether a run has that many or not.
-const OFFSETS_A_STEP: usize = 16;
+const OFFSETS_PER_STEP: usize = 16;
 /// Strings of up to this size are copied without a call.
 const LOOSE_BYTES: usize = 128;
 
@@ -40,14 +40,14 @@ impl Offset for i64 {
 }
 
 #[derive(Clone, Copy)]
-pub struct Source<'a, T> {
+pub struct OffsetStrings<'a, T> {
     column: &'a Column<'a>,
     offsets: &'a [u8],
     bytes: &'a [u8],
     offset: PhantomData<T>,
 }
 
-impl<'a, T: Offset> Source<'a, T> {
+impl<'a, T: Offset> OffsetStrings<'a, T> {
     pub fn new(column: &'a Column<'a>, offsets: &'a [u8], bytes: &'a [u8]) -> Self {
         Self { column, offsets, bytes, offset: PhantomData }
     }
@@ -119,7 +119,7 @@ impl<'a, T: Offset> Source<'a, T> {
         }
         let mut selected = SelectedRows::new(words, stats);
         while let Some(picks) = selected.next() {
-            if stats.is_below(PREFETCHED_ROWS_A_WORD) {
+            if stats.is_below(PREFETCHED_ROWS_PER_WORD) {
                 for &pick in picks {
                     let start = read::<T>(self.offsets, first + usize::from(pick)).into();
                     s.prefetch(self.bytes.as_ptr().wrapping_add(start as usize));
@@ -147,7 +147,7 @@ impl<'a, T: Offset> Source<'a, T> {
     #[inline(always)]
     fn copy_runs(&self, first: usize, word: u64, to: &mut Sink) -> Option<()> {
         let width = size_of::<T>();
-        let step = OFFSETS_A_STEP * width;
+        let step = OFFSETS_PER_STEP * width;
         let from = self.offsets[first * width..].get(..65 * width + step)?;
         let offsets = to.offsets[(to.rows + 1) * width..].get_mut(..64 * width + step)?;
         let whole =
@@ -163,8 +163,8 @@ impl<'a, T: Offset> Source<'a, T> {
         for run in runs(word) {
             let start: i64 = read::<T>(from, run.start).into();
             let end: i64 = read::<T>(from, run.end).into();
-            for skipped in (0..run.len()).step_by(OFFSETS_A_STEP) {
-                let mut ends: [T; OFFSETS_A_STEP] = read(&from[(run.start + skipped + 1) * width..][..step], 0);
+            for skipped in (0..run.len()).step_by(OFFSETS_PER_STEP) {
+                let mut ends: [T; OFFSETS_PER_STEP] = read(&from[(run.start + skipped + 1) * width..][..step], 0);
                 for end in &mut ends {
                     *end = T::wrapped((*end).into().wrapping_add(size as i64 - start));
                 }

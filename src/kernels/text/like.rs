@@ -14,15 +14,17 @@ use super::search::{Goal, PrefilterState, Search, SearchScratch, search_block, s
 use super::strategy::Strategy;
 use super::syntax::{self, Outline, Piece, Syntax};
 use crate::call::{Call, Result};
-use crate::column::{Column, LaneRange, Rows};
+use crate::column::{Column, LaneRange, Rows, Scratch};
 use crate::driver::strings::{self, Shortcut};
-use crate::driver::{Job, LiveBlock, unary};
+use crate::driver::{BLOCK_WORDS, Job, LiveBlock, unary, words};
 use crate::simd::{Simd, vectorized, with_backend};
 use std::cell::RefCell;
 
 /// A search for the rarest literal, and then for the next, pays only if at least this many rows are left for the matcher.
 /// Set by the `like` cohort.
 const FEWEST_ROWS_TO_SEARCH_FIRST: [u32; 2] = [5, 25];
+/// Searching this many rows of a word one by one takes about as long as one more search of the whole word.
+const MOST_DOUBTFUL_ROWS_PER_WORD: usize = 4;
 
 // Rough cycles for a row of 50 bytes, from the `affix` and `like` cohorts.
 const AFFIX_COST: usize = 4;
@@ -163,6 +165,10 @@ fn rarest_literals(matcher: &Matcher) -> [Option<usize>; 2] {
     [rarest, rarest_but(rarest)]
 }
 
+fn are_few(cx: &Call, doubtful: &[u64]) -> bool {
+    words::count(cx, doubtful) <= MOST_DOUBTFUL_ROWS_PER_WORD * doubtful.len()
+}
+
 /// A pattern while it runs over one column.
 struct Run<'a> {
     like: &'a Like,
@@ -192,12 +198,8 @@ impl<'a> Run<'a> {
     /// The pattern's [`Shortcut`].
     fn test_block<S: Simd>(&mut self, s: S, cx: &Call, block: &mut LiveBlock<1>) {
         let like = self.like;
-        // A row that these rule out by its bytes could still match through such a fold.
-        if !like.length_changing_folds.is_empty() {
-            return;
-        }
         let goal = match (like.strategy, &self.prefix, &self.suffix) {
-            (Strategy::Exact | Strategy::Prefix, Some(prefix), _) => {
+            (Strategy::Exact | Strategy::Prefix, Some(prefix), _) if like.length_changing_folds.is_empty() => {
                 return affix::answer_from_views(s, std::slice::from_ref(prefix), block);
             }
             (Strategy::Substring, ..) => Goal::Answer,
@@ -208,9 +210,35 @@ impl<'a> Run<'a> {
         if let Some(piece) = like.rarest_literals[0]
             && (goal == Goal::Answer || Optimization::RarestLiteralFirst.applies())
         {
+            // A row that lacks the literal's bytes could still match through such a fold.
+            let doubtful = &mut [0; BLOCK_WORDS][..block.live().len()];
+            self.find_length_changing_folds(s, cx, block, doubtful);
             let literal = &like.matcher.literal(piece);
             let search = &mut Search { literal, state: &mut self.memory.rarest_literals[0], scratch: self.scratch };
-            self.is_block_searched = search_block(s, cx, search, goal, block);
+            block.without(doubtful, &mut |block| self.is_block_searched = search_block(s, cx, search, goal, block));
+            self.is_block_searched &= are_few(cx, doubtful);
+        }
+    }
+
+    /// Adds to `doubtful` the rows of the block that may hold a length-changing fold.
+    fn find_length_changing_folds<S: Simd>(&mut self, s: S, cx: &Call, block: &LiveBlock<1>, doubtful: &mut [u64]) {
+        let [non_ascii, starts @ ..] = &self.like.length_changing_folds[..] else { return };
+        let room = &mut Scratch::new();
+        let mut add_rows_with = |pooled: &PooledLiteral, state: &mut PrefilterState, rows: &mut [u64]| {
+            let search = &mut Search { literal: &self.like.matcher.pool.get(pooled), state, scratch: self.scratch };
+            let left = block.left_by(room, &mut |block| _ = search_block(s, cx, search, Goal::Narrow, block));
+            words::combine(rows, left, |rows, left| rows | left);
+        };
+        // If the text is mostly ASCII, one search does for them all.
+        if starts.len() > 1 {
+            add_rows_with(non_ascii, &mut self.memory.non_ascii, doubtful);
+            if are_few(cx, doubtful) {
+                return;
+            }
+            doubtful.fill(0);
+        }
+        for start in starts {
+            add_rows_with(start, &mut self.memory.length_changing_folds, doubtful);
         }
     }
 

@@ -41,7 +41,7 @@ pub fn block_scan<S: Simd>(
         return false;
     }
     vectorized!(s, {
-        let mut filler = WindowFiller { literal, strings, scanner: scratch.scanner(), rows: Rows::new() };
+        let mut filler = WindowFiller { literal, strings, scanner: scratch.scanner(), rows: &mut Rows::new() };
         let mut next = first_live;
         let mut declined = 0;
         let goes_on = |next: usize, declined: usize| next < words && 2 * declined < next + MOST_EXCESS_DECLINED;
@@ -79,7 +79,7 @@ struct WindowFiller<'s, 'a> {
     literal: &'s Literal<'s>,
     strings: &'s Strings<'a>,
     scanner: &'s mut Scanner,
-    rows: Rows<'a>,
+    rows: &'s mut Rows<'a>,
 }
 
 impl<'a> WindowFiller<'_, 'a> {

@@ -85,8 +85,6 @@ pub struct FirstCandidates {
 }
 
 impl CandidateBitmap {
-    pub const EMPTY: Self = Self([0; MOST_LINES + 64]);
-
     /// Sets the bits of the positions in the first `lines` of `text` that pass this many probes.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, s: S, literal: &Literal, probes: usize, text: &[u8], lines: usize) {
@@ -120,7 +118,7 @@ impl CandidateBitmap {
         distances: &mut Distances,
         passes: impl Fn(usize) -> bool,
     ) -> Option<Visited> {
-        let mut nearest = [u16::MAX; 64];
+        let mut nearest = Nearest::new(s);
         let mut candidates = 0;
         let mut passed = 0;
         let mut first = lines.start;
@@ -133,7 +131,7 @@ impl CandidateBitmap {
             for index in Ones(with_candidates) {
                 let bits = u64::from_le(group[index]);
                 let position = LINE * (first + index) + bits.trailing_zeros() as usize;
-                passed += keep_nearest(&mut nearest, positions, position, passes(position));
+                passed += nearest.keep(s, positions, position, passes(position));
                 with_several |= u64::from(bits & bits.wrapping_sub(1) != 0) << index;
             }
             for index in Ones(with_several) {
@@ -144,13 +142,13 @@ impl CandidateBitmap {
                     return None;
                 }
                 for position in Ones(others).map(|bit| LINE * (first + index) + bit) {
-                    passed += keep_nearest(&mut nearest, positions, position, passes(position));
+                    passed += nearest.keep(s, positions, position, passes(position));
                 }
             }
             first += 64;
         }
-        *distances = nearest;
-        let rows = if candidates == 0 { 0 } else { positions.with_room_at(s, &nearest) };
+        nearest.store(s, distances);
+        let rows = if candidates == 0 { 0 } else { positions.with_room_at(s, distances) };
         Some(Visited { rows, candidates, passed })
     }
 
@@ -257,14 +255,41 @@ impl CandidateBitmap {
     }
 }
 
-/// Lowers each row's distance to that of the candidate at `position`, if it `passes`. Counts it as 1 if so.
-#[inline(always)]
-fn keep_nearest(nearest: &mut Distances, positions: &RowPositions, position: usize, passes: bool) -> usize {
-    // Positions have 15 bits, so the distance to one before a row's start wraps to more than any room. So does the
-    // distance to `u16::MAX`, which stands in for a candidate that fails.
-    let position = position as u16 | u16::from(passes).wrapping_sub(1);
-    for (nearest, &start) in nearest.iter_mut().zip(&positions.starts) {
-        *nearest = position.wrapping_sub(start).min(*nearest);
+/// The least distance from each row's start to a candidate. It is held as vectors, so that it stays in registers.
+struct Nearest<S: Simd>([S::Vector; 64]);
+
+impl<S: Simd> Nearest<S> {
+    #[inline(always)]
+    fn new(s: S) -> Self {
+        Self([s.splat(u16::MAX); 64])
     }
-    usize::from(passes)
+
+    /// Each vector that is in use, with the byte at which its rows start.
+    #[inline(always)]
+    fn vectors(&mut self) -> impl Iterator<Item = (usize, &mut S::Vector)> {
+        let stride = S::stride::<u16>();
+        self.0[..size_of::<Distances>() / stride].iter_mut().enumerate().map(move |(index, own)| (index * stride, own))
+    }
+
+    /// Lowers each row's distance to that of the candidate at `position`, if it `passes`. Counts it as 1 if so.
+    #[inline(always)]
+    fn keep(&mut self, s: S, positions: &RowPositions, position: usize, passes: bool) -> usize {
+        // Positions have 15 bits, so the distance to one before a row's start wraps to more than any room. So does the
+        // distance to `u16::MAX`, which stands in for a candidate that fails.
+        let position = s.splat(position as u16 | u16::from(passes).wrapping_sub(1));
+        for (at, nearest) in self.vectors() {
+            // Adding the complement and 1 subtracts.
+            let start = s.load::<u16>(cast_slice(&positions.starts), at);
+            let negated = s.add::<u16>(s.xor(start, s.splat(u16::MAX)), s.splat(1u16));
+            *nearest = s.min_u16(*nearest, s.add::<u16>(position, negated));
+        }
+        usize::from(passes)
+    }
+
+    #[inline(always)]
+    fn store(&mut self, s: S, distances: &mut Distances) {
+        for (at, nearest) in self.vectors() {
+            s.store::<u16>(*nearest, cast_slice_mut(distances), at);
+        }
+    }
 }

@@ -8,7 +8,7 @@ use super::candidate_bitmap::{CandidateBitmap, Distances, MOST_LINES, RowPositio
 use super::packed_rows::PackedRows;
 use super::prefilter::LINE;
 use super::prefilter_state::{MOST_WINDOW_WORDS, PrefilterState, ScanStats};
-use crate::column::Spans;
+use crate::column::{LazyZeros, Spans};
 use crate::kernels::text::literal::{COVERED_BY_ENDS, Literal};
 use crate::kernels::text::optimization::Optimization;
 use crate::simd::{Lanes, Ones, Simd, low_bits, rows_where, vectorized};
@@ -35,38 +35,24 @@ pub fn suits(literal: &Literal, state: &PrefilterState) -> bool {
 /// The memory that searches work in. One search after another may use it, whatever their literals. Each part is cleared
 /// when it is first needed, which in many calls is never.
 pub struct SearchScratch {
-    scanner: Option<Scanner>,
-    packed_rows: Option<PackedRows>,
+    scanner: LazyZeros<Scanner>,
+    packed_rows: LazyZeros<PackedRows>,
 }
 
 impl SearchScratch {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { scanner: None, packed_rows: None }
+        Self { scanner: LazyZeros::new(), packed_rows: LazyZeros::new() }
     }
 
     #[inline(always)]
     pub(super) fn scanner(&mut self) -> &mut Scanner {
-        get_or_make(&mut self.scanner, || Scanner::EMPTY)
+        self.scanner.get()
     }
 
     #[inline(always)]
     pub(super) fn scanner_and_packed_rows(&mut self) -> (&mut Scanner, &mut PackedRows) {
-        (get_or_make(&mut self.scanner, || Scanner::EMPTY), get_or_make(&mut self.packed_rows, || PackedRows::EMPTY))
-    }
-}
-
-/// `get_or_insert_with`, making the value out of line, or a copy of it would be on the stack of every search.
-#[inline(always)]
-fn get_or_make<T>(room: &mut Option<T>, make: impl FnOnce() -> T) -> &mut T {
-    #[cold]
-    #[inline(never)]
-    fn insert<T>(room: &mut Option<T>, make: impl FnOnce() -> T) -> &mut T {
-        room.insert(make())
-    }
-    match room {
-        Some(value) => value,
-        none => insert(none, make),
+        (self.scanner.get(), self.packed_rows.get())
     }
 }
 
@@ -105,9 +91,10 @@ pub struct Scanner {
     positions: [RowPositions; MOST_WINDOW_WORDS],
 }
 
-impl Scanner {
-    const EMPTY: Self = Self { bitmap: CandidateBitmap::EMPTY, positions: [RowPositions::EMPTY; MOST_WINDOW_WORDS] };
+// SAFETY: it holds only integers.
+unsafe impl bytemuck::Zeroable for Scanner {}
 
+impl Scanner {
     /// Scans a window of one word: these `spans`, which lie in this `extent` of their bytes.
     #[inline(always)]
     pub fn scan_word<S: Simd>(
@@ -150,13 +137,15 @@ impl Scanner {
                 return false;
             }
         }
-        let shift = start.wrapping_sub(extent.start) as u16;
+        let shift = start.wrapping_sub(extent.start) as u32;
         let overhang = literal.len() as u16 - 1;
+        // The rows of the window fit either way, and vectors narrow more quickly if they may saturate.
+        let narrow = |number: u32| (number as i32).clamp(0, u16::MAX.into()) as u16;
         let mut positions = RowPositions::EMPTY;
         for row in 0..64 {
             let (start, size) = span(row);
-            positions.starts[row] = (start as u16).wrapping_add(shift);
-            positions.room[row] = (size as u16).saturating_sub(overhang);
+            positions.starts[row] = narrow(start.wrapping_add(shift));
+            positions.room[row] = narrow(size).saturating_sub(overhang);
         }
         self.positions[window.words] = positions;
         window.ends[window.words] = (start + extent.len()) as u16;
@@ -305,8 +294,8 @@ pub fn extent_worth_scanning<S: Simd>(s: S, spans: Spans, sizes: &Lanes) -> Opti
     let end = spans.starts[last] + sizes[last];
     let size = end.checked_sub(start)? as usize;
     let is_gapless = spans.is_ascending && count == 64;
-    let typical_row = sizes[first].max(sizes[last]) as usize;
-    if size > MOST_WINDOW_BYTES || !is_gapless && size / count > ROW_SEARCH_BYTES + typical_row {
+    let typical_row = u64::from(sizes[first].max(sizes[last]));
+    if size > MOST_WINDOW_BYTES || !is_gapless && size as u64 > count as u64 * (ROW_SEARCH_BYTES as u64 + typical_row) {
         return None;
     }
     let holds_all = spans.is_ascending || {

@@ -2,12 +2,14 @@
 //!
 //! Such strings are often neighbours in memory already. But each may be an allocation of its own, so no slice or load
 //! may run from one into the next, and a search of each alone spends most of its time on its last few bytes.
+//! Neighbours do take only one copy for them all.
 
+use super::candidate_scan::FEWEST_ROWS;
 use crate::column::{Rows, Spans};
 use crate::simd::{Lanes, Ones, Simd, rows_where};
 
-/// It holds a whole word of rows of up to 56 bytes. The rest of a word takes another turn.
-const CAPACITY: usize = 4 << 10;
+/// It holds a whole word of rows of up to 120 bytes. The rest of a word takes another turn.
+const CAPACITY: usize = 8 << 10;
 /// The bytes after the last row, for loads that run on.
 const PADDING: usize = 256;
 /// Copying a longer row costs more than its last bytes do. Set by the pointer views of the `views` cohort.
@@ -32,12 +34,20 @@ fn rows_longer_than<S: Simd>(s: S, rows: &Rows, size: u32) -> u64 {
     rows_where!(s, |sizes| s.lt::<u32>(s.splat(size), sizes))
 }
 
-impl PackedRows {
-    pub const EMPTY: Self = Self { bytes: [0; CAPACITY + PADDING], starts: [0; 64] };
+// SAFETY: it holds only integers.
+unsafe impl bytemuck::Zeroable for PackedRows {}
 
+impl PackedRows {
     /// Copies as many of the first of the `wanted` rows as fit, which is at least one. They are worth packing.
     #[inline(always)]
     pub fn pack<S: Simd>(&mut self, s: S, rows: &Rows, wanted: u64) -> Spans<'_, '_> {
+        let neighbours = rows.copy_neighbours(s, wanted, &mut self.bytes[..CAPACITY], &mut self.starts, FEWEST_ROWS);
+        let packed = if neighbours != 0 { neighbours } else { self.copy_each(s, rows, wanted) };
+        Spans { bytes: &self.bytes, starts: &self.starts, rows: packed, is_ascending: true }
+    }
+
+    #[inline(always)]
+    fn copy_each<S: Simd>(&mut self, s: S, rows: &Rows, wanted: u64) -> u64 {
         let mut end = 0;
         let mut left = Ones(wanted);
         while end <= CAPACITY as u32 - LONGEST_ROW
@@ -54,7 +64,7 @@ impl PackedRows {
         left = self.copy_class::<S, 64>(s, rows, left);
         left = self.copy_class::<S, 128>(s, rows, left);
         self.copy_class::<S, { LONGEST_ROW as usize / 2 }>(s, rows, left);
-        Spans { bytes: &self.bytes, starts: &self.starts, rows: packed, is_ascending: true }
+        packed
     }
 
     /// Copies those of `wanted` that have up to twice `HALF` bytes, as their first `HALF` and their last. None has
