@@ -242,6 +242,33 @@ fn a_landmark_is_found_anywhere_in_a_long_row_and_after_false_starts() {
     }
 }
 
+/// Whole words of short rows are searched as one text, in which a stretch can span two of them.
+#[test]
+fn a_landmark_counts_only_within_one_row() {
+    let rng = &mut Rng::seeded(3);
+    let digit_run = |row: &[u8], size: usize| row.windows(size).any(|run| run.iter().all(u8::is_ascii_digit));
+    for (most, letters) in [(12, &b"1112x"[..]), (90, b"112x"), (700, b"12xx")] {
+        let mut row = || (0..rng.between(0, most)).map(|_| rng.pick(letters)).collect::<Vec<u8>>();
+        let rows: Vec<_> = (0..300).map(|_| row()).collect();
+        let values: Vec<_> = rows.iter().map(Value::text).collect();
+        let ends_with_run = |row: &[u8]| row.len() >= 3 && digit_run(&row[row.len() - 3..], 3);
+        type Oracle<'a> = &'a dyn Fn(&[u8]) -> bool;
+        let cases: [(&str, Oracle); 2] = [(r"\d{7}", &|row| digit_run(row, 7)), (r"\d{3}\b", &ends_with_run)];
+        for ((text, matches), layout) in
+            cases.into_iter().flat_map(|case| [(case, Layout::Offsets32), (case, Layout::Offsets64)])
+        {
+            let truths: Vec<_> = rows.iter().map(|row| Some(matches(row))).collect();
+            let column = Column::of(rng, Type::Bytes, layout, &values);
+            Predicate::Match(Pattern::new(RE2, text, 0)).check_against(
+                rng,
+                &[&column],
+                &Call::plain(rows.len()),
+                &truths,
+            );
+        }
+    }
+}
+
 #[test]
 fn as_many_words_as_re2_takes_by_default() {
     let word = |number: u32| format!("w{:x}", number.wrapping_mul(0x9E37_79B9));

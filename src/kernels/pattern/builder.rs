@@ -103,18 +103,18 @@ impl<'a> ListBuilder<'a> {
     }
 
     fn add_term(&mut self, cx: &Call, term: Term) -> Result {
-        let likes = ByteStrings::collect(cx, term.likes.iter().map(Vec::as_slice))?;
-        let Some(automaton) = term.automaton else { return self.add_likes(cx, &likes, term.syntax) };
-        let mut prefilter = None;
-        if !likes.is_empty() {
+        let texts = |likes: &[Vec<u8>]| ByteStrings::collect(cx, likes.iter().map(Vec::as_slice));
+        let (automaton, lists) = match term {
+            Term::Likes(likes, syntax) => return self.add_likes(cx, &texts(&likes)?, syntax),
+            Term::Automaton(automaton, lists) => (automaton, lists),
+        };
+        let mut prefilters = Vec::new();
+        for (likes, syntax) in lists {
             let mut builder = Self::new(self.name);
-            builder.add_likes(cx, &likes, term.syntax)?;
-            prefilter = Some(builder.finish(cx)?);
+            builder.add_likes(cx, &texts(&likes)?, syntax)?;
+            cx.push(&mut prefilters, (builder.finish(cx)?, regex::Backoff::default()))?;
         }
-        cx.push(
-            &mut self.matchers,
-            Matcher::Regex(cx.boxed(Regex { prefilter, backoff: regex::Backoff::default(), automaton })?),
-        )
+        cx.push(&mut self.matchers, Matcher::Regex(Regex { prefilters, automaton }))
     }
 
     fn add_likes(&mut self, cx: &Call, texts: &ByteStrings, syntax: Syntax) -> Result {

@@ -22,7 +22,7 @@ pub enum Matcher {
     Like(Like),
     Anchored(Box<AnchoredSet>),
     Needles(Box<NeedleSet>),
-    Regex(Box<Regex>),
+    Regex(Regex),
 }
 
 impl Matcher {
@@ -47,10 +47,8 @@ impl Matcher {
 
 /// Regular expressions that need an automaton.
 pub struct Regex {
-    /// Every row that the automaton accepts matches it.
-    pub prefilter: Option<List>,
-    /// The prefilter's, whose literal may turn out to be in most rows.
-    pub backoff: regex::Backoff,
+    /// Every row that the automaton accepts matches each. Any may turn out to pass most rows, and so rest.
+    pub prefilters: Vec<(List, regex::Backoff)>,
     pub automaton: Box<regex::Automaton>,
 }
 
@@ -60,7 +58,7 @@ impl Regex {
 
     fn cost(&self) -> usize {
         let cost = self.automaton.cost();
-        self.prefilter.as_ref().map_or(cost, |prefilter| prefilter.cost() + cost / Self::PREFILTER_GAIN)
+        self.prefilters.first().map_or(cost, |(prefilter, _)| prefilter.cost() + cost / Self::PREFILTER_GAIN)
     }
 
     #[inline(never)]
@@ -68,24 +66,34 @@ impl Regex {
         let accept = |column: &Column, job: &Job| {
             test_by_rows(cx, column, job, &|rows, live| self.automaton.matches(cx.backend, rows, live))
         };
-        let Some(prefilter) = &self.prefilter else { return accept(column, job) };
+        if self.prefilters.is_empty() {
+            return accept(column, job);
+        }
         let memory = RefCell::new(memory);
         // A whole block is prefiltered first, so that the automaton is given 64 of the rows that pass at a time.
         unary::evaluate(cx, column, job, |column, job| {
             drive(cx, job, &[column], &mut |block| {
                 let column = block.slice(column);
                 let shift = |failed| cx.shift(failed, block.first);
-                let mut scratch = Scratch::<BLOCK_WORDS>::new();
-                let candidates = scratch.filled(block.live.len(), 0);
-                if self.backoff.takes_turn() {
-                    nested(block.rows, Some(block.live), [Some(candidates), None], |job| {
-                        prefilter.test_column(cx, &column, job, &mut memory.borrow_mut())
+                let count = |mask: &[u64]| mask.iter().map(|word| word.count_ones() as usize).sum();
+                let [mut one, mut other] = [Scratch::<BLOCK_WORDS>::new(), Scratch::new()];
+                let mut candidates = one.copy_of(block.live);
+                let mut passed = other.filled(block.live.len(), 0);
+                let mut fresh = SearchMemory::default();
+                for (index, (prefilter, backoff)) in self.prefilters.iter().enumerate() {
+                    let given = count(candidates);
+                    if given == 0 || !backoff.takes_turn() {
+                        continue;
+                    }
+                    let mut remembered = memory.borrow_mut();
+                    let memory = if index == 0 { &mut **remembered } else { &mut fresh };
+                    passed.fill(0);
+                    nested(block.rows, Some(candidates), [Some(passed), None], |job| {
+                        prefilter.test_column(cx, &column, job, memory)
                     })
                     .map_err(shift)?;
-                    let count = |mask: &[u64]| mask.iter().map(|word| word.count_ones() as usize).sum();
-                    self.backoff.judge(count(block.live), count(candidates));
-                } else {
-                    candidates.copy_from_slice(block.live);
+                    backoff.judge(given, count(passed));
+                    std::mem::swap(&mut candidates, &mut passed);
                 }
                 nested(block.rows, Some(candidates), [Some(block.hits), None], |job| accept(&column, job))
                     .map_err(shift)
@@ -121,7 +129,8 @@ impl List {
                 Matcher::Anchored(set) => set.add_prefixes(cx, &mut prefixes)?,
                 Matcher::Needles(_) => prefixes.add_unknown(),
                 Matcher::Regex(regex) => {
-                    let starts = regex.prefilter.as_ref().map_or(Ok(Prefixes::default()), |list| list.prefixes(cx))?;
+                    let starts =
+                        regex.prefilters.first().map_or(Ok(Prefixes::default()), |(list, _)| list.prefixes(cx))?;
                     if starts.iter().len() == 0 {
                         prefixes.add_unknown();
                     }
@@ -191,10 +200,10 @@ impl fmt::Display for List {
                 Matcher::Like(like) => write!(f, "{}", like.strategy())?,
                 Matcher::Anchored(set) => write!(f, "{set}")?,
                 Matcher::Needles(set) => write!(f, "{set}")?,
-                Matcher::Regex(regex) => match &regex.prefilter {
-                    Some(prefilter) => write!(f, "{prefilter}, then {}", regex.automaton)?,
-                    None => write!(f, "{}", regex.automaton)?,
-                },
+                Matcher::Regex(regex) => {
+                    regex.prefilters.iter().try_for_each(|(prefilter, _)| write!(f, "{prefilter}, then "))?;
+                    write!(f, "{}", regex.automaton)?;
+                }
             }
         }
         if self.0.len() > SHOWN { write!(f, " and {} more", self.0.len() - SHOWN) } else { Ok(()) }

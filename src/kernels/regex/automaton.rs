@@ -1,5 +1,6 @@
 //! One expression's matcher: a search for its landmarks, and the DFA around each place where they are found.
 
+use super::adjacent::Adjacent;
 use super::alphabet::Alphabet;
 use super::backoff::Backoff;
 use super::classes::Extent;
@@ -19,8 +20,10 @@ const MOST_FALSE_STARTS: usize = 6;
 /// If a match has at most this many bytes more than one landmark, the DFA rules a place out sooner than a second would.
 const SHORT_MATCH: usize = 32;
 
-/// To spare the DFA this many bytes of a row that matches is worth the search.
+/// To spare the DFA this many bytes of a row is worth the search.
 const WORTH_SKIPPING: usize = 32;
+/// In a longer row that doesn't match, the search also spares the DFA what follows a false start.
+const SHORT_ROW: usize = 96;
 /// A tail is read backwards only if it can have no more different bytes than this. Otherwise that would rarely stop.
 const MOST_TAIL_BYTES: usize = 80;
 
@@ -51,7 +54,11 @@ impl Automaton {
         let nfa = Nfa::new(cx, alphabet, node)?;
         let extent = node.extent(&alphabet.classes);
         let tail = (node.is_anchored(Side::End) && !nfa.is_anchored).then_some(extent);
-        let useful = if extent.most <= SHORT_MATCH { 1 } else { landmarks.len() };
+        let useful = match extent.most {
+            _ if tail.is_some_and(is_short) => 0,
+            ..=SHORT_MATCH => 1,
+            _ => landmarks.len(),
+        };
         let mut searches = Vec::new();
         for landmark in landmarks.iter().take(useful) {
             cx.push(&mut searches, Search::new(cx, landmark, nfa.is_anchored)?)?;
@@ -65,6 +72,11 @@ impl Automaton {
         })
     }
 
+    /// Whether it reads only a little of most rows, from one of their ends.
+    pub(super) fn keeps_to_an_end(&self) -> bool {
+        self.dfa.nfa.is_anchored || self.tail.is_some_and(is_short)
+    }
+
     /// Roughly the cycles that a row takes.
     pub fn cost(&self) -> usize {
         self.searches.first().map_or(DFA_COST, |search| SEARCH_COST + STRETCH_COST * search.stretches())
@@ -74,6 +86,37 @@ impl Automaton {
     #[inline(never)]
     pub fn matches(&self, backend: Backend, rows: &Rows, live: u64) -> u64 {
         let mut cursors = Cursors { texts: [Text::exact(&[]); 64], from: [0; 64], until: [usize::MAX; 64] };
+        if self.searches.is_empty() || !self.backoff.takes_turn() {
+            self.start(&mut cursors, rows, live);
+            return self.dfa.run(&mut cursors, live).matched;
+        }
+        let Found { holding, proven } = self.search(backend, &mut cursors, Some(rows), live);
+        let mut open = holding & !proven;
+        let little_skipped =
+            Ones(open).filter(|&row| cursors.from[row] < WORTH_SKIPPING).fold(0, |all, row| all | 1 << row);
+        let mut matched = proven;
+        let mut false_starts = 0;
+        while open != 0 {
+            let outcome = self.dfa.run(&mut cursors, open);
+            matched |= outcome.matched;
+            open = outcome.paused;
+            cursors.until = [usize::MAX; 64];
+            false_starts += 1;
+            if false_starts < MOST_FALSE_STARTS {
+                let Found { holding, proven } = self.search(backend, &mut cursors, None, open);
+                matched |= proven;
+                open = holding & !proven;
+            }
+        }
+        let unhelped =
+            Ones(little_skipped).filter(|&row| matched >> row & 1 == 1 || cursors.texts[row].size <= SHORT_ROW);
+        self.backoff.judge(live.count_ones() as usize, unhelped.count());
+        matched
+    }
+
+    /// Gives each `live` row its cursor.
+    #[inline(never)]
+    fn start<'a>(&self, cursors: &mut Cursors<'a>, rows: &Rows<'a>, live: u64) {
         rows.select(live, |row, text| {
             cursors.texts[row % 64] = text;
             true
@@ -81,51 +124,50 @@ impl Automaton {
         if let Some(tail) = self.tail {
             Ones(live).for_each(|row| cursors.from[row] = start_of_tail(tail, cursors.texts[row].bytes()));
         }
-        if self.searches.is_empty() || !self.backoff.takes_turn() {
-            return self.dfa.run(&mut cursors, live).matched;
-        }
-        let mut proven = 0;
-        let mut accepted = 0;
-        let mut open = live;
-        for false_starts in 0..=MOST_FALSE_STARTS {
-            if false_starts < MOST_FALSE_STARTS {
-                let found = self.search(backend, &mut cursors, open);
-                proven |= found.proven;
-                open = found.holding & !found.proven;
-            }
-            if open == 0 {
-                break;
-            }
-            let outcome = self.dfa.run(&mut cursors, open);
-            accepted |= outcome.matched;
-            open = outcome.paused;
-            cursors.until = [usize::MAX; 64];
-        }
-        let unhelped = Ones(accepted).filter(|&row| cursors.from[row] < WORTH_SKIPPING).count();
-        self.backoff.judge(live.count_ones() as usize, unhelped);
-        proven | accepted
     }
 
-    /// Those of `rows` that hold every landmark.
-    #[inline(always)]
-    fn search(&self, backend: Backend, cursors: &mut Cursors, rows: u64) -> Found {
+    /// Those of the `live` rows that hold every landmark. They have cursors already, unless they come as `fresh`.
+    #[inline(never)]
+    fn search<'a>(
+        &self,
+        backend: Backend,
+        cursors: &mut Cursors<'a>,
+        mut fresh: Option<&Rows<'a>>,
+        live: u64,
+    ) -> Found {
         let has_shuffles = !matches!(backend, Backend::Portable(_));
+        let reads_whole_rows = self.tail.is_none() && !self.dfa.nfa.is_anchored;
         let first = self.first_search.load(Relaxed);
-        let mut found = Found { holding: rows, proven: 0 };
+        let mut found = Found { holding: live, proven: 0 };
         for index in (first..self.searches.len()).chain(0..first) {
             let search = &self.searches[index];
             let given = found.holding;
             if given == 0 || search.needs_shuffles() && !has_shuffles {
                 continue;
             }
-            found = dispatch!(backend, |s| search.find(s, cursors, given));
+            let adjacent = fresh.filter(|_| reads_whole_rows).and_then(|rows| Adjacent::new(rows, given));
+            if let (Some(rows), None) = (fresh.take(), &adjacent) {
+                self.start(cursors, rows, given);
+            }
+            found = match &adjacent {
+                Some(adjacent) => dispatch!(backend, |s| search.find_in_adjacent(s, cursors, adjacent)),
+                None => dispatch!(backend, |s| search.find(s, cursors, given)),
+            };
             // Those before it kept most rows, and it keeps few of them.
             if index != first && given.count_ones() > 32 && found.holding.count_ones() < 16 {
                 self.first_search.store(index, Relaxed);
             }
         }
+        if let Some(rows) = fresh {
+            self.start(cursors, rows, live);
+        }
         found
     }
+}
+
+/// Whether the DFA starts so near the end of most rows that no search would help.
+fn is_short(tail: Extent) -> bool {
+    tail.most <= SHORT_MATCH || tail.bytes.len() <= MOST_TAIL_BYTES
 }
 
 /// No match that ends where `text` does starts before this.

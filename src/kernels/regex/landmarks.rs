@@ -51,6 +51,26 @@ const GREATEST_CHANCE: f32 = 0.1;
 
 pub type Stretch = Vec<ByteSet>;
 
+/// The members of classes that the stretches leave out. A match with one may hold no stretch.
+#[derive(Clone, Copy, Default)]
+pub struct Strays {
+    /// Their first two bytes.
+    pub starts: [ByteSet; 2],
+    /// The bytes of the places that they may stand in for.
+    replaced: ByteSet,
+}
+
+impl Strays {
+    pub fn is_empty(self) -> bool {
+        self.starts[0] == ByteSet::EMPTY
+    }
+
+    fn or(self, other: Self) -> Self {
+        let starts = [self.starts[0] | other.starts[0], self.starts[1] | other.starts[1]];
+        Self { starts, replaced: self.replaced | other.replaced }
+    }
+}
+
 pub struct Landmark {
     /// None is empty.
     pub stretches: Vec<Stretch>,
@@ -58,8 +78,7 @@ pub struct Landmark {
     pub lead: Extent,
     /// A row that holds any of the stretches matches.
     pub is_whole: bool,
-    /// The first two bytes of the members that the stretches leave out. A match with one may hold no stretch.
-    pub strays: [ByteSet; 2],
+    pub strays: Strays,
     /// Where it ends in the shortest match.
     end: usize,
 }
@@ -78,14 +97,15 @@ impl Landmark {
 
     /// For each stretch, a `LIKE` on bytes for its rarest literal. `None` unless they are few, and each is rare.
     pub fn literals(&self, cx: &Call) -> Result<Option<Likes>> {
-        if self.stretches.len() > FEW_LITERALS || self.strays[0] != ByteSet::EMPTY {
+        if self.stretches.len() > FEW_LITERALS {
             return Ok(None);
         }
         let is_literal =
             |set: &ByteSet| set.len() <= 2 && set.bounds().is_some_and(|(a, b)| a.eq_ignore_ascii_case(&b));
+        let is_replaced = |set: &ByteSet| set.iter().any(|byte| self.strays.replaced.contains(byte));
         let mut likes = Likes { patterns: Vec::new(), case: Case::Sensitive };
         for stretch in &self.stretches {
-            let runs = stretch.split(|set| !is_literal(set)).map(|run| (chance_of_all(run), run));
+            let runs = stretch.split(|set| !is_literal(set) || is_replaced(set)).map(|run| (chance_of_all(run), run));
             let Some((..=GREATEST_LITERAL_CHANCE, run)) = runs.min_by(|one, other| one.0.total_cmp(&other.0)) else {
                 return Ok(None);
             };
@@ -168,12 +188,12 @@ struct Spelling {
     size: usize,
     /// Any bytes from those sets spell a member.
     is_exact: bool,
-    strays: [ByteSet; 2],
+    strays: Strays,
 }
 
 fn spell(classes: &Classes, class: ClassId) -> Option<Spelling> {
     let Extent { bytes, least: size, most } = classes.extent(class);
-    let mut spelling = Spelling { places: [bytes; 4], size, is_exact: true, strays: [ByteSet::EMPTY; 2] };
+    let mut spelling = Spelling { places: [bytes; 4], size, is_exact: true, strays: Strays::default() };
     if classes.matches_invalid(class) {
         return None;
     }
@@ -187,8 +207,11 @@ fn spell(classes: &Classes, class: ClassId) -> Option<Spelling> {
     let strays = members(spans).filter(|&code| code >= FIRST_OF_SIZE[size]).count();
     spelling.places = [ByteSet::EMPTY; 4];
     for (bytes, own_size) in members(spans).map(|code| classes.encoding.encode(code)) {
-        let places = if own_size == size { &mut spelling.places[..size] } else { &mut spelling.strays };
+        let places = if own_size == size { &mut spelling.places[..size] } else { &mut spelling.strays.starts };
         places.iter_mut().zip(bytes).for_each(|(place, byte)| place.insert(byte));
+    }
+    if strays > 0 {
+        spelling.strays.replaced = spelling.places.into_iter().fold(ByteSet::EMPTY, |all, place| all | place);
     }
     spelling.is_exact =
         spelling.places[..size].iter().map(|place| place.len()).product::<usize>() == count(spans) - strays;
@@ -218,7 +241,7 @@ struct Walk<'a> {
     nodes_left: usize,
     /// The text so far ends with one of these. There is at least one, and it may be empty.
     open: Vec<Stretch>,
-    strays: [ByteSet; 2],
+    strays: Strays,
     /// What comes before the open stretches, and what comes before the next node.
     lead: Extent,
     passed: Extent,
@@ -237,7 +260,7 @@ impl<'a> Walk<'a> {
             multiplies,
             nodes_left,
             open: cx.collect([Stretch::new()])?,
-            strays: [ByteSet::EMPTY; 2],
+            strays: Strays::default(),
             lead: Extent::EMPTY,
             passed: Extent::EMPTY,
             is_unbroken: true,
@@ -274,7 +297,7 @@ impl<'a> Walk<'a> {
         let extent = self.classes.extent(class).repeated(min, max);
         let Some(Spelling { places, size, is_exact, strays }) = spell(self.classes, class) else {
             self.is_exact = false;
-            return self.add_run(&[extent.bytes], extent, extent.least == extent.most, [ByteSet::EMPTY; 2]);
+            return self.add_run(&[extent.bytes], extent, extent.least == extent.most, Strays::default());
         };
         self.is_exact &= is_exact;
         self.add_run(&places[..size], extent, max == Some(min), strays)
@@ -285,18 +308,18 @@ impl<'a> Walk<'a> {
     fn add_blurred(&mut self, node: &Node) -> Result {
         let extent = node.extent(self.classes);
         self.is_exact = false;
-        self.add_run(&[extent.bytes], extent, extent.least == extent.most, [ByteSet::EMPTY; 2])
+        self.add_run(&[extent.bytes], extent, extent.least == extent.most, Strays::default())
     }
 
     /// Adds text that is `unit` over and over. Unless its size `is_fixed`, its least size both ends the open stretches
     /// and starts the next.
-    fn add_run(&mut self, unit: &[ByteSet], extent: Extent, is_fixed: bool, strays: [ByteSet; 2]) -> Result {
+    fn add_run(&mut self, unit: &[ByteSet], extent: Extent, is_fixed: bool, strays: Strays) -> Result {
         let run = || unit.iter().copied().cycle().take(extent.least.min(LONGEST_STRETCH / unit.len() * unit.len()));
         let longest = longest(&self.open);
         for stretch in &mut self.open {
             run().take(LONGEST_STRETCH - stretch.len()).try_for_each(|place| self.cx.push(stretch, place))?;
         }
-        self.add_strays(strays);
+        self.strays = self.strays.or(strays);
         self.passed = self.passed.then(extent);
         if is_fixed && longest.saturating_add(extent.least) <= LONGEST_STRETCH {
             return Ok(());
@@ -311,10 +334,6 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn add_strays(&mut self, strays: [ByteSet; 2]) {
-        self.strays = [self.strays[0] | strays[0], self.strays[1] | strays[1]];
-    }
-
     /// A repeat of a group. Its first rounds are written out, and the whole is also a run of the group's bytes.
     #[inline(never)]
     fn add_repeat(&mut self, body: &Node, min: u32, max: Option<u32>) -> Result {
@@ -324,7 +343,7 @@ impl<'a> Walk<'a> {
         if !run.is_empty() {
             let stretches = self.cx.collect([run])?;
             let end = self.passed.then(whole).least;
-            let landmark = Landmark { stretches, lead: self.passed, is_whole: false, strays: [ByteSet::EMPTY; 2], end };
+            let landmark = Landmark { stretches, lead: self.passed, is_whole: false, strays: Strays::default(), end };
             self.cx.push(&mut self.found, landmark)?;
         }
         let mut written = 0;
@@ -381,7 +400,7 @@ impl<'a> Walk<'a> {
             }
         }
         for branch in &branches {
-            self.add_strays(branch.strays);
+            self.strays = self.strays.or(branch.strays);
             self.is_exact &= branch.is_exact;
         }
         self.passed = self.passed.then(node.extent(self.classes));
@@ -392,14 +411,14 @@ impl<'a> Walk<'a> {
     fn offer_one_of(&mut self, branches: &mut [Self], extent: Extent) -> Result {
         let end = self.passed.then(extent).least;
         let mut all =
-            Landmark { stretches: Vec::new(), lead: Extent::EMPTY, is_whole: false, strays: [ByteSet::EMPTY; 2], end };
+            Landmark { stretches: Vec::new(), lead: Extent::EMPTY, is_whole: false, strays: Strays::default(), end };
         for branch in branches {
             branch.offer(false)?;
             let costs = branch.found.iter().map(|landmark| (landmark.cost(), landmark));
             let Some((_, best)) = costs.min_by(|one, other| one.0.total_cmp(&other.0)) else { return Ok(()) };
             best.stretches.iter().try_for_each(|stretch| add_stretch(self.cx, &mut all.stretches, stretch))?;
             all.lead = all.lead.or(best.lead);
-            all.strays = [all.strays[0] | best.strays[0], all.strays[1] | best.strays[1]];
+            all.strays = all.strays.or(best.strays);
         }
         all.lead = self.passed.then(all.lead);
         if all.stretches.len() <= MOST_STRETCHES { self.cx.push(&mut self.found, all) } else { Ok(()) }
@@ -416,8 +435,7 @@ impl<'a> Walk<'a> {
             |long: &&Stretch| !self.open.iter().any(|short| short.len() < long.len() && long.starts_with(short));
         self.open.iter().filter(is_needed).try_for_each(|stretch| add_stretch(self.cx, &mut stretches, stretch))?;
         // A stray may lie anywhere within them.
-        let lead =
-            if self.strays[0] == ByteSet::EMPTY { self.lead } else { Extent { least: self.lead.least, ..self.passed } };
+        let lead = if self.strays.is_empty() { self.lead } else { Extent { least: self.lead.least, ..self.passed } };
         self.cx
             .push(&mut self.found, Landmark { stretches, lead, is_whole, strays: self.strays, end: self.passed.least })
     }
@@ -427,7 +445,7 @@ impl<'a> Walk<'a> {
         self.offer(false)?;
         self.open.truncate(1);
         self.open[0].clear();
-        self.strays = [ByteSet::EMPTY; 2];
+        self.strays = Strays::default();
         self.passed = self.passed.then(extent);
         self.lead = self.passed;
         self.is_unbroken = false;

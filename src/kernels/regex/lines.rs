@@ -113,17 +113,27 @@ impl<'a> Lines<'a> {
         left | simple
     }
 
+    /// Lists anew the lines of one text that start at `places`, as row 0. Gives the first place that had no room.
+    pub fn fill_from_one(&mut self, padded: &'a [u8], places: std::ops::Range<usize>) -> usize {
+        self.starts.clear();
+        self.copied = 0;
+        self.origins[0] = places.start;
+        let step = self.spacing.step;
+        places.start + step * self.add_carefully(0, &padded[places.start..], places.len().div_ceil(step))
+    }
+
     /// Adds up to `wanted` lines from the start of `rest`, and says how many. The batch isn't full.
     #[inline(never)]
     fn add_carefully(&mut self, row: usize, rest: &'a [u8], wanted: usize) -> usize {
         let Spacing { step, reach } = self.spacing;
         let first = self.starts.len();
         let count = wanted.min(MOST_LINES - first);
-        let mut offsets = (0..count).map(|line| line * step).peekable();
-        while let Some(offset) = offsets.next_if(|offset| offset + reach <= rest.len()) {
-            self.starts.push(rest[offset..].as_ptr());
-        }
-        if let Some(&cramped) = offsets.peek() {
+        let in_place =
+            (0..=count).rev().find(|&lines| lines == 0 || (lines - 1) * step + reach <= rest.len()).unwrap_or(0);
+        self.starts.extend((0..in_place).map(|line| rest.as_ptr().wrapping_add(line * step)));
+        if in_place < count {
+            let cramped = in_place * step;
+            let offsets = (in_place..count).map(|line| line * step);
             let tail = &rest[cramped..];
             assert!(tail.len() < MOST_REACH && self.copied + 2 * MOST_REACH <= COPY_BYTES);
             let copy = self.copies.0.get().cast::<u8>().wrapping_add(self.copied);
@@ -140,12 +150,12 @@ impl<'a> Lines<'a> {
         count
     }
 
-    /// The row of a candidate, and its first place there.
+    /// The row of a candidate, and where its line starts there.
     #[inline(always)]
     pub fn locate(&self, candidate: Candidate) -> (usize, usize) {
         let row = usize::from(self.rows[usize::from(candidate.line)]) % 64;
         let start = self.origins[row].wrapping_add(usize::from(candidate.line) * self.spacing.step);
-        (row, start + candidate.places.trailing_zeros() as usize)
+        (row, start)
     }
 
     #[inline(always)]

@@ -15,6 +15,7 @@
 //! The `regex-syntax` and `regex-automata` crates could parse and build automata, but they abort if memory runs out,
 //! read a third dialect, and allocate while they match.
 
+mod adjacent;
 mod alphabet;
 mod automaton;
 mod backoff;

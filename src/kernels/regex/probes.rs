@@ -156,10 +156,10 @@ impl Probes {
         let mut offset = 0;
         for run in stretch.chunk_by(|one, other| one == other).flat_map(|run| run.chunks(LONGEST_RUN)) {
             let set = run[0];
-            let (size, penalty) = match () {
-                () if byte_test(set).is_some() => (1, 1.0),
-                () if run.len() >= SHORTEST_RUN => (run.len(), RUN_PENALTY),
-                () => (1, if range_test(set).is_some() { 1.0 } else { SET_PENALTY }),
+            let (size, penalty) = if run.len() >= SHORTEST_RUN && byte_test(set).is_none() {
+                (run.len(), RUN_PENALTY)
+            } else {
+                (1, if byte_test(set).is_some() || range_test(set).is_some() { 1.0 } else { SET_PENALTY })
             };
             let score = chance(set).powi(size as i32) * penalty;
             for _ in 0..run.len() / size {

@@ -1,14 +1,16 @@
 //! Finds the first place in each row where a landmark starts, and from that the first where a match could.
 
+use super::adjacent::Adjacent;
 use super::buckets::Buckets;
-use super::byte_set::ByteSet;
 use super::dfa::Cursors;
 use super::landmarks::Landmark;
-use super::lines::{Candidates, Copies, LINES_AT_ONCE, Lines, Spacing, retain};
+use super::lines::{Candidate, Candidates, Copies, LINES_AT_ONCE, Lines, Spacing, retain};
 use super::probes::Probes;
 use crate::call::{Call, Result};
 use crate::column::Text;
 use crate::simd::{Ones, Simd, low_bits, vectorized};
+use std::hint::select_unpredictable;
+use std::ops::Range;
 
 /// The DFA takes this many bytes at once, so a shorter lead isn't worth trimming.
 const SHORT_LEAD: usize = 8;
@@ -38,10 +40,18 @@ pub struct Found {
     pub proven: u64,
 }
 
+impl Found {
+    #[inline(always)]
+    fn add(&mut self, stretch: &Probes, rows: u64) {
+        self.holding |= rows;
+        self.proven |= if stretch.is_proof { rows } else { 0 };
+    }
+}
+
 impl Search {
     pub fn new(cx: &Call, landmark: &Landmark, is_anchored: bool) -> Result<Self> {
-        let strays = cx.copied(&landmark.strays)?;
-        let all = cx.collect(landmark.stretches.iter().chain((strays[0] != ByteSet::EMPTY).then_some(&strays)))?;
+        let strays = cx.copied(&landmark.strays.starts)?;
+        let all = cx.collect(landmark.stretches.iter().chain((!landmark.strays.is_empty()).then_some(&strays)))?;
         let mut stretches = Vec::new();
         for (index, stretch) in all.iter().enumerate() {
             cx.push(&mut stretches, Probes::new(cx, stretch, landmark.is_whole && index < landmark.stretches.len())?)?;
@@ -84,7 +94,17 @@ impl Search {
         let end = |text: Text| (text.size.min(self.horizon) + 1).saturating_sub(self.shortest);
         while waiting != 0 {
             waiting = lines.fill(&cursors.texts, &mut next, waiting, most_lines, end);
-            vectorized!(s, self.sift(s, &lines, cursors, &mut places, &mut found));
+            self.sift(s, &lines, &mut |stretch, candidates| {
+                let mut holding = 0;
+                for &candidate in candidates {
+                    let (row, line_start) = lines.locate(candidate);
+                    let place = line_start + candidate.places.trailing_zeros() as usize;
+                    let is_in_row = place + stretch.size <= cursors.texts[row].size;
+                    places[row] = places[row].min(select_unpredictable(is_in_row, place, usize::MAX));
+                    holding |= u64::from(is_in_row) << row;
+                }
+                found.add(stretch, holding);
+            });
             waiting &= !found.holding;
             most_lines = (2 * most_lines).min(MOST_LINES_OF_A_ROW);
         }
@@ -94,9 +114,52 @@ impl Search {
         found
     }
 
-    /// Notes the first of the `places` where a stretch starts in each row.
+    /// The same for whole rows, of which only those that hold the landmark get a cursor.
     #[inline(always)]
-    fn sift<S: Simd>(&self, s: S, lines: &Lines, cursors: &Cursors, places: &mut [usize; 64], found: &mut Found) {
+    pub fn find_in_adjacent<'a, S: Simd>(&self, s: S, cursors: &mut Cursors<'a>, rows: &Adjacent<'_, 'a>) -> Found {
+        let mut copies = Copies::new();
+        let mut lines = Lines::new(self.spacing, &mut copies);
+        let mut found = Found::default();
+        let mut places = [usize::MAX; 64];
+        let mut left = rows.range(0).start..rows.range(63).end;
+        while !left.is_empty() {
+            left.start = lines.fill_from_one(rows.bytes, left.clone());
+            self.sift(s, &lines, &mut |stretch, candidates| {
+                let mut holding = 0;
+                for &candidate in candidates {
+                    let (_, line_start) = lines.locate(candidate);
+                    let mut unseen = candidate.places;
+                    while unseen != 0 {
+                        let place = line_start + unseen.trailing_zeros() as usize;
+                        let row = rows.row_at(place) % 64;
+                        let Range { start, end } = rows.range(row);
+                        let is_in_row = (start <= place) & (place + stretch.size <= end);
+                        places[row] =
+                            places[row].min(select_unpredictable(is_in_row, place.wrapping_sub(start), usize::MAX));
+                        holding |= u64::from(is_in_row) << row;
+                        // The rest of the row, or of the gap before it, tells nothing more.
+                        let next = if place < start { start } else { end.max(place + 1) };
+                        unseen &= !low_bits((next - line_start).min(64));
+                    }
+                }
+                found.add(stretch, holding);
+            });
+        }
+        for row in Ones(found.holding & !found.proven).map(|row| row % 64) {
+            cursors.texts[row] = rows.text(row);
+            self.move_cursor(s, cursors, row, places[row]);
+        }
+        found
+    }
+
+    /// Gives `note` each stretch with the places where it starts.
+    #[inline(never)]
+    fn sift<S: Simd>(&self, s: S, lines: &Lines, note: &mut dyn FnMut(&Probes, &[Candidate])) {
+        vectorized!(s, self.sift_vectorized(s, lines, note));
+    }
+
+    #[inline(always)]
+    fn sift_vectorized<S: Simd>(&self, s: S, lines: &Lines, note: &mut dyn FnMut(&Probes, &[Candidate])) {
         let mut in_buckets = Candidates::new();
         let mut candidates = Candidates::new();
         if let Some(buckets) = &self.buckets {
@@ -119,15 +182,7 @@ impl Search {
             }
             // SAFETY: as above.
             unsafe { stretch.sift(s, lines, &mut candidates, self.buckets.is_none()) };
-            let mut holding = 0;
-            for &candidate in &candidates {
-                let (row, place) = lines.locate(candidate);
-                let is_in_row = place + stretch.size <= cursors.texts[row].size;
-                places[row] = places[row].min(std::hint::select_unpredictable(is_in_row, place, usize::MAX));
-                holding |= u64::from(is_in_row) << row;
-            }
-            found.holding |= holding;
-            found.proven |= if stretch.is_proof { holding } else { 0 };
+            note(stretch, &candidates);
         }
     }
 

@@ -4,7 +4,7 @@ use super::alphabet::Alphabet;
 use super::automaton::Automaton;
 use super::classes::Classes;
 use super::dialect::Options;
-use super::expression::{Look, Node, Side};
+use super::expression::{Look, Node};
 use super::landmarks::{FEW_LITERALS, Landmark, MOST_LIST_NODES, landmarks};
 use super::literals::{Likes, equivalent_likes, prefixes};
 use super::parse::{Reader, parse};
@@ -28,12 +28,11 @@ const LARGE_CACHE_BYTES_PER_STATE: usize = 256;
 /// The caches of a list shrink to fit this.
 const LIST_CACHE_BYTES: usize = 64 << 20;
 
-/// A row matches a term if it matches any of `likes`, or there are none, and the automaton accepts it, or there is
-/// none.
-pub struct Term {
-    pub likes: Vec<Vec<u8>>,
-    pub syntax: Syntax,
-    pub automaton: Option<Box<Automaton>>,
+pub enum Term {
+    /// A row matches any of them.
+    Likes(Vec<Vec<u8>>, Syntax),
+    /// A row that it accepts matches one of each list of `LIKE`s too.
+    Automaton(Box<Automaton>, Vec<(Vec<Vec<u8>>, Syntax)>),
 }
 
 /// An expression, or some of its branches, that needs an automaton.
@@ -67,18 +66,15 @@ pub fn compile(cx: &Call, name: &str, texts: &[&[u8]], options: Options) -> Resu
     let wanted: u64 = parts.iter().map(|part| cache_bytes(&part.node) as u64).sum();
     for Part { node, landmarks } in parts {
         let share = cache_bytes(&node) as u64 * wanted.min(LIST_CACHE_BYTES as u64) / wanted;
-        let automaton = Some(cx.boxed(Automaton::new(cx, &alphabet, &node, &landmarks, share as usize)?)?);
-        let mut prefilter = prefixes(cx, &alphabet.classes, &node)?;
-        for landmark in &landmarks {
-            if prefilter.is_none() && !node.is_anchored(Side::Start) {
-                prefilter = landmark.literals(cx)?;
+        let automaton = cx.boxed(Automaton::new(cx, &alphabet, &node, &landmarks, share as usize)?)?;
+        let mut prefilters = cx.collect(prefixes(cx, &alphabet.classes, &node)?)?;
+        for landmark in landmarks.iter().filter(|_| !automaton.keeps_to_an_end()) {
+            if let Some(literals) = landmark.literals(cx)? {
+                cx.push(&mut prefilters, literals)?;
             }
         }
-        let Likes { patterns, case } = prefilter.unwrap_or(Likes { patterns: Vec::new(), case: Case::Sensitive });
-        cx.push(
-            &mut terms,
-            Term { likes: patterns, syntax: Syntax { binary: true, ..syntax(options, case) }, automaton },
-        )?;
+        let on_bytes = |likes: Likes| (likes.patterns, Syntax { binary: true, ..syntax(options, likes.case) });
+        cx.push(&mut terms, Term::Automaton(automaton, cx.collect(prefilters.into_iter().map(on_bytes))?))?;
     }
     Ok(terms)
 }
@@ -132,11 +128,14 @@ impl<'a> List<'a> {
 
     fn add_likes(&mut self, likes: Likes) -> Result {
         let cx = self.reader.cx;
-        let syntax = syntax(self.reader.options, likes.case);
-        match self.terms.iter_mut().find(|term| term.syntax.case == likes.case) {
-            Some(term) => likes.patterns.into_iter().try_for_each(|pattern| cx.push(&mut term.likes, pattern)),
-            None => cx.push(&mut self.terms, Term { likes: likes.patterns, syntax, automaton: None }),
+        for term in &mut self.terms {
+            if let Term::Likes(patterns, syntax) = term
+                && syntax.case == likes.case
+            {
+                return likes.patterns.into_iter().try_for_each(|pattern| cx.push(patterns, pattern));
+            }
         }
+        cx.push(&mut self.terms, Term::Likes(likes.patterns, syntax(self.reader.options, likes.case)))
     }
 }
 
@@ -188,11 +187,19 @@ mod tests {
         let Ok(terms) = compile(&cx, "text", &texts, Options { dialect, case: Case::Sensitive, binary: false }) else {
             panic!("{texts:?} was refused")
         };
-        let describe = |term: &Term| {
-            let case = ["", "ascii ", "fold "][term.syntax.case as usize];
-            let likes = String::from_utf8(term.likes.join(&b',')).unwrap();
-            let automaton = term.automaton.as_ref().map_or(String::new(), |automaton| format!(" {automaton}"));
-            format!("{case}{likes}{}", automaton.split(" of an NFA").next().unwrap())
+        let show = |likes: &[Vec<u8>], syntax: &Syntax| {
+            format!(
+                "{}{}",
+                ["", "ascii ", "fold "][syntax.case as usize],
+                String::from_utf8(likes.join(&b',')).unwrap()
+            )
+        };
+        let describe = |term: &Term| match term {
+            Term::Likes(likes, syntax) => show(likes, syntax),
+            Term::Automaton(automaton, prefilters) => {
+                let prefilters: String = prefilters.iter().map(|(likes, syntax)| show(likes, syntax) + " ").collect();
+                prefilters + automaton.to_string().split(" of an NFA").next().unwrap()
+            }
         };
         terms.iter().map(describe).collect::<Vec<_>>().join("; ")
     }
@@ -224,12 +231,15 @@ mod tests {
     fn a_rare_literal_is_searched_for_first() {
         assert_eq!(plan(Dialect::Re2, &[r"Chrome/3[0-2]\.\d+"]), "%Chrome/3% probes, then lazy DFA");
         assert_eq!(plan(Dialect::Re2, &[r"(?i)\bb_t\b"]), r"ascii %b\_t% probes, then lazy DFA");
+        assert!(plan(Dialect::Re2, &["Linux.*Firefox"]).starts_with("%Firefox% %Linux% "));
+        // A long s may stand for the s.
+        assert!(plan(Dialect::Re2, &[r"(?i)\bjavascript\b"]).starts_with("ascii %java% "));
     }
 
     #[test]
     fn a_few_expressions_stay_apart_and_many_share_a_dfa() {
         let texts = [r"\d{5}", "one", "three", r"\b\w\b", r"\b.\B"];
-        assert_eq!(plan(Dialect::Re2, &texts), "%one%,%three%;  probes, then lazy DFA;  lazy DFA");
+        assert_eq!(plan(Dialect::Re2, &texts), "%one%,%three%; probes, then lazy DFA; lazy DFA");
         let many: Vec<_> = (0..100).map(|number| format!(r"\bid{number}=\d")).chain(["ab.*cd".into()]).collect();
         let terms = plan(Dialect::Re2, &many.iter().map(String::as_str).collect::<Vec<_>>());
         assert_eq!(terms.matches("DFA").count(), 2, "{terms}");

@@ -96,10 +96,12 @@ pub fn bracketed(reader: &mut Reader, depth: usize) -> Result<Vec<Span>> {
             };
             spans = subtract(reader.cx, spans, &negate(reader.cx, right)?)?;
         } else {
-            let item = match () {
-                () if reader.take("[:") => posix(reader)?,
-                () if is_java && reader.take("[") => bracketed(reader, depth + 1)?,
-                () => range(reader)?,
+            let item = if reader.take("[:") {
+                posix(reader)?
+            } else if is_java && reader.take("[") {
+                bracketed(reader, depth + 1)?
+            } else {
+                range(reader)?
             };
             reader.cx.extend(&mut spans, &item)?;
         }
