@@ -22,6 +22,11 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>11</maven.compiler.release>
+    <!-- This machine's platform, and how it names a native library. -->
+    <native.os>linux</native.os>
+    <native.arch>${os.arch}</native.arch>
+    <native.prefix>lib</native.prefix>
+    <native.suffix>.so</native.suffix>
     <spark3.version>3.5.10</spark3.version>
     <spark4.version>4.3.0</spark4.version>
     <!-- The newest Spark that both Delta and Iceberg support, and their releases for it. -->
@@ -86,6 +91,11 @@
           <version>3.8.1</version>
         </plugin>
         <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.1</version>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.5.0</version>
@@ -106,6 +116,42 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>x86-64-host</id>
+      <activation>
+        <os>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <native.arch>x86_64</native.arch>
+      </properties>
+    </profile>
+    <profile>
+      <id>macos-host</id>
+      <activation>
+        <os>
+          <family>mac</family>
+        </os>
+      </activation>
+      <properties>
+        <native.os>macos</native.os>
+        <native.suffix>.dylib</native.suffix>
+      </properties>
+    </profile>
+    <profile>
+      <id>windows-host</id>
+      <activation>
+        <os>
+          <family>windows</family>
+        </os>
+      </activation>
+      <properties>
+        <native.os>windows</native.os>
+        <native.prefix/>
+        <native.suffix>.dll</native.suffix>
+      </properties>
+    </profile>
     <profile>
       <id>bench</id>
       <modules>

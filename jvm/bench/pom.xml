@@ -28,6 +28,14 @@
       <version>${spark41.version}</version>
     </dependency>
     <dependency>
+      <!-- For the text of TPC-H's queries. -->
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+      <version>${spark41.version}</version>
+      <classifier>tests</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.1_2.13</artifactId>
       <version>${delta4.version}</version>

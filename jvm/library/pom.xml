@@ -15,10 +15,8 @@
   <properties>
     <cargo.directory>${project.basedir}/../..</cargo.directory>
     <!-- The jar holds the library that cargo builds for this machine, under the name that NativeLibrary looks for. -->
-    <native.os>linux</native.os>
-    <native.arch>${os.arch}</native.arch>
     <native.directory>${cargo.directory}/target/release</native.directory>
-    <native.files>libbitsieve_jni.so</native.files>
+    <native.files>${native.prefix}bitsieve_jni${native.suffix}</native.files>
     <native.path>dev/bitsieve/${native.os}-${native.arch}</native.path>
     <!-- JNI's warnings fail nothing by themselves, so they go to a log that jvm/run reads. -->
     <argLine>
@@ -63,7 +61,6 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.1</version>
         <configuration>
           <executable>cargo</executable>
           <workingDirectory>${cargo.directory}</workingDirectory>
@@ -95,41 +92,6 @@
   </build>
 
   <profiles>
-    <profile>
-      <id>x86-64-host</id>
-      <activation>
-        <os>
-          <arch>amd64</arch>
-        </os>
-      </activation>
-      <properties>
-        <native.arch>x86_64</native.arch>
-      </properties>
-    </profile>
-    <profile>
-      <id>macos-host</id>
-      <activation>
-        <os>
-          <family>mac</family>
-        </os>
-      </activation>
-      <properties>
-        <native.os>macos</native.os>
-        <native.files>libbitsieve_jni.dylib</native.files>
-      </properties>
-    </profile>
-    <profile>
-      <id>windows-host</id>
-      <activation>
-        <os>
-          <family>windows</family>
-        </os>
-      </activation>
-      <properties>
-        <native.os>windows</native.os>
-        <native.files>bitsieve_jni.dll</native.files>
-      </properties>
-    </profile>
     <profile>
       <!-- For scripts/dist: takes built libraries, in a folder for each platform, and their dependencies' licences. -->
       <id>prebuilt</id>

@@ -18,10 +18,48 @@
     <module>4</module>
   </modules>
 
+  <properties>
+    <cargo.directory>${project.basedir}/../../..</cargo.directory>
+    <!-- The crate in native/ holds the Java library's native half too, so the jar has it in that one's place. -->
+    <!-- It has a folder of its own, or cargo would compile the core again whenever the core's features change. -->
+    <scan.target>target/spark</scan.target>
+    <scan.alongside/>
+    <scan.directory>${cargo.directory}/${scan.target}/release</scan.directory>
+    <scan.files>${native.prefix}bitsieve_spark${native.suffix}</scan.files>
+    <scan.path>dev/bitsieve/${native.os}-${native.arch}</scan.path>
+    <scan.replaces>${scan.path}/*</scan.replaces>
+  </properties>
+
   <build>
     <sourceDirectory>../src/main/scala</sourceDirectory>
+    <resources>
+      <resource>
+        <directory>${scan.directory}</directory>
+        <targetPath>${scan.path}</targetPath>
+        <includes>
+          <include>${scan.files}</include>
+        </includes>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <configuration>
+            <executable>cargo</executable>
+            <workingDirectory>${cargo.directory}</workingDirectory>
+            <commandlineArgs>build --release --locked --package bitsieve-spark ${scan.alongside} --target-dir ${scan.target}</commandlineArgs>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>generate-resources</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <groupId>net.alchim31.maven</groupId>
           <artifactId>scala-maven-plugin</artifactId>
@@ -58,6 +96,7 @@
                 <artifact>dev.bitsieve:bitsieve</artifact>
                 <excludes>
                   <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>${scan.replaces}</exclude>
                 </excludes>
               </filter>
             </filters>
@@ -82,6 +121,22 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- For scripts/dist: takes built libraries for Linux. Other platforms keep the Java library's, and get no scan. -->
+      <id>prebuilt</id>
+      <activation>
+        <property>
+          <name>scan.libraries</name>
+        </property>
+      </activation>
+      <properties>
+        <exec.skip>true</exec.skip>
+        <scan.directory>${scan.libraries}</scan.directory>
+        <scan.files>linux-*/*</scan.files>
+        <scan.path>dev/bitsieve</scan.path>
+        <scan.replaces>dev/bitsieve/linux-*/*</scan.replaces>
+      </properties>
+    </profile>
     <profile>
       <!-- The tests come after both jars, since each is also tried on the other's Spark. -->
       <id>tests</id>

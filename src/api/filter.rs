@@ -8,6 +8,7 @@ use super::mask::{Bitmap, Mask};
 use super::types::FloatOrder;
 use crate::call::{self, Call, Shared, fail};
 use crate::column::Operand;
+use crate::ffi::bsv_filter;
 use crate::filter::{self, Batch, UsedColumn};
 use std::fmt;
 use std::sync::Arc;
@@ -72,6 +73,17 @@ impl Filter {
     /// Compiles a condition whose comparisons of floats follow `order`.
     pub fn with_float_order(condition: &Expr, order: FloatOrder) -> Result<Self, Error> {
         Self::compile(condition, order as u32)
+    }
+
+    /// Shares a filter that the C API made, for a program that uses both interfaces.
+    ///
+    /// # Safety
+    ///
+    /// `filter` came from `bsv_filter_new` of this same copy of the library, and has not been freed. The contexts of its
+    /// tests must outlive the result too.
+    pub unsafe fn from_raw(filter: *const bsv_filter) -> Self {
+        // SAFETY: the caller vouches for it.
+        Self { compiled: unsafe { &*filter }.0.clone(), is_three_valued: false, names: Vec::new() }
     }
 
     fn compile(condition: &Expr, order: u32) -> Result<Self, Error> {

@@ -18,7 +18,7 @@ const _: () = assert!(
 );
 
 /// A compiled `WHERE` clause.
-pub struct bsv_filter(pub(super) Shared<Filter>);
+pub struct bsv_filter(pub(crate) Shared<Filter>);
 
 /// Compiles the condition `root`. If that is 0, it gives the cause of the builder's latest refusal. On failure `*out` is
 /// left as it was.

@@ -27,6 +27,16 @@
     <spark4.jar>${project.basedir}/../../4/target/bitsieve-spark_2.13-${project.version}.jar</spark4.jar>
   </properties>
 
+  <dependencies>
+    <dependency>
+      <!-- A writer of Parquet that shares no code with Spark's. -->
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.4.1.0</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
   <build>
     <testSourceDirectory>../src/test/java</testSourceDirectory>
     <testResources>

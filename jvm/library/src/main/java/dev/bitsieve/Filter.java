@@ -5,7 +5,9 @@ import java.util.Arrays;
 
 /** A compiled {@code WHERE} clause, to be run on any number of batches from any thread. */
 public final class Filter implements AutoCloseable {
+  /** The Spark extension lends this to its scan. */
   final Handle handle;
+
   final UsedColumns used;
 
   private Filter(Expr predicate, int order) {

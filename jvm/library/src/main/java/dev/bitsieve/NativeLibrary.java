@@ -61,7 +61,10 @@ final class NativeLibrary {
   private static void loadBundled() throws IOException {
     String platform = platform(System.getProperty("os.name"), System.getProperty("os.arch"));
     String name = System.mapLibraryName("bitsieve_jni");
-    try (InputStream library = Native.class.getResourceAsStream(platform + "/" + name)) {
+    // The Spark extension's library has the same functions, and its scan besides.
+    String ofSpark = platform + "/" + System.mapLibraryName("bitsieve_spark");
+    String resource = Native.class.getResource(ofSpark) == null ? platform + "/" + name : ofSpark;
+    try (InputStream library = Native.class.getResourceAsStream(resource)) {
       if (library == null) {
         throw new UnsatisfiedLinkError(
             "this jar has none for " + platform + "; set -D" + PROPERTY + " to a " + name);

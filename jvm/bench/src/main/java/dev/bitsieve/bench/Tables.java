@@ -2,12 +2,17 @@ package dev.bitsieve.bench;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** The tables that the queries read. Each is written beside TPC-H's when it is first needed. */
 record Tables(SparkSession spark, Path data, Path accessLog) {
+  static final List<String> TPCH =
+      List.of("customer", "lineitem", "nation", "orders", "part", "partsupp", "region", "supplier");
+
   private static final int LOG_LINES = 200_000;
 
   /** Makes a view of this name. */
@@ -22,20 +27,43 @@ record Tables(SparkSession spark, Path data, Path accessLog) {
       case "log" -> log();
       case "log_delta" -> delta();
       case "log_iceberg" -> iceberg();
-      case "russian" ->
-          stored(
-              name,
-              "parquet",
-              spark
-                  .range(400_000)
-                  .selectExpr(
-                      "concat(repeat('ошибка сервера ', 6), id) s",
-                      "id % 200 k",
-                      "named_struct('k', id % 200) r"));
-      case "small" ->
-          stored(name, "parquet", spark.range(0, 40_000, 1, 40).selectExpr("'key ' || id key"));
-      default -> spark.read().parquet(data.resolve(name + ".parquet").toString());
+      case "russian" -> text(name, "ошибка сервера ");
+      case "greek" -> text(name, "ΜΗΝΥΜΑ ΣΦΆΛΜΑΤΟΣ ");
+      case "small" -> keys(name, 40);
+      case "many" -> keys(name, 2000);
+      case "wide" -> stored(name, "parquet", wide());
+      case "slow" -> slow("lineitem");
+      case "slow_wide" -> slow("wide");
+      // TPC-H, as Spark writes it.
+      default ->
+          stored(name, "parquet", spark.read().parquet(data.resolve("generated/" + name + ".parquet").toString()).coalesce(1));
     };
+  }
+
+  private Dataset<Row> text(String name, String words) {
+    return stored(
+        name,
+        "parquet",
+        spark
+            .range(400_000)
+            .selectExpr("concat(repeat('" + words + "', 6), id) s", "id % 200 k", "named_struct('k', id % 200) r"));
+  }
+
+  private Dataset<Row> keys(String name, int files) {
+    return stored(name, "parquet", spark.range(0, 40_000, 1, files).selectExpr("'key ' || id key"));
+  }
+
+  private Dataset<Row> wide() {
+    return spark
+        .range(100_000)
+        .selectExpr(
+            IntStream.range(0, 200)
+                .mapToObj(column -> "pmod(hash(id + " + column + "), 100000) c" + column)
+                .toArray(String[]::new));
+  }
+
+  private Dataset<Row> slow(String name) {
+    return spark.read().schema(open(name).schema()).parquet("slow://" + data.resolve(name + ".parquet"));
   }
 
   private Dataset<Row> stored(String name, String format, Dataset<Row> rows) {

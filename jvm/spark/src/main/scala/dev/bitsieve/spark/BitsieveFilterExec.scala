@@ -1,5 +1,6 @@
 package dev.bitsieve.spark
 
+import dev.bitsieve.spark.scan.{BitsieveParquetFormat, ScanMetrics, ScanRequest}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
@@ -17,10 +18,16 @@ import org.apache.spark.sql.vectorized.ColumnVector
  *
  * @param conditions
  *   those of the steps, in order. Spark finds and rewrites expressions only in fields of this shape
- * @param native
- *   for each step, whether bitsieve runs it
+ * @param places
+ *   who runs each step
+ * @param unused
+ *   the ordinals of the columns that nothing above reads, which bitsieve's scan need not decode
  */
-private[spark] final case class BitsieveFilterExec(conditions: Seq[Expression], native: Seq[Boolean], child: SparkPlan)
+private[spark] final case class BitsieveFilterExec(
+    conditions: Seq[Expression],
+    places: Seq[Place],
+    unused: Seq[Int],
+    child: SparkPlan)
     extends UnaryExecNode
     with CodegenSupport {
 
@@ -33,25 +40,46 @@ private[spark] final case class BitsieveFilterExec(conditions: Seq[Expression], 
 
   override def outputOrdering: Seq[SortOrder] = child.outputOrdering
 
-  override protected def stringArgs: Iterator[Any] =
-    conditions.zip(native).iterator.map { case (test, isNative) => if (isNative) test else s"inSpark($test)" }
+  def hasScan: Boolean = places.contains(Place.InScan)
 
-  override lazy val metrics: Map[String, SQLMetric] = Map(
-    "numInputRows" -> SQLMetrics.createMetric(sparkContext, "number of input rows"),
-    "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
-    "numSparkRows" -> SQLMetrics.createMetric(sparkContext, "number of rows decided by Spark"),
-    "filterTime" -> SQLMetrics.createNanoTimingMetric(sparkContext, "time spent filtering"))
+  override protected def stringArgs: Iterator[Any] = conditions.zip(places).iterator.map {
+    case (test, Place.InScan) => s"inScan($test)"
+    case (test, Place.InOperator) => test
+    case (test, Place.InSpark) => s"inSpark($test)"
+  }
+
+  override lazy val metrics: Map[String, SQLMetric] = {
+    def ofScan = Map(
+      "numNativeSplits" -> SQLMetrics.createMetric(sparkContext, "number of splits read by bitsieve"),
+      "numSparkSplits" -> SQLMetrics.createMetric(sparkContext, "number of splits handed back to Spark"),
+      "rowGroupsPassedOver" -> SQLMetrics.createMetric(sparkContext, "number of row groups passed over"),
+      "pagesPassedOver" -> SQLMetrics.createMetric(sparkContext, "number of pages passed over"),
+      "bytesPassedOver" -> SQLMetrics.createSizeMetric(sparkContext, "size of data passed over"))
+    Map(
+      "numInputRows" -> SQLMetrics.createMetric(sparkContext, "number of input rows"),
+      "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
+      "numSparkRows" -> SQLMetrics.createMetric(sparkContext, "number of rows decided by Spark"),
+      "filterTime" -> SQLMetrics.createNanoTimingMetric(sparkContext, "time spent filtering")) ++ (if (hasScan) ofScan else Nil)
+  }
+
+  private def scanMetrics = ScanMetrics(
+    longMetric("numNativeSplits"),
+    longMetric("numSparkSplits"),
+    longMetric("rowGroupsPassedOver"),
+    longMetric("pagesPassedOver"),
+    longMetric("bytesPassedOver"))
 
   private def selections(): RDD[Selection] = {
-    val steps = conditions.zip(native).map { case (test, isNative) =>
-      Step(Translator.withSubqueries(test)(subquery => Literal(subquery.eval(), subquery.dataType)), isNative)
+    val steps = conditions.zip(places).toList.map { case (test, place) =>
+      Step(Translator.withSubqueries(test)(subquery => Literal(subquery.eval(), subquery.dataType)), place)
     }
+    BitsieveParquetFormat.under(child).foreach(_.request = ScanRequest(steps, child.output, unused.toSet, scanMetrics))
     val counts = FilterMetrics(
       longMetric("numInputRows"),
       longMetric("numOutputRows"),
       longMetric("numSparkRows"),
       longMetric("filterTime"))
-    child.executeColumnar().mapPartitionsWithEvaluator(new Selections(steps.toList, child.output, counts))
+    child.executeColumnar().mapPartitionsWithEvaluator(new Selections(steps, child.output, counts))
   }
 
   override protected def doExecute(): RDD[InternalRow] = {

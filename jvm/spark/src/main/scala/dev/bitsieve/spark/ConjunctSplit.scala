@@ -12,9 +12,20 @@ import org.apache.spark.sql.execution.FilterExec
  *   over the scan's columns
  * @param verdict
  *   what bitsieve needs to run it, or why Spark does
+ * @param inScan
+ *   whether bitsieve's Parquet scan takes it
  */
-private[spark] final case class Conjunct(written: Expression, resolved: Expression, verdict: Either[String, Needs]) {
+private[spark] final case class Conjunct(
+    written: Expression,
+    resolved: Expression,
+    verdict: Either[String, Needs],
+    inScan: Boolean = false) {
+
   def isNative: Boolean = verdict.isRight
+
+  def place: Place = if (inScan) Place.InScan else if (isNative) Place.InOperator else Place.InSpark
+
+  def canFail: Boolean = !verdict.exists(_.answersEveryRow) && Failures.possibleIn(resolved)
 
   def leftBecause: Option[String] = verdict.left.toOption
 
@@ -22,8 +33,17 @@ private[spark] final case class Conjunct(written: Expression, resolved: Expressi
   def leave(reason: String): Conjunct = copy(verdict = verdict.flatMap(_ => Left(reason)))
 }
 
+/** Who tests a conjunct. The operator also tests the scan's, on the files that Spark reads. */
+private[spark] sealed trait Place
+
+private[spark] object Place {
+  case object InScan extends Place
+  case object InOperator extends Place
+  case object InSpark extends Place
+}
+
 /** Consecutive conjuncts that are tested together, on the rows that passed the steps before. */
-private[spark] final case class Step(condition: Expression, native: Boolean)
+private[spark] final case class Step(condition: Expression, place: Place)
 
 /**
  * A filter's conjuncts, in the order in which stock Spark runs them.
@@ -32,19 +52,23 @@ private[spark] final case class Step(condition: Expression, native: Boolean)
  * seen, and fails where it would have failed, and no search runs on rows that Spark would have
  * dropped first. Our operator runs everything up to the last conjunct that bitsieve takes, and the
  * rest stays in a filter above.
+ *
+ * @param whySparkReads
+ *   why the Parquet files under our operator are not read by bitsieve's scan
  */
-private[spark] final case class ConjunctSplit(conjuncts: Seq[Conjunct], source: Source) {
+private[spark] final case class ConjunctSplit(conjuncts: Seq[Conjunct], source: Source, whySparkReads: Option[String] = None) {
   private val ours = conjuncts.lastIndexWhere(_.isNative) + 1
 
   val rest: Seq[Expression] = conjuncts.drop(ours).map(_.written)
 
   val steps: Seq[Step] = ConjunctSplit.runsOf(conjuncts.take(ours))(shareStep).map { run =>
-    Step(ConjunctSplit.all(run.map(_.resolved)), run.head.isNative)
+    Step(ConjunctSplit.all(run.map(_.resolved)), run.head.place)
   }
 
   /** bitsieve reorders the conjuncts of a step, which only those that it always answers allow. */
   private def shareStep(first: Conjunct, second: Conjunct): Boolean = (first.verdict, second.verdict) match {
-    case (Right(one), Right(other)) => one.answersEveryRow && other.answersEveryRow && !source.copies
+    case (Right(one), Right(other)) =>
+      one.answersEveryRow && other.answersEveryRow && first.inScan == second.inScan && !source.copies
     case _ => !first.isNative && !second.isNative
   }
 }
@@ -117,7 +141,7 @@ private[spark] object ConjunctSplit extends PredicateHelper {
   private def whyNotWorthIt(run: Seq[Needs], isFirst: Boolean): Option[String] =
     // Alone, these are mostly inferred from joins, and keep nearly every row.
     if (run.forall(_.onlyTestsNulls)) Some("a null test alone gains nothing")
-    else if (isFirst || run.exists(_.searchesText)) None
+    else if (isFirst || run.exists(_.isCostly)) None
     else Some("it follows a conjunct that stays with Spark, and is too cheap to gain there")
 
   /** Cuts `items` wherever two neighbours do not belong together. */

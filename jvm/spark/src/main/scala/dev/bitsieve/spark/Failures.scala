@@ -55,6 +55,7 @@ private[spark] object Failures {
     case _: BinaryComparison | _: In | _: InSet | _: StringPredicate => false
     case _: Length | _: OctetLength | _: Lower | _: Upper | _: Substring => false
     case _: String2TrimExpression | _: StringInstr | _: StringLocate | Padded(_, _) => false
+    case _: BloomFilterMightContain | _: XxHash64 => false
     case _: GetDateField | _: Hour | _: Minute => false
     // A malformed literal fails the query before any row is read.
     case _: MultiLikeBase => false

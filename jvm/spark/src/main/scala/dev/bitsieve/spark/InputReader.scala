@@ -39,9 +39,6 @@ private[spark] final class InputReader(input: Input) {
     current.get
   }
 
-  /** A live row of the batch that was last read, or null. */
-  def textAt(row: Int): UTF8String = if (isNullAt(row)) null else vector.getUTF8String(row)
-
   private def descend(path: List[Int], rows: Int, live: RowSet): Readable =
     if (isAllNull) Readable(Column.constantNull())
     else if (path.isEmpty) describe(rows, live)
@@ -99,12 +96,9 @@ private[spark] final class InputReader(input: Input) {
     }
   }
 
-  private def isNullAt(row: Int): Boolean = nullableParents.exists(_.isNullAt(row)) || vector.isNullAt(row)
-
   private def constant(): Readable = {
     val value = InternalRow.getAccessor(dataType)(new ColumnarBatch(Array(vector), 1).getRow(0), 0)
-    val text = Some(value).collect { case text: UTF8String => new Text(text, Some(Array(0))) }
-    Readable(Values.constant(value, dataType), text)
+    Readable(Values.constant(value, dataType))
   }
 
   private def copy(rows: Int, live: RowSet): Readable = {

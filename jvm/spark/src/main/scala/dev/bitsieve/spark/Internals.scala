@@ -6,7 +6,7 @@ import org.apache.spark.sql.execution.datasources.orc.OrcColumnVector
 import org.apache.spark.sql.execution.datasources.parquet.ParquetDictionary
 import org.apache.spark.sql.execution.vectorized._
 
-/** Every private field of Spark's that we read. Making one fails if any is not as expected. */
+/** Every private field of Spark's that we read. The scan fills the buffers that they refer to. Making one fails if any is not as expected. */
 private[spark] final class Internals {
   import Internals.field
 

@@ -1,5 +1,7 @@
 package dev.bitsieve.spark
 
+import java.lang.ref.Reference
+
 import dev.bitsieve.Column
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -15,8 +17,13 @@ private[spark] final class NativeStep(translation: Translation, readerOf: Input 
   private val certain = new RowSet
   private var batchesToSkip = 0
 
-  /** Adds each `live` row to `passed`, or to `undecided` for Spark to test, or to neither. */
-  def run(batch: ColumnarBatch, live: RowSet, passed: RowSet, undecided: RowSet): Unit =
+  /**
+   * Adds each `live` row to `passed`, or to `undecided` for Spark to test, or to neither.
+   *
+   * @param isScanned
+   *   whether the scan has dropped the rows that are sure to fail
+   */
+  def run(batch: ColumnarBatch, isScanned: Boolean, live: RowSet, passed: RowSet, undecided: RowSet): Unit =
     if (batchesToSkip > 0) {
       batchesToSkip -= 1
       undecided.copy(live)
@@ -28,35 +35,18 @@ private[spark] final class NativeStep(translation: Translation, readerOf: Input 
         dictionaryIds(index) = readable.dictionaryId
       }
       doubt.foreach(_.run(columns, dictionaryIds, rows, live.words, undecided.words, null))
-      translation.requirements.foreach(addBreaches(_, batch, live, undecided))
       certain.copy(live)
       certain.removeAll(undecided)
-      answer.run(columns, dictionaryIds, rows, certain.words, passed.words, null)
+      if (isScanned) passed.copy(certain) else answer.run(columns, dictionaryIds, rows, certain.words, passed.words, null)
+      // The filters use memory that only the translation refers to.
+      Reference.reachabilityFence(translation)
       if (undecided.size > math.max(FewestRowsToJudge, MostDoubtsPerCertainRow * certain.size)) batchesToSkip = SkippedBatches
     }
-
-  private def addBreaches(requirement: Requirement, batch: ColumnarBatch, live: RowSet, undecided: RowSet): Unit = {
-    val reader = readers(requirement.input)
-    val readable = reader.read(batch, live)
-    def cheaperAtOnce(text: Text) = {
-      val bytesOfRow = math.min(text.size / batch.numRows, requirement.bytes).toLong
-      readable.dictionaryId != 0 || text.size <= live.size * (bytesOfRow + RowOverheadBytes)
-    }
-    if (!readable.text.exists(text => cheaperAtOnce(text) && text.isAll(requirement.encoding))) {
-      live.foreach { row =>
-        val text = reader.textAt(row)
-        if (text != null && !requirement.encoding.holds(text, requirement.bytes)) undecided.add(row)
-      }
-    }
-  }
 
   override def close(): Unit = (answer :: doubt.toList).foreach(_.close())
 }
 
 private object NativeStep {
-
-  /** Fetching one row's string takes about as long as testing this many bytes for ASCII. */
-  private val RowOverheadBytes = 256
 
   // Where nearly all rows go to Spark anyway, looking at them first is wasted. So Spark gets the
   // next batches whole, and at most one batch in seventeen is done twice.

@@ -18,6 +18,8 @@ private[spark] final class Numbers(state: TranslationState, operand: Expression 
   import Numbers._
 
   def arithmetic(expression: Expression): Option[Expr] = Some(expression).collect {
+    case e @ (_: BinaryArithmetic | _: UnaryMinus | _: Abs) if state.file.isDefined && Narrow(e.dataType) =>
+      refuse("a file holds these integers in 32 bits, where they would not overflow as in Spark")
     case e: BinaryArithmetic if e.left.dataType.isInstanceOf[DecimalType] => decimal(e)
     case e: Add => binary(e, e.evalMode)(_.add(_, _: _*))
     case e: Subtract => binary(e, e.evalMode)(_.subtract(_, _: _*))
@@ -100,6 +102,8 @@ private object Numbers {
 
   /** Every integer of this many digits is a double. */
   private val DoubleDigits = 15
+
+  private val Narrow = Set[DataType](ByteType, ShortType)
 
   /** Spark negates a decimal through Scala's `BigDecimal`, which keeps this many digits. */
   private val NegatedDigits = 34

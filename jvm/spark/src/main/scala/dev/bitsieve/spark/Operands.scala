@@ -1,6 +1,9 @@
 package dev.bitsieve.spark
 
-import dev.bitsieve.{Expr, Type}
+import java.util.concurrent.TimeUnit.MILLISECONDS
+
+import dev.bitsieve.{Column, Expr, Type, Unit => ValueUnit}
+import dev.bitsieve.Expr.Arithmetic.NULL_ON_ERROR
 import dev.bitsieve.spark.Refusal.{refuse, refuseIf}
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
@@ -14,6 +17,10 @@ import org.apache.spark.unsafe.types.UTF8String
  *   translates a condition
  */
 private[spark] final class Operands(state: TranslationState, predicate: Expression => Expr) {
+
+  /** No string has more characters. */
+  private val Whole = Int.MaxValue.toLong
+
   private val numbers = new Numbers(state, apply)
   private val dates = new Dates(numbers, apply)
 
@@ -43,12 +50,17 @@ private[spark] final class Operands(state: TranslationState, predicate: Expressi
     case _ => refuse(s"bitsieve has no equivalent of ${expression.prettyName}")
   }
 
-  /** Of a column whose values we cannot read, we can still read the nulls. */
+  /** Of a vector whose values we cannot read, we can still read the nulls. */
   def isNull(expression: Expression): Expr =
-    state.indexOf(expression) match {
-      case Some(index) if Values.typeOf(expression.dataType).isEmpty => Expr.column(index, Type.I8).isNull
-      case _ => apply(expression).isNull
+    state.inputOf(expression) match {
+      case Some(input) if Values.typeOf(input.dataType).isEmpty && state.file.isEmpty =>
+        Expr.column(state.indexOf(input), Type.I8).isNull
+      case _ => storedBits(expression).getOrElse(apply(expression)).isNull
     }
+
+  /** A boolean value as a condition. */
+  def isTrue(expression: Expression): Expr =
+    storedBits(expression).getOrElse(apply(expression).equalTo(apply(Literal.TrueLiteral)))
 
   /** bitsieve's lengths have 64 bits and Spark's 32, so they can be compared but not computed with. */
   def isLength(expression: Expression): Boolean = expression.isInstanceOf[Length] || expression.isInstanceOf[OctetLength]
@@ -67,27 +79,55 @@ private[spark] final class Operands(state: TranslationState, predicate: Expressi
     apply(bare).trimRight
   }
 
-  /** Leaves to Spark the rows in which the first `bytes` of `text` may not be in `encoding`. */
-  def require(text: Expression, encoding: Encoding, bytes: Int = Int.MaxValue): Unit = text match {
+  /** Leaves to Spark the rows in which the first `characters` of `text` may not be in `encoding`. */
+  def require(text: Expression, encoding: Encoding, characters: Long = Whole): Unit = text match {
     case Literal(null, _) =>
     case Literal(value: UTF8String, _) => refuseIf(!encoding.holds(value), s"a literal is not $encoding")
-    case e: If => Seq(e.trueValue, e.falseValue).foreach(require(_, encoding, bytes))
-    case e: CaseWhen => (e.branches.map(_._2) ++ e.elseValue).foreach(require(_, encoding, bytes))
-    case e: Coalesce => e.children.foreach(require(_, encoding, bytes))
+    case e: If => Seq(e.trueValue, e.falseValue).foreach(require(_, encoding, characters))
+    case e: CaseWhen => (e.branches.map(_._2) ++ e.elseValue).foreach(require(_, encoding, characters))
+    case e: Coalesce => e.children.foreach(require(_, encoding, characters))
     // `substring` has required as much already.
     case _: Substring if encoding == Encoding.Utf8 =>
-    case e: Substring => require(e.str, encoding, Int.MaxValue)
-    case e: String2TrimExpression => require(e.children.head, encoding, Int.MaxValue)
-    case Padded(bare, _) => require(bare, encoding, Int.MaxValue)
-    case _ => state.requirements += Requirement(state.indexOf(text).getOrElse(unknown(text)), encoding, bytes)
+    case e: Substring => require(e.str, encoding, Whole)
+    case e: String2TrimExpression => require(e.children.head, encoding, Whole)
+    case Padded(bare, _) => require(bare, encoding, Whole)
+    case _ =>
+      val input = state.inputOf(text).getOrElse(unknown(text))
+      def part = if (characters >= Whole) column(text) else column(text).substring(1, characters)
+      state.require((input, encoding, math.min(characters, Whole)), encoding.holds(part))
   }
 
   private def column(expression: Expression): Expr = {
     val dataType = expression.dataType
     val kind = Values.typeOf(dataType).getOrElse(refuse(Values.whyUnreadable(dataType)))
-    val index = state.indexOf(expression).getOrElse(refuse("it reads a field of a computed value"))
-    Expr.column(index, kind, Values.unitOf(dataType))
+    val input = state.inputOf(expression).getOrElse(refuse("it reads a field of a computed value"))
+    state.file.map(_(input)) match {
+      case None => Expr.column(state.indexOf(input), kind, Values.unitOf(dataType))
+      case Some(None) => Expr.literal(Column.constantNull())
+      case Some(Some(stored)) => converted(state.indexOf(input), stored, dataType)
+    }
   }
+
+  /** A file's column, as Spark's reader would give it. */
+  private def converted(index: Int, stored: Stored, dataType: DataType): Expr =
+    if (stored.inMilliseconds) {
+      // The file's statistics have shown that this cannot overflow.
+      Expr.column(index, stored.kind, ValueUnit.timestamp(MILLISECONDS)).cast(Type.I64, Values.unitOf(dataType), NULL_ON_ERROR)
+    } else {
+      val column = Expr.column(index, stored.kind, Values.unitOf(stored.dataType))
+      if (stored.kind == Type.BOOL) truthValue(column)
+      else if (stored.dataType == dataType) column
+      else {
+        numbers
+          .cast(column, stored.dataType, dataType)
+          .getOrElse(refuse(s"bitsieve tests no ${stored.dataType.simpleString} as a ${dataType.simpleString}"))
+      }
+    }
+
+  /** A file's column of booleans, which is a condition as it stands. */
+  private def storedBits(expression: Expression): Option[Expr] =
+    for (file <- state.file; input <- state.inputOf(expression) if file(input).exists(_.kind == Type.BOOL))
+      yield Expr.column(state.indexOf(input), Type.BOOL)
 
   private def truthValue(condition: Expr): Expr = {
     val falseOrNull = Expr.ifElse(Expr.not(condition), apply(Literal.FalseLiteral), apply(Literal(null, BooleanType)))
@@ -129,7 +169,7 @@ private[spark] final class Operands(state: TranslationState, predicate: Expressi
           case Padded(bare, width) => padded(bare, width, math.min(end, width.toLong).toInt)
           case other => apply(other)
         }
-        require(e.str, Encoding.Utf8, math.min(end * Encoding.MaxBytesPerCharacter, Int.MaxValue.toLong).toInt)
+        require(e.str, Encoding.Utf8, end)
         text.substring(start, count)
       }
     case _ => refuse("a substring's position must be a literal that counts from the start, and its length a literal")

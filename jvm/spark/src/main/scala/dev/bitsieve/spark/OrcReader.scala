@@ -4,7 +4,6 @@ import dev.bitsieve.{Column, Memory, Type}
 import org.apache.hadoop.hive.ql.exec.vector._
 import org.apache.spark.sql.catalyst.util.RebaseDateTime
 import org.apache.spark.sql.types.{DataType, DateType}
-import org.apache.spark.unsafe.types.UTF8String
 
 /**
  * Describes the Hive vectors under Spark's ORC vectors. They hold every number in 64 bits, so
@@ -73,20 +72,16 @@ private[spark] final class OrcReader(kind: Type, dataType: DataType) {
   private def text(vector: BytesColumnVector, rows: Int): Readable = {
     var data = Array.emptyByteArray
     var shared = true
-    var used = 0L
     var row = 0
     while (row < rows && shared) {
       if (!vector.isNull(row) && (vector.length(row) != 0 || vector.start(row) != 0)) {
         if (data.length == 0) data = vector.vector(row)
         shared = vector.vector(row) eq data
-        used += vector.length(row)
       }
       row += 1
     }
-    if (shared) {
-      val column = Column.spans(Memory.of(vector.start), Memory.of(vector.length), Memory.of(data), rows)
-      Readable(column, if (data.length <= 4 * used) Some(new Text(UTF8String.fromBytes(data))) else None)
-    } else Values.strings(rows, copyOf(vector, _))
+    if (shared) Readable(Column.spans(Memory.of(vector.start), Memory.of(vector.length), Memory.of(data), rows))
+    else Values.strings(rows, copyOf(vector, _))
   }
 
   private def copyOf(vector: BytesColumnVector, row: Int): Array[Byte] =

@@ -44,6 +44,8 @@ private[spark] final class RowSet {
     addAll(other)
   }
 
+  def removeBefore(row: Int): Unit = for (earlier <- 0 until row) mask(earlier >> 6) &= ~(1L << earlier)
+
   /** Removes `row` and all later rows. */
   def removeFrom(row: Int): Unit =
     if (row >> 6 < mask.length) {

@@ -1,7 +1,8 @@
 package dev.bitsieve.spark
 
+import dev.bitsieve.spark.scan.{BitsieveParquetFormat, Pushdown}
 import org.apache.spark.sql.SparkSessionExtensions
-import org.apache.spark.sql.catalyst.expressions.{And, Attribute, IsNotNull}
+import org.apache.spark.sql.catalyst.expressions.{And, Attribute, AttributeSet, IsNotNull}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
@@ -21,8 +22,6 @@ private[spark] object Rules {
 
 /** Gives bitsieve its share of each filter over a scan, and leaves the rest in a filter above. */
 private[spark] object ReplaceFilters extends Rule[SparkPlan] {
-  private val Enabled = "spark.bitsieve.enabled"
-  private val Explain = "spark.bitsieve.explain"
 
   /** Marks a filter that stays with Spark, since adaptive execution shows us each plan twice. */
   private val Examined = TreeNodeTag[Unit]("bitsieve.examined")
@@ -30,19 +29,24 @@ private[spark] object ReplaceFilters extends Rule[SparkPlan] {
   override def apply(plan: SparkPlan): SparkPlan = {
     lazy val surroundings = new Surroundings(plan)
     plan.transformUp {
-      case filter: FilterExec if filter.getTagValue(Examined).isEmpty && setting(Enabled, default = true) =>
-        val explains = setting(Explain, default = false)
+      case filter: FilterExec if filter.getTagValue(Examined).isEmpty && Settings.enabled(conf) =>
+        val explains = Settings.explain(conf)
+        // A bad value must fail the query, and not pass for something unexpected in Spark.
+        if (Settings.scanEnabled(conf)) Settings.verify(conf)
         Support.attempt(replace(filter, surroundings, explains)).flatten.getOrElse(examined(filter))
+      case projection: ProjectExec => projection.mapChildren(readingOnly(projection.references, _))
     }
   }
 
-  // Read only where it matters, so that a bad value does not also fail the SET that mends it.
-  private def setting(key: String, default: Boolean): Boolean =
-    conf.getConfString(key, default.toString).trim match {
-      case value if value.equalsIgnoreCase("true") => true
-      case value if value.equalsIgnoreCase("false") => false
-      case value => throw new IllegalArgumentException(s"$key must be true or false, not '$value'")
-    }
+  /** Tells our operator, if it is `plan` or under a filter there, which of its columns are read above it. */
+  private def readingOnly(read: AttributeSet, plan: SparkPlan): SparkPlan = plan match {
+    case ours: BitsieveFilterExec if ours.hasScan =>
+      val told = ours.copy(unused = ours.output.indices.filterNot(ordinal => read.contains(ours.output(ordinal))).toList)
+      told.copyTagsFrom(ours)
+      told
+    case rest: FilterExec => rest.mapChildren(readingOnly(read ++ rest.references, _))
+    case other => other
+  }
 
   private def examined(filter: FilterExec): FilterExec = {
     filter.setTagValue(Examined, ())
@@ -50,10 +54,19 @@ private[spark] object ReplaceFilters extends Rule[SparkPlan] {
   }
 
   private def replace(filter: FilterExec, surroundings: Surroundings, explains: Boolean): Option[SparkPlan] = {
-    val split = Scan.under(filter).map(scan => scan -> ConjunctSplit.of(filter, scan, surroundings))
+    val split = Scan.under(filter).map(scan => scan -> withPushdown(scan, ConjunctSplit.of(filter, scan, surroundings)))
     if (explains) Log.logger.warn(Explanation.of(filter, split.map(_._2)))
     split.toOption.collect { case (scan, conjuncts) if conjuncts.steps.nonEmpty => rebuild(filter, scan, conjuncts) }
   }
+
+  private def withPushdown(scan: Scan, split: ConjunctSplit): ConjunctSplit =
+    if (scan.source != Source.Parquet || split.steps.isEmpty) split
+    else {
+      Pushdown.of(scan.plan, split.conjuncts) match {
+        case Right(marked) => split.copy(conjuncts = marked)
+        case Left(reason) => split.copy(whySparkReads = Some(reason))
+      }
+    }
 
   private def rebuild(filter: FilterExec, scan: Scan, split: ConjunctSplit): SparkPlan = {
     // Adaptive execution replaces the logical filter by the highest operator that links to it. Spark copies the link
@@ -62,7 +75,8 @@ private[spark] object ReplaceFilters extends Rule[SparkPlan] {
       operator.copyTagsFrom(filter)
       operator
     }
-    val ours = linked(BitsieveFilterExec(split.steps.map(_.condition), split.steps.map(_.native), scan.plan))
+    val reader = if (split.conjuncts.exists(_.inScan)) BitsieveParquetFormat.swapInto(scan.plan) else scan.plan
+    val ours = linked(BitsieveFilterExec(split.steps.map(_.condition), split.steps.map(_.place), Nil, reader))
     val below = scan.projection.fold[SparkPlan](ours)(projection => linked(project(projection, ours)))
     // The operators above rely on the nulls that the filter promised to drop.
     val promised = filter.output.zip(below.output).collect {

@@ -4,6 +4,7 @@ import java.util.UUID
 
 import scala.collection.mutable
 
+import dev.bitsieve.spark.scan.{ResumedBatch, ScannedBatch}
 import org.apache.spark.{PartitionEvaluator, PartitionEvaluatorFactory}
 import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.execution.metric.SQLMetric
@@ -48,16 +49,13 @@ private[spark] final class Selection(id: UUID, steps: Seq[Step], columns: Seq[At
     extends AutoCloseable {
 
   private val readers = mutable.Map.empty[Input, InputReader]
-  private val isNative = steps.map(_.native).toArray
+  private val places = steps.map(_.place).toArray
 
   // An executor may lack what the driver has, such as a library for its architecture.
   private val available = Support.available
-  private val nativeSteps: Array[Option[NativeStep]] = {
-    def start(translation: Translation) =
-      new NativeStep(translation, input => readers.getOrElseUpdate(input, new InputReader(input)))
-    val started = if (available) Support.attempt(CompiledFilters.open(id, steps, columns)(start)) else None
-    started.getOrElse(steps.map(_ => None)).toArray
-  }
+
+  /** Each starts when a batch first needs it, which under bitsieve's scan may be never. None leaves it to Spark. */
+  private val nativeSteps = mutable.Map.empty[Int, Option[NativeStep]]
 
   private val live = new RowSet
   private val passed = new RowSet
@@ -78,6 +76,7 @@ private[spark] final class Selection(id: UUID, steps: Seq[Step], columns: Seq[At
     current = batch
     if (indices.length < batch.numRows) indices = new Array(batch.numRows)
     live.fill(batch.numRows)
+    Some(batch).collect { case resumed: ResumedBatch => resumed.firstRow }.foreach(live.removeBefore)
     readers.values.foreach(_.forgetBatch())
     this
   }
@@ -86,12 +85,13 @@ private[spark] final class Selection(id: UUID, steps: Seq[Step], columns: Seq[At
   def startStep(step: Int): Int = {
     passed.clear(current.numRows)
     undecided.clear(current.numRows)
-    if (live.size > 0 && !runNatively(step)) {
+    if (isSettled(step)) passed.copy(live)
+    else if (live.size > 0 && !runNatively(step)) {
       passed.clear(current.numRows)
       undecided.copy(live)
     }
     undecidedCount = if (undecided.size == 0) 0 else undecided.toIndices(indices, available)
-    if (isNative(step)) metrics.sparkRows += undecidedCount.toLong
+    if (places(step) != Place.InSpark) metrics.sparkRows += undecidedCount.toLong
     undecidedCount
   }
 
@@ -119,9 +119,15 @@ private[spark] final class Selection(id: UUID, steps: Seq[Step], columns: Seq[At
 
   def throwIfFailed(): Unit = failure.foreach(throw _)
 
-  /** After anything unexpected, Spark runs the step for the rest of the task. */
-  private def runNatively(step: Int): Boolean = nativeSteps(step).exists { native =>
-    val ran = Support.attempt(native.run(current, live, passed, undecided)).isDefined
+  private def isSettled(step: Int): Boolean = current match {
+    case scanned: ScannedBatch => scanned.isSettled(step)
+    case _ => false
+  }
+
+  /** After anything unexpected, Spark runs the step for the rest of the partition. */
+  private def runNatively(step: Int): Boolean = nativeSteps.getOrElseUpdate(step, start(step)).exists { native =>
+    val isScanned = places(step) == Place.InScan && current.isInstanceOf[ScannedBatch]
+    val ran = Support.attempt(native.run(current, isScanned, live, passed, undecided)).isDefined
     if (!ran) {
       native.close()
       nativeSteps(step) = None
@@ -129,5 +135,17 @@ private[spark] final class Selection(id: UUID, steps: Seq[Step], columns: Seq[At
     ran
   }
 
-  override def close(): Unit = nativeSteps.foreach(_.foreach(_.close()))
+  private def start(step: Int): Option[NativeStep] = {
+    def translate = {
+      val translation = Translator.translate(steps(step).condition, columns)
+      // The driver took each conjunct, but did not know its subqueries' values or this JVM's locale.
+      translation.left.foreach(reason => Log.logger.info(s"Spark runs a step that was planned for bitsieve: $reason"))
+      translation.toOption
+    }
+    def readerOf(input: Input) = readers.getOrElseUpdate(input, new InputReader(input))
+    if (!available || places(step) == Place.InSpark) None
+    else Support.attempt(CompiledFilters.use(id -> step, translate)(_.foreach(_.close()))(_.map(new NativeStep(_, readerOf)))).flatten
+  }
+
+  override def close(): Unit = nativeSteps.values.foreach(_.foreach(_.close()))
 }

@@ -38,7 +38,7 @@ private[spark] object Source {
   /** Its vectors are private to its own copy of Arrow, so we read them through Spark's interface. */
   case object Iceberg extends Source {
     override def objection(needs: Needs): Option[String] =
-      if (needs.inputs.forall(_.dataType == StringType) && (needs.searchesText || needs.onlyTestsNulls)) None
+      if (needs.inputs.forall(_.dataType == StringType) && (needs.isCostly || needs.onlyTestsNulls)) None
       else Some("Iceberg's columns must be copied, which pays only for a search of text")
 
     override def copies: Boolean = true

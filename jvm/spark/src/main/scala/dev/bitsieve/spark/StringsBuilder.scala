@@ -32,8 +32,7 @@ private[spark] final class StringsBuilder {
 
   /** The column, once all the expected rows have been appended. */
   def result(): Readable = {
-    val size = offsets(rows)
-    val column = Column.offsets32(Memory.of(offsets), Memory.of(data).slice(0, size.toLong), rows)
-    Readable(column, Some(new Text(UTF8String.fromBytes(data, 0, size), Some(offsets))))
+    val bytes = Memory.of(data).slice(0, offsets(rows).toLong)
+    Readable(Column.offsets32(Memory.of(offsets), bytes, rows))
   }
 }

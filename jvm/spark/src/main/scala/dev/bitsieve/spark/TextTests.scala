@@ -88,7 +88,7 @@ private[spark] final class TextTests(state: TranslationState, operands: Operands
     catch { case failure: PatternSyntaxException => refuse(s"the expression is malformed: ${failure.getDescription}") }
     val text = operand(subject)
     if (DependsOnJdk.matcher(source).find()) operands.require(unconverted(subject), Encoding.Ascii)
-    state.searchesText = true
+    state.isCostly = true
     val flags = CaseMapping.of(subject).fold("") { mapping =>
       refuseIf(!ignoringCaseEquals(mapping, source), s"under ${subject.prettyName}, an expression must be plain and in that case")
       // bitsieve counts bad bytes as Java's decoder does, which is not always how a conversion does.
@@ -102,7 +102,7 @@ private[spark] final class TextTests(state: TranslationState, operands: Operands
   private def matches(kind: Kind, subject: Expression, texts: Seq[UTF8String], escape: Char = 0): Expr = {
     val text = operand(subject)
     val mapping = CaseMapping.of(subject)
-    state.searchesText ||= kind == Kind.CONTAINS || kind == Kind.LIKE || mapping.isDefined
+    state.isCostly ||= kind == Kind.CONTAINS || kind == Kind.LIKE || mapping.isDefined
     val flags = mapping.map(caseRule(_, text, kind, decoded(texts), escape)).toList ++
       Seq(Flag.STRICT_ESCAPE).filter(_ => kind == Kind.LIKE)
     text.matches(state.own(texts match {

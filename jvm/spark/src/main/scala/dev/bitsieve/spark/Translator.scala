@@ -15,8 +15,7 @@ private[spark] object Translator {
   def needs(conjunct: Expression, columns: Seq[Attribute]): Either[String, Needs] =
     if (conjunct.references.isEmpty) Left("it reads no column")
     else {
-      // Subqueries have not run yet, and any value of the type will do.
-      translate(withSubqueries(conjunct)(subquery => Literal.default(subquery.dataType)), columns).map { translation =>
+      translate(withPlaceholders(conjunct), columns).map { translation =>
         translation.close()
         translation.needs
       }
@@ -31,21 +30,38 @@ private[spark] object Translator {
     condition.transformDown { case node if isSubquery(node) && Values.computedType(node.dataType).isDefined => literal(node) }
   }
 
-  def translate(condition: Expression, columns: Seq[Attribute]): Either[String, Translation] = {
-    val state = new TranslationState(columns)
-    try {
+  def translate(condition: Expression, columns: Seq[Attribute]): Either[String, Translation] =
+    refusable(new TranslationState(columns, None), Refusals) { state =>
       val answer = state.own(Filter.compile(new Translator(state).predicate(condition), FloatOrder.SQL))
-      val doubt = Some(state.doubts.toList).filter(_.nonEmpty).map(any => Filter.compile(Expr.or(any: _*), FloatOrder.SQL))
+      val doubt = state.takeDoubt().map(Filter.compile(_, FloatOrder.SQL))
       state.disown(answer)
-      val answersEveryRow = doubt.isEmpty && state.requirements.isEmpty
-      val needs = Needs(state.inputs, state.searchesText, condition.isInstanceOf[IsNotNull], answersEveryRow)
-      Right(Translation(answer, doubt, state.requirements.toList, needs))
-    } catch {
-      case refusal: Refusal => Left(refusal.getMessage)
+      val needs = Needs(state.inputs, state.isCostly, condition.isInstanceOf[IsNotNull], answersEveryRow = doubt.isEmpty)
+      Translation(answer, doubt, needs, state.contexts.toList)
+    }
+
+  /** Whether the scan can take a conjunct, on a file that Spark wrote. */
+  def runsOnPages(conjunct: Expression, columns: Seq[Attribute]): Boolean =
+    translateForPages(Seq(withPlaceholders(conjunct)), columns, input => Stored.bySpark(input.dataType)).map(_.close()).isRight
+
+  /** A file may hold a column in a type that does not go with the rest of an expression, so that is a refusal too. */
+  def translateForPages(conditions: Seq[Expression], columns: Seq[Attribute], file: Input => Option[Stored]): Either[String, PageFilter] =
+    refusable(new TranslationState(columns, Some(file)), Refusals + Status.TYPE) { state =>
+      val translator = new Translator(state)
+      val parts = conditions.toList.map(condition => translator.predicate(condition) -> state.takeDoubt())
+      val terms = parts.map { case (answer, doubt) => doubt.fold(answer)(Expr.or(answer, _)) }
+      PageFilter(Filter.compile(Expr.and(terms: _*), FloatOrder.SQL), state.inputs, parts.map(_._2.isDefined), state.contexts.toList)
+    }
+
+  /** Subqueries have not run when a filter is planned, and any value of the type will do. */
+  private def withPlaceholders(conjunct: Expression): Expression =
+    withSubqueries(conjunct)(subquery => Literal.default(subquery.dataType))
+
+  private def refusable[T](state: TranslationState, refusals: Set[Status])(work: TranslationState => T): Either[String, T] =
+    try Refusal.caught(work(state))
+    catch {
       // Spark reports a malformed pattern in its own words, when it runs.
-      case failure: BitsieveException if Refusals(failure.status) => Left(s"bitsieve refuses it: ${failure.getMessage}")
+      case failure: BitsieveException if refusals(failure.status) => Left(s"bitsieve refuses it: ${failure.getMessage}")
     } finally state.close()
-  }
 
   private val Refusals = Set(Status.PATTERN, Status.LIMIT, Status.UNSUPPORTED)
 }
@@ -70,10 +86,11 @@ private final class Translator(state: TranslationState) {
       refuseIf(!hasPlainMembers(e), "Spark's own answers disagree on a long list of floats with a zero or NULL")
       membership(e.child, e.hset.toSeq)
     case _: StringPredicate | _: StringRegexExpression | _: MultiLikeBase => text.search(expression)
+    case e: BloomFilterMightContain => new BloomFilters(state, operands).mightContain(e)
     case Literal(null, BooleanType) => Expr.literal(Column.constantNull())
     case Literal(truth: Boolean, BooleanType) => Expr.literal(Column.constantBool(truth))
     case _: Attribute | _: GetStructField | _: If | _: CaseWhen | _: Coalesce =>
-      operands(expression).equalTo(operands(Literal.TrueLiteral))
+      operands.isTrue(expression)
     case _ => operands.unknown(expression)
   }
 

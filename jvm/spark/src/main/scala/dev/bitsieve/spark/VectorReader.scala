@@ -4,7 +4,6 @@ import dev.bitsieve.{Column, Memory, Type}
 import org.apache.parquet.column.{Dictionary => ParquetEntries}
 import org.apache.spark.sql.execution.datasources.parquet.ParquetDictionary
 import org.apache.spark.sql.execution.vectorized._
-import org.apache.spark.unsafe.types.UTF8String
 
 /**
  * Describes Spark's own vectors in place. Spark reuses and regrows them, so a description is good
@@ -56,22 +55,12 @@ private[spark] final class VectorReader(kind: Type) {
 
   private def strings(vector: WritableColumnVector, rows: Int): Readable = {
     val size = vector.arrayData.getElementsAppended
-    def spans(starts: Memory, lengths: Memory, data: Memory, text: UTF8String) =
-      Readable(Column.spans(starts, lengths, data.slice(0, size), rows), Some(new Text(text)))
+    def spans(starts: Memory, lengths: Memory, data: Memory) = Readable(Column.spans(starts, lengths, data.slice(0, size), rows))
     (vector, vector.arrayData) match {
       case (heap: OnHeapColumnVector, child: OnHeapColumnVector) =>
-        val data = fields.heapBytes(child)
-        spans(
-          Memory.of(fields.heapStarts(heap)),
-          Memory.of(fields.heapLengths(heap)),
-          Memory.of(data),
-          UTF8String.fromBytes(data, 0, size))
+        spans(Memory.of(fields.heapStarts(heap)), Memory.of(fields.heapLengths(heap)), Memory.of(fields.heapBytes(child)))
       case (_, child) =>
-        spans(
-          native(vector, fields.offHeapStarts, 4),
-          native(vector, fields.offHeapLengths, 4),
-          native(child, fields.offHeapData, 1),
-          UTF8String.fromAddress(null, fields.offHeapData(offHeap(child)), size))
+        spans(native(vector, fields.offHeapStarts, 4), native(vector, fields.offHeapLengths, 4), native(child, fields.offHeapData, 1))
     }
   }
 

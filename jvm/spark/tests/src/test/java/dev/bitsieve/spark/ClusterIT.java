@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 
 /** An executor in its own JVM gets the one jar as spark-submit would send it, and loads it. */
@@ -30,10 +31,13 @@ class ClusterIT {
     Path home = Path.of(System.getenv("SPARK_HOME"));
     Files.createDirectories(home.resolve("jars"));
 
+    Path folder = Path.of(Sessions.folder("cluster-files"));
+    StructType schema = new RandomFiles(RandomQueriesIT.SEED).write(folder);
     Sessions.stop();
     SparkConf conf =
-        Sessions.conf("local-cluster[1,1,1024]")
+        Sessions.conf("local-cluster[1,2,1024]")
             .set("spark.jars", jar.toString())
+            .set("spark.task.maxFailures", "1")
             .set("spark.executor.extraClassPath", sparkOnly)
             .set("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1")
             .setExecutorEnv("SPARK_LOCAL_IP", "127.0.0.1");
@@ -45,8 +49,12 @@ class ClusterIT {
       Outcome outcome = new Outcome(spark, query, true);
       assertEquals(10, outcome.rows.size());
       assertEquals(List.of("[😀990]", "[😀991]"), outcome.rows.subList(0, 2));
-      assertEquals(1000, outcome.total("numInputRows"));
+      assertEquals(10, outcome.total("numInputRows"));
       assertEquals(0, outcome.total("numSparkRows"));
+
+      spark.read().schema(schema).parquet(folder.toString()).createOrReplaceTempView("files");
+      int queries = RandomQueriesIT.QUERIES / 5;
+      assertTrue(RandomQueriesIT.assertAgree(spark, RandomQueriesIT.SEED, queries, "files") > 0);
     } finally {
       spark.stop();
     }

@@ -79,7 +79,8 @@ class ExplainIT {
               "  Spark     (hash(t.i) > 0): bitsieve has no equivalent of hash",
               "  bitsieve  (t.word IS NOT NULL)",
               "  bitsieve  t.word LIKE '%*********(redacted)%b%'",
-              "  Spark     (hash(t.j) > 0): bitsieve has no equivalent of hash"),
+              "  Spark     (hash(t.j) > 0): bitsieve has no equivalent of hash",
+              "  Spark reads the files: it would take no conjunct but null tests"),
           logs.lines());
     }
   }

@@ -30,7 +30,7 @@ class RandomFiltersIT {
     "parquet, true, UTC, spark.sql.columnVector.offheap.enabled=false",
     "parquet, false, +05:30, spark.sql.columnVector.offheap.enabled=true",
     "parquet, true, -08:00, spark.sql.sources.useV1SourceList=",
-    "parquet, false, Europe/Paris, spark.sql.codegen.wholeStage=true",
+    "parquet, false, Europe/Paris, spark.bitsieve.scan.enabled=false",
     // Spark fails by itself when it pushes an IN list with a NULL into ORC.
     "orc, true, UTC, spark.sql.orc.filterPushdown=false",
   })

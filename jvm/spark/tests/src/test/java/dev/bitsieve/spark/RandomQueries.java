@@ -33,6 +33,8 @@ final class RandomQueries {
     int code = random.nextInt(12);
     return List.of(
         "spark.sql.adaptive.enabled=" + (random.nextInt(3) > 0),
+        "spark.bitsieve.scan.enabled=" + (random.nextInt(10) > 0),
+        "spark.bitsieve.verify=" + pick("0", "0", "0", "0.3"),
         "spark.sql.ansi.enabled=" + random.nextBoolean(),
         "spark.sql.codegen.wholeStage=" + (code != 0),
         "spark.sql.codegen.hugeMethodLimit=" + (code == 1 ? 1 : 65535),
@@ -49,7 +51,7 @@ final class RandomQueries {
 
   String query() {
     String rows = rows();
-    switch (random.nextInt(18)) {
+    switch (random.nextInt(21)) {
       case 0:
       case 1:
         return "SELECT count(*), sum(id), sum(v) FROM " + rows;
@@ -79,6 +81,12 @@ final class RandomQueries {
         String table = table();
         String select = "(SELECT i, id v FROM " + table + " WHERE ";
         return twoCounts(select + filter(table) + ")", select + filter(table) + ")");
+      case 13:
+      case 14:
+      case 15:
+        // With every column read, no projection stands above the filter.
+        String whole = table();
+        return "SELECT sum(hash(string(struct(*)))) FROM " + whole + " WHERE " + filter(whole);
       default:
         return "SELECT * FROM " + rows;
     }

@@ -3,6 +3,9 @@ package dev.bitsieve.spark;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -13,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.logging.log4j.Level;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -21,6 +25,10 @@ import org.junit.jupiter.api.Test;
  */
 class RandomQueriesIT {
   static final int QUERIES = Integer.getInteger("queries", 100);
+
+  static final long SEED = Long.getLong("seed", 0);
+
+  private static final int QUERIES_FOR_EACH_FOLDER = 50;
 
   /** Tasks and stages race, so a query that can fail may end in several ways, in Spark too. */
   private static final int RERUNS = 4;
@@ -37,20 +45,37 @@ class RandomQueriesIT {
         .cache()
         .createOrReplaceTempView(RandomQueries.CACHED);
     try {
-      assertAgree(spark, QUERIES, "t", "t", "orc", RandomQueries.CACHED, RandomQueries.CACHED);
+      assertAgree(spark, SEED, QUERIES, "t", "t", "orc", RandomQueries.CACHED, RandomQueries.CACHED);
     } finally {
       spark.catalog().clearCache();
     }
   }
 
+  /** Half of them read through another file system, where the scan reads ahead. */
+  @Test
+  void overRandomFiles() throws IOException, SQLException {
+    SparkSession spark = Sessions.open("parquet", FarFileSystem.SETTING);
+    int scanned = 0;
+    for (int done = 0; done < QUERIES; done += QUERIES_FOR_EACH_FOLDER) {
+      long seed = 1_000_003 * SEED + done;
+      Path folder = Path.of(Sessions.folder("random"));
+      StructType schema = new RandomFiles(seed).write(folder);
+      spark.read().schema(schema).parquet(folder.toString()).createOrReplaceTempView("near");
+      spark.read().schema(schema).parquet("far://" + folder).createOrReplaceTempView("far");
+      int queries = Math.min(QUERIES_FOR_EACH_FOLDER, QUERIES - done);
+      scanned += assertAgree(spark, seed, queries, "near", "far");
+    }
+    assertTrue(scanned >= QUERIES / 4, "only " + scanned + " queries ran in the scan");
+  }
+
   /** Runs queries over the named views, and returns how many the native scan read files for. */
-  static int assertAgree(SparkSession spark, int queries, String... tables) {
+  static int assertAgree(SparkSession spark, long seed, int queries, String... tables) {
     Map<String, String[]> columns =
         List.of(tables).stream()
             .distinct()
             .collect(Collectors.toMap(Function.identity(), name -> spark.table(name).columns()));
-    long seed = 31 * Long.getLong("seed", 0) + columns.keySet().hashCode();
-    RandomQueries random = new RandomQueries(seed, List.of(tables), columns);
+    RandomQueries random =
+        new RandomQueries(31 * seed + columns.keySet().hashCode(), List.of(tables), columns);
     List<String> differences = new ArrayList<>();
     int taken = 0;
     int scanned = 0;
