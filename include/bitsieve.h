@@ -61,7 +61,7 @@ struct ArrowArray {
 
 #define BSV_VERSION_MAJOR 0
 
-#define BSV_VERSION_MINOR 2
+#define BSV_VERSION_MINOR 3
 
 #define BSV_VERSION_PATCH 0
 

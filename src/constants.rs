@@ -1,7 +1,7 @@
 //! The public constants. Each family has a range of its own, so one given in another's place fails.
 
 pub const BSV_VERSION_MAJOR: u32 = 0;
-pub const BSV_VERSION_MINOR: u32 = 2;
+pub const BSV_VERSION_MINOR: u32 = 3;
 pub const BSV_VERSION_PATCH: u32 = 0;
 /// The version of this header; `bsv_version` gives that of the library.
 pub const BSV_VERSION_NUMBER: u32 = BSV_VERSION_MAJOR * 10000 + BSV_VERSION_MINOR * 100 + BSV_VERSION_PATCH;

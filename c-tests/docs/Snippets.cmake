@@ -16,6 +16,14 @@ function(add_snippet name language code rest headers)
     return()
   endif()
 
+  if(code MATCHES "#include <bitsieve_parquet")
+    if(NOT BITSIEVE_PARQUET)
+      skip_test(${folder}.${name} "needs BITSIEVE_PARQUET")
+      return()
+    endif()
+    list(APPEND library bitsieve::parquet)
+  endif()
+
   # Written only when it differs, so that a new configuration recompiles nothing.
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.${language}")
   file(WRITE "${source}.new" "${code}\n")
@@ -30,7 +38,8 @@ function(add_snippet name language code rest headers)
     file(WRITE "${expected}" "${CMAKE_MATCH_1}")
   endif()
   add_test(NAME ${folder}.${name} COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${folder}_${name}>" "-DEXPECTED=${expected}"
-                                     -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Run.cmake")
+                                     -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Run.cmake"
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/c-tests/examples") # It has region.parquet.
 endfunction()
 
 function(add_snippets stem page headers)

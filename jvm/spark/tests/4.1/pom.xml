@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.bitsieve</groupId>
     <artifactId>bitsieve-spark-tests</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>bitsieve-spark-tests-4.1</artifactId>

@@ -12,7 +12,7 @@ final class NativeLibrary {
   private static final String PROPERTY = "bitsieve.library";
 
   /** The {@code BSV_VERSION_NUMBER} that these classes were written for. */
-  private static final int VERSION = 200;
+  private static final int VERSION = 300;
 
   /** Kept rather than thrown, so that every call tells the cause, not only the first. */
   private static final Throwable FAILURE = tryLoad();
