@@ -62,6 +62,8 @@ impl NumberHash {
         let [left, right] = T::halves(numbers, row, self);
         let left = left.wrapping_add(self.addends[0]);
         let right = right.wrapping_add(self.addends[1]) ^ fold(left.wrapping_mul(0x85eb_ca6b));
+        // A product carries nothing downward, so keys that differ only in their top bits would crowd a Bloom filter.
+        let right = fold(right);
         let high = (left ^ fold(right.wrapping_mul(0xc2b2_ae35))).wrapping_mul(0x9e37_79b1);
         [high, right ^ fold(high)]
     }

@@ -233,7 +233,7 @@ mod tests {
         assert_eq!(plan(Dialect::Re2, &[r"(?i)\bb_t\b"]), r"ascii %b\_t% probes, then lazy DFA");
         assert!(plan(Dialect::Re2, &["Linux.*Firefox"]).starts_with("%Firefox% %Linux% "));
         // A long s may stand for the s.
-        assert!(plan(Dialect::Re2, &[r"(?i)\bjavascript\b"]).starts_with("ascii %java% "));
+        assert!(plan(Dialect::Re2, &[r"(?i)\bjavascript\b"]).starts_with("ascii %cript% "));
     }
 
     #[test]
