@@ -23,7 +23,7 @@ def load(duck, path):
 def expected(duck, clause):
     # In the select list, so that no term is rewritten as a filter.
     rows = duck.execute(f"SELECT list(id ORDER BY id) FILTER (passes) FROM (SELECT id, ({clause})::BOOL passes FROM t)")
-    return rows.fetchone()[0] or []
+    return rows.fetchall()[0][0] or []
 
 
 def found(library, path, clause):

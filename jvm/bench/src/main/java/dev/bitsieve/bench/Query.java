@@ -93,7 +93,10 @@ record Query(String name, String table, String sql, Map<String, String> settings
           select("scan: Q6 at 20 ms a read", "sum(l_extendedprice * l_discount)", "slow", Q6),
           select("scan: one order at 20 ms a read", "*", "slow", "l_orderkey = 3000001"),
           select("scan: keeps all at 20 ms a read", "*", "slow_wide", "c0 >= 0"),
-          count("scan: Greek `ILIKE` after a struct's field", "greek", "r.k = 7 AND s ILIKE '%σφάλματος%'"),
+          count(
+              "scan: Greek `ILIKE` after a struct's field",
+              "greek",
+              "r.k = 7 AND s ILIKE '%σφάλματος%'"),
           new Query("scan: a join's Bloom filter", "lineitem", BLOOM_JOIN, BLOOM_FILTERS),
           new Query(
               "scan: that as Spark's reader gives it",

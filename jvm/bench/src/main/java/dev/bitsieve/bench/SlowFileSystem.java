@@ -12,7 +12,10 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 public final class SlowFileSystem extends RawLocalFileSystem {
   private static final long WAIT_MILLIS = 20;
 
-  /** A read this small waits only after a seek, since Spark reads page indexes a few bytes at a time. */
+  /**
+   * A read this small waits only after a seek, since Spark reads page indexes a few bytes at a
+   * time.
+   */
   private static final int BUFFERED_BYTES = 4096;
 
   @Override

@@ -36,7 +36,13 @@ record Tables(SparkSession spark, Path data, Path accessLog) {
       case "slow_wide" -> slow("wide");
       // TPC-H, as Spark writes it.
       default ->
-          stored(name, "parquet", spark.read().parquet(data.resolve("generated/" + name + ".parquet").toString()).coalesce(1));
+          stored(
+              name,
+              "parquet",
+              spark
+                  .read()
+                  .parquet(data.resolve("generated/" + name + ".parquet").toString())
+                  .coalesce(1));
     };
   }
 
@@ -46,7 +52,10 @@ record Tables(SparkSession spark, Path data, Path accessLog) {
         "parquet",
         spark
             .range(400_000)
-            .selectExpr("concat(repeat('" + words + "', 6), id) s", "id % 200 k", "named_struct('k', id % 200) r"));
+            .selectExpr(
+                "concat(repeat('" + words + "', 6), id) s",
+                "id % 200 k",
+                "named_struct('k', id % 200) r"));
   }
 
   private Dataset<Row> keys(String name, int files) {
@@ -63,7 +72,10 @@ record Tables(SparkSession spark, Path data, Path accessLog) {
   }
 
   private Dataset<Row> slow(String name) {
-    return spark.read().schema(open(name).schema()).parquet("slow://" + data.resolve(name + ".parquet"));
+    return spark
+        .read()
+        .schema(open(name).schema())
+        .parquet("slow://" + data.resolve(name + ".parquet"));
   }
 
   private Dataset<Row> stored(String name, String format, Dataset<Row> rows) {

@@ -73,7 +73,8 @@ class BloomFilterIT {
             "spark.sql.autoBroadcastJoinThreshold=-1",
             "spark.sql.optimizer.runtime.bloomFilter.applicationSideScanSizeThreshold=0");
     Outcome outcome =
-        Outcome.sameAsSpark(spark, "SELECT a.id, a.word FROM t a JOIN t b USING (id) WHERE b.i = 3");
+        Outcome.sameAsSpark(
+            spark, "SELECT a.id, a.word FROM t a JOIN t b USING (id) WHERE b.i = 3");
     String plan = outcome.plan.toString();
     assertTrue(plan.matches("(?s).*inScan[^\n]*might_contain.*"), plan);
     assertEquals(0, outcome.total("numSparkRows"));

@@ -77,8 +77,13 @@ class DamageIT {
 
   @ParameterizedTest
   @CsvSource({
-    "cut, false", "cut, true", "empty, false", "footer, false",
-    "footer, true", "pages, false", "pages, true"
+    "cut, false",
+    "cut, true",
+    "empty, false",
+    "footer, false",
+    "footer, true",
+    "pages, false",
+    "pages, true"
   })
   void aDamagedFile(String damage, boolean ignored) throws IOException {
     byte[] bytes = sound.clone();

@@ -99,7 +99,7 @@ final class RandomFiles {
             "spark.sql.parquet.outputTimestampType="
                 + pick("INT96", "INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS")));
     rows.write()
-        .option("compression", pick("none", "gzip", "zstd"))
+        .option("compression", pick("snappy", "snappy", "none", "gzip", "zstd"))
         .option("parquet.writer.version", pick("v1", "v2"))
         .option("parquet.enable.dictionary", random.nextInt(4) > 0)
         .option("parquet.dictionary.page.size", pick("300", "1000000"))
@@ -125,7 +125,7 @@ final class RandomFiles {
               "COPY (SELECT * REPLACE (local::TIMESTAMP AS local), MAP {id: ascii} AS pairs,"
                   + " {x: i, inner: {s: ascii}} AS record FROM '%s/*.parquet')"
                   + " TO '%s/rows.parquet' (COMPRESSION %s)",
-              source, folder, pick("uncompressed", "zstd")));
+              source, folder, pick("snappy", "zstd")));
     }
   }
 

@@ -45,7 +45,8 @@ class RandomQueriesIT {
         .cache()
         .createOrReplaceTempView(RandomQueries.CACHED);
     try {
-      assertAgree(spark, SEED, QUERIES, "t", "t", "orc", RandomQueries.CACHED, RandomQueries.CACHED);
+      assertAgree(
+          spark, SEED, QUERIES, "t", "t", "orc", RandomQueries.CACHED, RandomQueries.CACHED);
     } finally {
       spark.catalog().clearCache();
     }

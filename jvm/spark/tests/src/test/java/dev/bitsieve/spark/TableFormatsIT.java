@@ -49,7 +49,8 @@ class TableFormatsIT {
                   + " TBLPROPERTIES ('delta.enableDeletionVectors' = true) AS SELECT * FROM source",
               other));
       spark.sql("DELETE FROM whole WHERE id % 7 = 3");
-      RandomQueriesIT.assertAgree(spark, RandomQueriesIT.SEED, RandomQueriesIT.QUERIES / 5, "whole");
+      RandomQueriesIT.assertAgree(
+          spark, RandomQueriesIT.SEED, RandomQueriesIT.QUERIES / 5, "whole");
     }
   }
 
