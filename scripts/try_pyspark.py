@@ -23,8 +23,8 @@ def main(jar: str, folder: str) -> None:
     version = spark.version
     spark.stop()
 
-    if "BitsieveFilter" not in plan:
-        sys.exit(f"Spark ran the filter itself:\n{plan}")
+    if "inScan" not in plan:
+        sys.exit(f"The filter did not run in bitsieve's scan:\n{plan}")
     if found != list(range(1204, 1300, 10)):
         sys.exit(f"wrong rows: {found}")
     print(f"passed on Spark {version}")

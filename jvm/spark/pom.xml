@@ -122,7 +122,7 @@
 
   <profiles>
     <profile>
-      <!-- For scripts/dist: takes built libraries for Linux. Other platforms keep the Java library's, and get no scan. -->
+      <!-- For scripts/dist: takes built libraries, in a folder for each platform. -->
       <id>prebuilt</id>
       <activation>
         <property>
@@ -132,9 +132,9 @@
       <properties>
         <exec.skip>true</exec.skip>
         <scan.directory>${scan.libraries}</scan.directory>
-        <scan.files>linux-*/*</scan.files>
+        <scan.files>*/*</scan.files>
         <scan.path>dev/bitsieve</scan.path>
-        <scan.replaces>dev/bitsieve/linux-*/*</scan.replaces>
+        <scan.replaces>dev/bitsieve/*-*/*</scan.replaces>
       </properties>
     </profile>
     <profile>

@@ -40,7 +40,9 @@ private[spark] final class NativeStep(translation: Translation, readerOf: Input 
       if (isScanned) passed.copy(certain) else answer.run(columns, dictionaryIds, rows, certain.words, passed.words, null)
       // The filters use memory that only the translation refers to.
       Reference.reachabilityFence(translation)
-      if (undecided.size > math.max(FewestRowsToJudge, MostDoubtsPerCertainRow * certain.size)) batchesToSkip = SkippedBatches
+      val isMostlyInDoubt = undecided.size > math.max(FewestRowsToJudge, MostDoubtsPerCertainRow * certain.size)
+      // The rows that a scan leaves say nothing of how many it decided.
+      if (isMostlyInDoubt && !isScanned) batchesToSkip = SkippedBatches
     }
 
   override def close(): Unit = (answer :: doubt.toList).foreach(_.close())

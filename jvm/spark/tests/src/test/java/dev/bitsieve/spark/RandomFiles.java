@@ -123,7 +123,7 @@ final class RandomFiles {
       statement.execute(
           String.format(
               "COPY (SELECT * REPLACE (local::TIMESTAMP AS local), MAP {id: ascii} AS pairs,"
-                  + " {x: i, inner: {s: ascii}} AS record FROM '%s/*.parquet')"
+                  + " {x: i, 'inner': {s: ascii}} AS record FROM '%s/*.parquet')"
                   + " TO '%s/rows.parquet' (COMPRESSION %s)",
               source, folder, pick("snappy", "zstd")));
     }

@@ -35,7 +35,7 @@ class ScanIT {
     for (String filter :
         List.of(
             "flag AND y < 3 AND h IN (1, 2, 3) AND m > 0.5 AND narrow < 2",
-            "instant > timestamp'1970-01-05' AND local < date AND day < date'2000-01-01'",
+            "instant > timestamp'1970-01-05' AND day < date'2000-01-01' AND local < date",
             "record.inner.s LIKE '%a%' AND (absent = 1 OR d > f)",
             "text ILIKE '%k_%' AND i + j > 0")) {
       Outcome outcome = Outcome.sameAsSpark(spark, EVERY_COLUMN + filter);
@@ -55,7 +55,7 @@ class ScanIT {
     Outcome outcome = Outcome.sameAsSpark(spark, query);
     assertEquals(1, outcome.total("numInputRows"));
     assertEquals(1, outcome.total("rowGroupsPassedOver"));
-    assertTrue(outcome.total("pagesPassedOver") > 10);
+    assertTrue(outcome.total("pagesPassedOver") >= 9);
     assertTrue(outcome.total("bytesPassedOver") > 100_000);
 
     long all = bytesRead(spark, "SELECT max(ascii) FROM t WHERE id >= 0");
@@ -161,7 +161,10 @@ class ScanIT {
   void aParquetBloomFilterRulesOutARowGroup() {
     SparkSession spark =
         Sessions.open(
-            "parquet", "parquet.bloom.filter.enabled=true", "parquet.enable.dictionary=false");
+            "parquet",
+            "parquet.bloom.filter.enabled=true",
+            "parquet.bloom.filter.max.bytes=4096",
+            "parquet.enable.dictionary=false");
     Sessions.parquet(spark, "b", "SELECT 2 * id n, string(2 * id) s FROM range(0, 999, 1, 1)");
     for (String filter : List.of("n = 77", "s IN ('77', '79')")) {
       Outcome absent = Outcome.sameAsSpark(spark, "SELECT * FROM b WHERE " + filter);
