@@ -30,6 +30,11 @@ impl ByteSource for HadoopFile {
         self.size
     }
 
+    /// `FileBytes` reads ahead where the file is far, so the scan need not.
+    fn is_local(&self) -> bool {
+        true
+    }
+
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
         // `FileBytes` keeps the exception, and throws it in the place of ours.
         let has_read = self.call_read(offset, into).map_err(io::Error::other)?;

@@ -5,6 +5,7 @@ import java.nio.{ByteBuffer, ByteOrder}
 import java.nio.charset.StandardCharsets.US_ASCII
 
 import dev.bitsieve.spark.Refusal.refuseIf
+import org.apache.parquet.HadoopReadOptions
 import org.apache.parquet.column.Encoding
 import org.apache.parquet.column.statistics.Statistics
 import org.apache.parquet.format.converter.ParquetMetadataConverter
@@ -28,7 +29,7 @@ private[scan] final class Footer(bytes: FileBytes, file: PartitionedFile, settin
     val size = trailer.getInt
     refuseIf(US_ASCII.decode(trailer).toString != "PAR1", "it does not end as a Parquet file with a plain footer does")
     refuseIf(size <= 0 || size > math.min(file.fileSize - TrailerBytes, MostFooterBytes), s"its footer claims $size bytes")
-    new ParquetMetadataConverter().readParquetMetadata(
+    new ParquetMetadataConverter(HadoopReadOptions.builder(settings.hadoop.value.value).build()).readParquetMetadata(
       new ByteArrayInputStream(bytes.last(size + TrailerBytes), 0, size),
       ParquetMetadataConverter.range(file.start, file.start + file.length))
   }
