@@ -28,7 +28,7 @@ def duckdb_reader(table: str, file: Path) -> Reader:
     connection.read_parquet(str(file)).create_view(table)
 
     def run(query: Query) -> int:
-        result = connection.execute(query.sql())
+        result = connection.sql(query.sql())
         return int(result.fetchall()[0][0]) if query.columns == () else sum(map(len, result.to_arrow_reader(122_880)))
 
     return run

@@ -28,7 +28,7 @@ pub fn read(io: &Io) -> Result<Footer> {
     let size = io.size();
     match size {
         0 => fail!(Data, "the file is empty"),
-        ..FRAME_BYTES => fail!(Data, "it is not a Parquet file: it has only {size} bytes"),
+        1..FRAME_BYTES => fail!(Data, "it is not a Parquet file: it has only {size} bytes"),
         _ => {}
     }
     let tail = io.read(size.saturating_sub(LIKELY_BYTES)..size)?;

@@ -34,12 +34,12 @@ pub struct Columns {
 pub struct ColumnSource {
     /// The rows of the row group that the evaluator is scanning.
     pub window: Range<usize>,
-    reader: Option<Box<Reader>>,
+    reader: Option<Reader>,
 }
 
 enum Reader {
     Leaf(Box<Chunk>),
-    Nested(NestedNulls),
+    Nested(Box<NestedNulls>),
     /// Its value, and where its one run ends.
     Constant(ArrayRef, [i64; 1]),
 }
@@ -89,26 +89,26 @@ impl Columns {
             Origin::Leaf(leaf) => {
                 Reader::Leaf(Box::new(Chunk::new(PageReader::new(self.file.clone(), leaf.clone(), self.io.clone()))))
             }
-            Origin::Nested(leaves) => Reader::Nested(NestedNulls {
+            Origin::Nested(leaves) => Reader::Nested(Box::new(NestedNulls {
                 decoder: Fallback::new(&self.file, &self.io, leaves.clone())?,
                 depth: input.path.len().saturating_sub(1),
                 group: 0,
                 group_rows: 0,
                 rows: 0..0,
                 nulls: None,
-            }),
+            })),
             Origin::Constant(value) => Reader::Constant(value.clone(), [i64::MAX]),
         };
         if let Some((group, extents)) = &self.group {
             reader.enter(&self.file, *group, extents);
         }
-        self.sources[column].reader = Some(Box::new(reader));
+        self.sources[column].reader = Some(reader);
         Ok(())
     }
 
     /// The chunk of a column that is a leaf.
     pub fn chunk(&mut self, column: usize) -> Option<&mut Chunk> {
-        match self.sources[column].reader.as_deref_mut()? {
+        match self.sources[column].reader.as_mut()? {
             Reader::Leaf(chunk) => Some(chunk),
             _ => None,
         }
@@ -146,7 +146,7 @@ impl Source for ColumnSource {
 
     fn fetch(&mut self, row: usize) -> Result<Piece<'_>> {
         let window = &self.window;
-        match self.reader.as_deref_mut().expect("the filters' columns are open") {
+        match self.reader.as_mut().expect("the filters' columns are open") {
             Reader::Leaf(chunk) => chunk.piece(row, window),
             Reader::Nested(nested) => nested.piece(row, window),
             Reader::Constant(value, end) => {

@@ -8,15 +8,15 @@ use super::options::{Grammar, PatternOptions};
 use crate::call::{Call, Result, fail};
 use crate::kernels::membership::{ByteStrings, Side, sorted_distinct};
 use crate::kernels::regex::{self, Term};
-use crate::kernels::text::{Case, Kind, Like, Syntax, shape};
+use crate::kernels::text::{Case, Kind, Like, MOST_TESTED_TOGETHER, Syntax, shape};
 
 /// Up to this many needles, a vector search for each is quicker than the automaton. The race's `list-steps` cohort has
 /// lists on both sides of this and the next two.
 const FEW_NEEDLES: usize = 24;
 /// Up to this many exact texts, a vector test for each is quicker than a hash table.
-const FEW_EXACT: usize = 4;
+const FEW_EXACT: usize = 6;
 /// The same for prefixes or suffixes, whose table has no sieve in front of it.
-const FEW_AFFIXES: usize = 6;
+const FEW_AFFIXES: usize = MOST_TESTED_TOGETHER;
 /// The most distinct patterns with a wildcard inside. Each takes a pass over the rows, and a matcher's memory.
 const MOST_WILDCARD_PATTERNS: usize = 1 << 16;
 

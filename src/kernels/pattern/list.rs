@@ -7,8 +7,9 @@ use crate::call::{Call, Result};
 use crate::column::{Column, Rows, Scratch};
 use crate::driver::{BLOCK_WORDS, Job, drive, nested, strings, unary};
 use crate::kernels::regex;
-use crate::kernels::text::{Like, Rest, SearchMemory};
+use crate::kernels::text::{Like, MOST_TESTED_TOGETHER, Rest, SearchMemory};
 use crate::simd::with_backend;
+use arrayvec::ArrayVec;
 use std::cell::RefCell;
 use std::fmt;
 
@@ -17,7 +18,6 @@ const REMEMBERED: usize = 16;
 /// A plan names this many of them.
 const SHOWN: usize = 4;
 
-#[expect(clippy::large_enum_variant, reason = "most matchers are a `Like`, which a box would put a load away")]
 pub enum Matcher {
     Like(Like),
     Anchored(Box<AnchoredSet>),
@@ -153,16 +153,28 @@ impl List {
     /// NULL for a null, even with no matchers.
     pub fn test_column(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
         match &self.0[..] {
+            // Bad rows are still refused.
+            [] => test_by_rows(cx, column, job, &|_, _| 0),
             [only] => only.test_column(cx, column, job, memory),
             _ => unary::evaluate(cx, column, job, |column, job| self.test_in_turn(cx, column, job)),
         }
     }
 
+    /// The patterns from the matcher at `first` on that can share a pass over the rows.
+    fn ends_from(&self, first: usize) -> ArrayVec<&Like, MOST_TESTED_TOGETHER> {
+        let likes = self.0[first..].iter().map_while(|matcher| match matcher {
+            Matcher::Like(like) if like.tests_only_ends() => Some(like),
+            _ => None,
+        });
+        likes.take(MOST_TESTED_TOGETHER).collect()
+    }
+
     #[inline(never)]
     fn test_in_turn(&self, cx: &Call, column: &Column, job: &Job) -> Result {
-        if self.0.is_empty() {
-            // Bad rows are still refused.
-            return test_by_rows(cx, column, job, &|_, _| 0);
+        if let all = self.ends_from(0)
+            && all.len() == self.0.len()
+        {
+            return Like::test_ends_together(cx, &all, column, job);
         }
         let mut memories = [SearchMemory::default(); REMEMBERED];
         let mut scratch = [Scratch::<BLOCK_WORDS>::new(), Scratch::new()];
@@ -171,17 +183,20 @@ impl List {
             let [open, hits] = &mut scratch;
             let open = open.copy_of(block.live);
             let hits = hits.filled(open.len(), 0);
-            for (index, matcher) in self.0.iter().enumerate() {
+            let mut index = 0;
+            while index < self.0.len() && open.iter().any(|&word| word != 0) {
+                let ends = self.ends_from(index);
                 let mut fresh = SearchMemory::default();
                 let memory = memories.get_mut(index).unwrap_or(&mut fresh);
-                nested(block.rows, Some(open), [Some(hits), None], |job| matcher.test_column(cx, &column, job, memory))
-                    .map_err(|failed| cx.shift(failed, block.first))?;
+                nested(block.rows, Some(open), [Some(hits), None], |job| match ends.len() {
+                    0 => self.0[index].test_column(cx, &column, job, memory),
+                    _ => Like::test_ends_together(cx, &ends, &column, job),
+                })
+                .map_err(|failed| cx.shift(failed, block.first))?;
+                index += ends.len().max(1);
                 for ((found, open), hits) in block.hits.iter_mut().zip(&mut *open).zip(&*hits) {
                     *found |= hits;
                     *open &= !hits;
-                }
-                if open.iter().all(|&word| word == 0) {
-                    break;
                 }
             }
             Ok(())

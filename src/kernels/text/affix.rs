@@ -8,11 +8,11 @@ use super::optimization::Optimization;
 use crate::column::{INLINE, LaneRange, Rows, select};
 use crate::driver::LiveBlock;
 use crate::driver::views::{Verdicts, ViewTest, answer_views, no_lanes};
-use crate::simd::{Simd, rows_where};
+use crate::simd::{Simd, rows_where, vectorized};
 
 /// The rows that have one of these sizes.
 #[inline(always)]
-pub fn rows_of_size<S: Simd>(s: S, rows: &Rows, range: LaneRange) -> u64 {
+fn rows_of_size<S: Simd>(s: S, rows: &Rows, range: LaneRange) -> u64 {
     let sizes = rows.sizes();
     !rows_where!(s, |sizes| range.excludes(s, sizes))
 }
@@ -136,9 +136,34 @@ impl ViewTest<1> for AnyPrefix<'_> {
     }
 }
 
+/// What a pattern asks of a row's size and of its two ends.
+pub struct Ends<'a> {
+    pub sizes: LaneRange,
+    /// It tests the sizes too.
+    pub prefix: Option<Prefix<'a>>,
+    pub suffix: Option<Literal<'a>>,
+}
+
+impl Ends<'_> {
+    /// The `live` rows that pass.
+    #[inline(always)]
+    pub fn test_rows<S: Simd>(&self, s: S, rows: &Rows, live: u64) -> u64 {
+        vectorized!(s, {
+            let live = match &self.prefix {
+                Some(prefix) => prefix.test_rows(s, rows, live),
+                None => live & rows_of_size(s, rows, self.sizes),
+            };
+            match &self.suffix {
+                Some(literal) => suffix(s, literal, rows, live),
+                None => live,
+            }
+        })
+    }
+}
+
 /// The `live` rows, none shorter than `literal`, that end with it.
 #[inline(always)]
-pub fn suffix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
+fn suffix<S: Simd>(s: S, literal: &Literal, rows: &Rows, mut live: u64) -> u64 {
     let size = literal.len();
     let tested = size.min(4);
     if let Some(tails) = rows.tails(live, tested as u32, &mut None) {

@@ -4,10 +4,10 @@
 //! once go first: the row's size, the literals at its two ends, and a search for the rarest literals between. For most
 //! [`Strategy`]s those tests are the whole pattern, and the matcher isn't needed.
 
-use super::affix::{self, Prefix};
+use super::affix::{self, Ends, Prefix};
 use super::case::Case;
 use super::characters::{Alphabet, LONGEST_CHARACTER};
-use super::literal::{Literal, LiteralPool, PooledLiteral};
+use super::literal::{LiteralPool, PooledLiteral};
 use super::matcher::{ByBytes, ByCharacters, Matcher};
 use super::optimization::Optimization;
 use super::search::{Goal, PrefilterState, Search, SearchScratch, search_block, search_rows};
@@ -17,7 +17,8 @@ use crate::call::{Call, Result};
 use crate::column::{Column, LaneRange, Rows, Scratch};
 use crate::driver::strings::{self, Shortcut};
 use crate::driver::{BLOCK_WORDS, Job, LiveBlock, unary, words};
-use crate::simd::{Simd, vectorized, with_backend};
+use crate::simd::{Simd, with_backend};
+use arrayvec::ArrayVec;
 use std::cell::RefCell;
 
 /// A search for the rarest literal, and then for the next, pays only if at least this many rows are left for the matcher.
@@ -25,6 +26,9 @@ use std::cell::RefCell;
 const FEWEST_ROWS_TO_SEARCH_FIRST: [u32; 2] = [5, 25];
 /// Searching this many rows of a word one by one takes about as long as one more search of the whole word.
 const MOST_DOUBTFUL_ROWS_PER_WORD: usize = 4;
+
+/// As many as a list keeps apart before it makes a table of them.
+pub const MOST_TESTED_TOGETHER: usize = 12;
 
 // Rough cycles for a row of 50 bytes, from the `affix` and `like` cohorts.
 const AFFIX_COST: usize = 4;
@@ -128,6 +132,41 @@ impl Like {
         AFFIX_COST + of_search + of_matcher + of_folds
     }
 
+    /// Whether a row's size and its two ends decide it.
+    pub fn tests_only_ends(&self) -> bool {
+        use Strategy::{Exact, Prefix, PrefixAndSuffix, Suffix};
+        matches!(self.strategy, Exact | Prefix | Suffix | PrefixAndSuffix) && self.length_changing_folds.is_empty()
+    }
+
+    #[inline(always)]
+    fn ends(&self) -> Ends<'_> {
+        let first = self.matcher.literal(0);
+        let prefix = (!first.is_empty()).then(|| Prefix::new(first, self.sizes));
+        let suffix = match &self.matcher.pieces[..] {
+            [_, .., Piece { literal, underscores: 0, has_percent: false }] => Some(self.matcher.pool.get(literal)),
+            _ => None,
+        };
+        Ends { sizes: self.sizes, prefix, suffix }
+    }
+
+    /// The rows that match any of up to [`MOST_TESTED_TOGETHER`] patterns, which [`Like::tests_only_ends`]. Loading a
+    /// row takes longer than such a test, so each is loaded once for them all.
+    #[inline(never)]
+    pub fn test_ends_together(cx: &Call, likes: &[&Self], column: &Column, job: &Job) -> Result {
+        let all: ArrayVec<Ends, MOST_TESTED_TOGETHER> = likes.iter().map(|like| like.ends()).collect();
+        let prefixes: ArrayVec<Prefix, MOST_TESTED_TOGETHER> =
+            all.iter().filter(|ends| ends.suffix.is_none()).filter_map(|ends| ends.prefix).collect();
+        unary::evaluate(cx, column, job, |column, job| {
+            with_backend!(cx.backend, |s| {
+                let from_views: Shortcut<1> = &|block| affix::answer_from_views(s, &prefixes, block);
+                let shortcut = (prefixes.len() == all.len()).then_some(from_views);
+                strings::evaluate_with_shortcut(s, cx, job, [column], shortcut, &mut |[rows], live| {
+                    all.iter().fold(0, |found, ends| found | ends.test_rows(s, rows, live & !found))
+                })
+            })
+        })
+    }
+
     /// Runs the pattern over a column of BYTES.
     pub fn test_column(&self, cx: &Call, column: &Column, job: &Job, memory: &mut SearchMemory) -> Result {
         let memory = RefCell::new(memory);
@@ -172,10 +211,7 @@ fn are_few(cx: &Call, doubtful: &[u64]) -> bool {
 /// A pattern while it runs over one column.
 struct Run<'a> {
     like: &'a Like,
-    /// The test of the literal that the pattern starts with, and of the sizes.
-    prefix: Option<Prefix<'a>>,
-    /// The literal that it ends with, if that is another.
-    suffix: Option<Literal<'a>>,
+    ends: Ends<'a>,
     scratch: &'a mut SearchScratch,
     memory: &'a mut SearchMemory,
     /// Whether the last block was searched for the rarest literal as a whole, so that its words need not be.
@@ -185,20 +221,13 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     #[inline(always)]
     fn new(like: &'a Like, scratch: &'a mut SearchScratch, memory: &'a mut SearchMemory) -> Self {
-        let matcher = &like.matcher;
-        let first = matcher.literal(0);
-        let prefix = (!first.is_empty()).then(|| Prefix::new(first, like.sizes));
-        let suffix = match &matcher.pieces[..] {
-            [_, .., Piece { literal, underscores: 0, has_percent: false }] => Some(matcher.pool.get(literal)),
-            _ => None,
-        };
-        Self { like, prefix, suffix, scratch, memory, is_block_searched: false }
+        Self { like, ends: like.ends(), scratch, memory, is_block_searched: false }
     }
 
     /// The pattern's [`Shortcut`].
     fn test_block<S: Simd>(&mut self, s: S, cx: &Call, block: &mut LiveBlock<1>) {
         let like = self.like;
-        let goal = match (like.strategy, &self.prefix, &self.suffix) {
+        let goal = match (like.strategy, &self.ends.prefix, &self.ends.suffix) {
             (Strategy::Exact | Strategy::Prefix, Some(prefix), _) if like.length_changing_folds.is_empty() => {
                 return affix::answer_from_views(s, std::slice::from_ref(prefix), block);
             }
@@ -251,7 +280,7 @@ impl<'a> Run<'a> {
         let found = match like.strategy {
             Strategy::Substring => self.search_for_rarest(s, 0, rows, live),
             Strategy::Segments => self.match_segments(s, rows, live),
-            _ => self.test_size_and_ends(s, rows, live),
+            _ => self.ends.test_rows(s, rows, live),
         };
         if like.length_changing_folds.is_empty() {
             return found;
@@ -262,23 +291,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    #[inline(always)]
-    fn test_size_and_ends<S: Simd>(&self, s: S, rows: &Rows, live: u64) -> u64 {
-        let Self { like, prefix, suffix, .. } = self;
-        vectorized!(s, {
-            let live = match prefix {
-                Some(prefix) => prefix.test_rows(s, rows, live),
-                None => live & affix::rows_of_size(s, rows, like.sizes),
-            };
-            match suffix {
-                Some(suffix) => affix::suffix(s, suffix, rows, live),
-                None => live,
-            }
-        })
-    }
-
     fn match_segments<S: Simd>(&mut self, s: S, rows: &Rows, mut live: u64) -> u64 {
-        live = self.test_size_and_ends(s, rows, live);
+        live = self.ends.test_rows(s, rows, live);
         for (rank, optimization) in
             [Optimization::RarestLiteralFirst, Optimization::SecondLiteralFirst].into_iter().enumerate()
         {

@@ -38,7 +38,7 @@ pub use byte::{contains_byte, short_contains_byte};
 pub use case::Case;
 pub use characters::{encode, first_character, last_character};
 pub use equality::{Equalities, equals};
-pub use like::{Like, Rest, SearchMemory};
+pub use like::{Like, MOST_TESTED_TOGETHER, Rest, SearchMemory};
 pub use optimization::Optimization;
 pub use syntax::{Kind, Syntax, shape};
 

@@ -36,10 +36,15 @@ pub fn choose_probes(bytes: impl Iterator<Item = ByteTest>) -> [Probe; MOST_PROB
     let mut count = 0;
     let mut is_offered = [false; 256];
     for (offset, test) in (0..=u16::MAX).zip(bytes) {
-        let is_repeat = std::mem::replace(&mut is_offered[usize::from(test.value)], true);
-        if count < MOST_CHOICES && (!is_repeat || offset < REPEATS_OFFERED_BEFORE) {
-            choices[count] = (Probe { offset, test }, commonness(test));
-            count += 1;
+        let is_repeat = &mut is_offered[usize::from(test.value)];
+        if *is_repeat && offset >= REPEATS_OFFERED_BEFORE {
+            continue;
+        }
+        *is_repeat = true;
+        choices[count] = (Probe { offset, test }, commonness(test));
+        count += 1;
+        if count == MOST_CHOICES {
+            break;
         }
     }
     let choices = &mut choices[..count];

@@ -109,7 +109,8 @@ impl Vectors {
         let null_rows = nulls.map_or(Vec::new(), |nulls| (!nulls.inner()).set_indices_u32().collect());
         let null_count = null_rows.len() as i64;
         let null_rows = self.hold(Buffer::from_vec(null_rows));
-        let (starts, lengths) = vector.spans.map_or((0, 0), |(starts, lengths)| (self.hold(starts), self.hold(lengths)));
+        let (starts, lengths) =
+            vector.spans.map_or((0, 0), |(starts, lengths)| (self.hold(starts), self.hold(lengths)));
         let size = vector.values.len() as i64;
         let values = self.hold(vector.values);
         self.words.extend([array.len() as i64, null_rows, null_count, starts, lengths, values, size]);
@@ -139,8 +140,12 @@ fn flat(values: Buffer) -> Vector {
 fn convert(array: &dyn Array, conversion: Conversion) -> Result<Vector> {
     let is_as_stored = conversion.factor == 1;
     Ok(match (array.data_type(), conversion.form) {
-        (DataType::Int32, Form::Int) if is_as_stored => flat(array.as_primitive::<Int32Type>().values().inner().clone()),
-        (DataType::Int64, Form::Long) if is_as_stored => flat(array.as_primitive::<Int64Type>().values().inner().clone()),
+        (DataType::Int32, Form::Int) if is_as_stored => {
+            flat(array.as_primitive::<Int32Type>().values().inner().clone())
+        }
+        (DataType::Int64, Form::Long) if is_as_stored => {
+            flat(array.as_primitive::<Int64Type>().values().inner().clone())
+        }
         (DataType::Int32, _) => integers(array.as_primitive::<Int32Type>().values(), conversion)?,
         (DataType::Int64, _) => integers(array.as_primitive::<Int64Type>().values(), conversion)?,
         (DataType::Decimal128(..), _) => integers(array.as_primitive::<Decimal128Type>().values(), conversion)?,

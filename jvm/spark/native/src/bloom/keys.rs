@@ -75,7 +75,8 @@ unsafe fn string(column: &bsv_column, row: usize) -> Option<&[u8]> {
                     Some(bytes(value::<[*const u8; 2]>(column, row)[1], size))
                 } else if buffer < column.data_size {
                     let buffer_size = column.sizes.cast::<i64>().add(buffer).read_unaligned() as usize;
-                    bytes(column.data.cast::<*const u8>().add(buffer).read_unaligned(), buffer_size).get(start..start + size)
+                    bytes(column.data.cast::<*const u8>().add(buffer).read_unaligned(), buffer_size)
+                        .get(start..start + size)
                 } else {
                     None
                 }

@@ -86,7 +86,8 @@ impl Bloom<'_> {
             8 => keys.iter_mut().for_each(|key| *key = hashes::xxhash64_long(*key, key_seed)),
             _ => {}
         }
-        for ((hash, first), second) in keys.iter().zip(&mut candidates.first_hashes).zip(&mut candidates.second_hashes) {
+        for ((hash, first), second) in keys.iter().zip(&mut candidates.first_hashes).zip(&mut candidates.second_hashes)
+        {
             *first = hashes::murmur3_long(*hash, self.header.seed as i32);
             *second = hashes::murmur3_long(*hash, *first);
         }
@@ -152,7 +153,8 @@ pub unsafe extern "C" fn test(
         for row in 0..BLOCK_ROWS.min(values.length - first) {
             let bit = selection.offset + first + row;
             // SAFETY: a mask has a bit for each row, unless it is null.
-            let byte = if selection.words.is_null() { u8::MAX } else { unsafe { *selection.words.cast::<u8>().add(bit / 8) } };
+            let byte =
+                if selection.words.is_null() { u8::MAX } else { unsafe { *selection.words.cast::<u8>().add(bit / 8) } };
             candidates.rows[candidates.count] = row as u16;
             candidates.count += usize::from(byte >> (bit % 8) & 1);
         }
