@@ -72,9 +72,7 @@ Expr cast(Expr v) {
   return v.cast(to.type, to.unit);
 }
 
-Expr size_in_bytes(Expr v) {
-  return {v.builder(), v.builder().call(BSV_FN_LENGTH, {v.node()}, BSV_BINARY)};
-}
+Expr size_in_bytes(Expr v) { return {v.builder(), v.builder().call(BSV_FN_LENGTH, {v.node()}, BSV_BINARY)}; }
 
 std::vector<Case> cases() {
   std::vector<Case> all = {

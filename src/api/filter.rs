@@ -8,7 +8,6 @@ use super::mask::{Bitmap, Mask};
 use super::types::FloatOrder;
 use crate::call::{self, Call, Shared, fail};
 use crate::column::Operand;
-use crate::ffi::bsv_filter;
 use crate::filter::{self, Batch, UsedColumn};
 use std::fmt;
 use std::sync::Arc;
@@ -75,15 +74,8 @@ impl Filter {
         Self::compile(condition, order as u32)
     }
 
-    /// Shares a filter that the C API made, for a program that uses both interfaces.
-    ///
-    /// # Safety
-    ///
-    /// `filter` came from `bsv_filter_new` of this same copy of the library, and has not been freed. The contexts of its
-    /// tests must outlive the result too.
-    pub unsafe fn from_raw(filter: *const bsv_filter) -> Self {
-        // SAFETY: the caller vouches for it.
-        Self { compiled: unsafe { &*filter }.0.clone(), is_three_valued: false, names: Vec::new() }
+    pub(crate) fn sharing(compiled: Shared<filter::Filter>) -> Self {
+        Self { compiled, is_three_valued: false, names: Vec::new() }
     }
 
     fn compile(condition: &Expr, order: u32) -> Result<Self, Error> {

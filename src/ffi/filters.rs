@@ -18,7 +18,18 @@ const _: () = assert!(
 );
 
 /// A compiled `WHERE` clause.
-pub struct bsv_filter(pub(crate) Shared<Filter>);
+pub struct bsv_filter(pub(super) Shared<Filter>);
+
+impl bsv_filter {
+    /// The same filter in the Rust API, for the Spark extension, which compiles in Java and scans in Rust.
+    ///
+    /// # Safety
+    /// The contexts of its tests outlive the result.
+    #[doc(hidden)]
+    pub unsafe fn share(&self) -> crate::api::Filter {
+        crate::api::Filter::sharing(self.0.clone())
+    }
+}
 
 /// Compiles the condition `root`. If that is 0, it gives the cause of the builder's latest refusal. On failure `*out` is
 /// left as it was.

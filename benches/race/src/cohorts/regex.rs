@@ -5,7 +5,8 @@ use crate::contenders::{bitsieve, regex_engines};
 use crate::data::Batch;
 use crate::data::text::{Layout, Text};
 
-pub const COHORTS: &[(&str, super::Fill)] = &[("regex", against_engines), ("hyperscan", against_hyperscan), ("expressions", of_many_kinds)];
+pub const COHORTS: &[(&str, super::Fill)] =
+    &[("regex", against_engines), ("hyperscan", against_hyperscan), ("expressions", of_many_kinds)];
 
 const EXPRESSIONS: &[(Text, &str)] = &[
     (Text::Log, "Googlebot|bingbot"),
@@ -55,7 +56,9 @@ fn against_hyperscan(cohort: &mut Cohort) {
     if !regex_engines::has_hyperscan() {
         return eprintln!("libhs.so.5 is not installed: skipping the cases against Hyperscan");
     }
-    add_all(cohort, EXPRESSIONS, &[Layout::Offsets32], |expression, batches| vec![regex_engines::hyperscan(expression, batches)]);
+    add_all(cohort, EXPRESSIONS, &[Layout::Offsets32], |expression, batches| {
+        vec![regex_engines::hyperscan(expression, batches)]
+    });
 }
 
 fn of_many_kinds(cohort: &mut Cohort) {

@@ -10,7 +10,7 @@ mod vectors;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use bitsieve::api::Filter;
+use bitsieve::bsv_filter;
 use bitsieve_jni as _;
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JByteBuffer, JLongArray, JObject, JObjectArray};
@@ -88,8 +88,8 @@ unsafe extern "system" fn Java_dev_bitsieve_spark_Natives_open(
     throwing(&mut env, |env| {
         let conversions = longs(env, &conversions)?;
         let request = Request {
-            // SAFETY: `FilterAddress` holds the filter open for this call.
-            filter: unsafe { Filter::from_raw(filter as _) },
+            // SAFETY: `FilterAddress` holds the filter open for this call, and `NativeSplit` keeps its contexts.
+            filter: unsafe { (*(filter as *const bsv_filter)).share() },
             inputs: indices(env, &inputs)?,
             first_pages: longs(env, &row_groups)?,
             leaves: indices(env, &leaves)?,

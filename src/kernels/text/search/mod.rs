@@ -81,7 +81,7 @@ pub fn search_rows<S: Simd>(s: S, search: &mut Search, rows: &Rows, live: u64) -
             let mut pointed = packed_rows::rows_worth_packing(s, rows, live);
             while pointed.count_ones() as usize >= FEWEST_ROWS && Optimization::PackPointedRows.applies() {
                 let (scanner, packed) = scratch.scanner_and_packed_rows();
-                let spans = packed.pack(s, rows, pointed);
+                let spans = packed.pack(s, rows, pointed, FEWEST_ROWS);
                 pointed &= !spans.rows;
                 if let Some(extent) = extent_worth_scanning(s, spans, rows.sizes()) {
                     scanner.scan_word(s, literal, state, (spans, extent), rows.sizes(), &mut outcome);

@@ -4,7 +4,6 @@
 //! may run from one into the next, and a search of each alone spends most of its time on its last few bytes.
 //! Neighbours do take only one copy for them all.
 
-use super::candidate_scan::FEWEST_ROWS;
 use crate::column::{Rows, Spans};
 use crate::simd::{Lanes, Ones, Simd, rows_where};
 
@@ -39,9 +38,10 @@ unsafe impl bytemuck::Zeroable for PackedRows {}
 
 impl PackedRows {
     /// Copies as many of the first of the `wanted` rows as fit, which is at least one. They are worth packing.
+    /// It takes at least `fewest` neighbours to be copied as one.
     #[inline(always)]
-    pub fn pack<S: Simd>(&mut self, s: S, rows: &Rows, wanted: u64) -> Spans<'_, '_> {
-        let neighbours = rows.copy_neighbours(s, wanted, &mut self.bytes[..CAPACITY], &mut self.starts, FEWEST_ROWS);
+    pub fn pack<S: Simd>(&mut self, s: S, rows: &Rows, wanted: u64, fewest: usize) -> Spans<'_, '_> {
+        let neighbours = rows.copy_neighbours(s, wanted, &mut self.bytes[..CAPACITY], &mut self.starts, fewest);
         let packed = if neighbours != 0 { neighbours } else { self.copy_each(s, rows, wanted) };
         Spans { bytes: &self.bytes, starts: &self.starts, rows: packed, is_ascending: true }
     }

@@ -152,9 +152,8 @@ pub unsafe extern "C" fn test(
         candidates.count = 0;
         for row in 0..BLOCK_ROWS.min(values.length - first) {
             let bit = selection.offset + first + row;
-            // SAFETY: a mask has a bit for each row, unless it is null.
-            let byte =
-                if selection.words.is_null() { u8::MAX } else { unsafe { *selection.words.cast::<u8>().add(bit / 8) } };
+            // SAFETY: the core always gives a test a mask, with a bit for each row.
+            let byte = unsafe { *selection.words.cast::<u8>().add(bit / 8) };
             candidates.rows[candidates.count] = row as u16;
             candidates.count += usize::from(byte >> (bit % 8) & 1);
         }

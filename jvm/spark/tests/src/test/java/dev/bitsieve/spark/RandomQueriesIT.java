@@ -28,7 +28,7 @@ class RandomQueriesIT {
 
   static final long SEED = Long.getLong("seed", 0);
 
-  private static final int QUERIES_FOR_EACH_FOLDER = 50;
+  private static final int QUERIES_FOR_EACH_FOLDER = 100;
 
   /** Tasks and stages race, so a query that can fail may end in several ways, in Spark too. */
   private static final int RERUNS = 4;

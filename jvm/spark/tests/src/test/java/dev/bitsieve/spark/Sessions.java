@@ -43,7 +43,9 @@ final class Sessions {
   /** Returns a session of its own, with settings given as "key=value", where `t` is the table. */
   static SparkSession open(String format, String... settings) {
     if (shared == null) {
-      shared = SparkSession.builder().config(conf("local[2]")).getOrCreate();
+      // Spark 4 would otherwise ask the driver for each class that generated code names.
+      SparkConf conf = conf("local[2]").set("spark.sql.artifact.isolation.enabled", "false");
+      shared = SparkSession.builder().config(conf).getOrCreate();
       Table.writeOnce(shared);
     }
     SparkSession session = shared.newSession();
