@@ -64,13 +64,12 @@ def one_string(run: Run) -> str:
 
 def losses(run: Run) -> str:
     def row(case: Case) -> list[str]:
-        times = [nanoseconds(case.per_call("bitsieve")), case.best_peer, nanoseconds(case.per_call(case.best_peer))]
-        return [f"`{case.path}`", *times, f"{case.speedup:.2f}"]
+        return [f"`{case.path}`", nanoseconds(case.per_call("bitsieve")), case.best_peer, f"{case.speedup:.2f}"]
 
     raced = [case for case in run.cases if COHORTS[case.cohort].has_rivals]
     lost = sorted((case for case in raced if case.speedup < LOST), key=lambda case: case.speedup)
     summary = f"{len(lost)} of the {len(raced):,} cases that have a peer run at less than {LOST} of its speed."
-    header = ["case", "ns a call", "best peer", "its ns", "speed-up"]
+    header = ["case", "ns a call", "best peer", "speed-up"]
     return f"{summary}\n\n{table(header, map(row, lost))}" if lost else summary
 
 

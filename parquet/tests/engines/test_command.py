@@ -1,8 +1,11 @@
 """The command, as its users run it."""
 
 import json
+import re
+import shlex
 import subprocess
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -27,6 +30,13 @@ def lines(result):
 def write(path, **columns):
     path.parent.mkdir(parents=True, exist_ok=True)
     pq.write_table(pa.table(columns), path)
+
+
+def test_the_first_command_of_the_readme(run):
+    root = Path(__file__).parents[3]
+    readme = (root / "README.md").read_text(encoding="utf-8")
+    path, *options = shlex.split(re.search(r"-p bitsieve-parquet -- (.*)", readme)[1])
+    assert run(root / path, *options).stdout.decode() == re.search(r"```text\n([^`]*)```", readme)[1]
 
 
 def test_a_table_is_aligned_and_escaped(run, tmp_path):

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs each program of {@code docs/jvm.md} as the page says to. */
+/** Runs each program of {@code docs/jvm.md} and the README as the first says to. */
 class DocumentationTest {
   private static final Pattern EXAMPLE =
       Pattern.compile("```java\n([^`]*)```(?:\n+It prints:\n+```text\n([^`]*)```)?");
@@ -19,6 +19,7 @@ class DocumentationTest {
   @Test
   void eachExamplePrintsWhatThePageSays(@TempDir Path folder) throws Exception {
     runExamples(Path.of("../../docs/jvm.md"), folder);
+    runExamples(Path.of("../../README.md"), folder);
   }
 
   @Test
