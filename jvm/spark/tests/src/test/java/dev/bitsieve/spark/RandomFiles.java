@@ -98,9 +98,12 @@ final class RandomFiles {
             "spark.sql.parquet.writeLegacyFormat=" + (random.nextInt(4) == 0),
             "spark.sql.parquet.outputTimestampType="
                 + pick("INT96", "INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS")));
+    String codec = pick("snappy", "snappy", "none", "gzip", "zstd");
+    String version = pick("v1", "v2");
     rows.write()
-        .option("compression", pick("snappy", "snappy", "none", "gzip", "zstd"))
-        .option("parquet.writer.version", pick("v1", "v2"))
+        .option("compression", codec)
+        // Spark 4.3's own reader gives garbage for the strings of uncompressed version 2 pages.
+        .option("parquet.writer.version", codec.equals("none") ? "v1" : version)
         .option("parquet.enable.dictionary", random.nextInt(4) > 0)
         .option("parquet.dictionary.page.size", pick("300", "1000000"))
         .option("parquet.page.row.count.limit", pick("70", "300", "20000"))
