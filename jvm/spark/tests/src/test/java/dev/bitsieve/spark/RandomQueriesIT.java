@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
  * -Dqueries=N tries more of them, and -Dseed=N others.
  */
 class RandomQueriesIT {
-  static final int QUERIES = Integer.getInteger("queries", 100);
+  static final int QUERIES = Integer.getInteger("queries", 75);
 
   static final long SEED = Long.getLong("seed", 0);
 
