@@ -15,7 +15,7 @@ pub fn hash(seed: u64) -> u64 {
 /// A value that repeats in runs of many lengths, or a null.
 pub fn value(row: usize, column: u64) -> Option<i32> {
     let random = hash((row / [1, 3, 50][row / 700 % 3]) as u64 * 8 + column);
-    (random % 8 != 0 || row / 3000 % 2 == 1).then_some((random / 8 % 100) as i32)
+    (!random.is_multiple_of(8) || row / 3000 % 2 == 1).then_some((random / 8 % 100) as i32)
 }
 
 pub fn text(row: usize) -> Option<String> {

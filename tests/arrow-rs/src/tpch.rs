@@ -16,6 +16,8 @@ use tpchgen::text::TextPool;
 use crate::bridge::{Export, agree};
 use crate::import::array;
 use crate::support::abi::Tail;
+use crate::support::clause::{Clause, Expression};
+use crate::support::oracle::units;
 use crate::support::predicate::{Pattern, Predicate, Set};
 use crate::support::rng::Rng;
 use crate::support::tree::{Operand, Tree};
@@ -113,7 +115,11 @@ impl Field {
     }
 
     fn is(&self, op: u32, number: i128) -> Condition {
-        self.against(op, self.ty.of_int(number))
+        let Condition(raw, rows) = self.against(op, self.ty.of_int(number));
+        let DataType::Decimal128(_, scale) = self.array.data_type() else { return Condition(raw, rows) };
+        let decimal = units::DataType { ty: self.ty, unit: BSV_UNIT_DECIMAL | *scale as u32 };
+        let clause = Clause::compare(Expression::column(decimal, self.index), op, Expression::integer(decimal, number));
+        Condition(Rc::new(Tree::Clause(clause)), rows)
     }
 
     fn before(&self, other: &Field) -> Condition {
@@ -168,7 +174,8 @@ fn q6() {
     let terms = [
         shipped.is(BSV_GE, JAN_1_1994),
         shipped.is(BSV_LT, JAN_1_1995),
-        discount.between(5, 7),
+        discount.is(BSV_GE, 5),
+        discount.is(BSV_LE, 7),
         quantity.is(BSV_LT, 2400),
     ];
     check(&LINEITEM, all(terms));
