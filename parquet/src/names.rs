@@ -22,7 +22,9 @@ fn nearest<'n>(wanted: &str, names: impl Iterator<Item = &'n String>) -> String 
     // Comparing takes time for each pair of characters.
     let folded = |name: &str| name.chars().take(100).collect::<String>().to_lowercase();
     let wanted = folded(wanted);
-    let mut scored: Vec<_> = names.map(|name| (strsim::jaro_winkler(&wanted, &folded(name)), name)).collect();
+    // A name that holds the wanted one comes first, as `client_ip` does for `ip`.
+    let score = |name: &str| f64::from(u8::from(name.contains(&wanted))) + strsim::jaro_winkler(&wanted, name);
+    let mut scored: Vec<_> = names.map(|name| (score(&folded(name)), name)).collect();
     scored.sort_by(|(score, _), (other, _)| other.total_cmp(score));
     let nearest: Vec<_> = scored.iter().take(SUGGESTIONS).map(|(_, name)| format!("{name:?}")).collect();
     if nearest.is_empty() { String::new() } else { format!("; the nearest are {}", nearest.join(", ")) }

@@ -186,13 +186,14 @@ impl Scan {
         }
     }
 
-    /// The filter's plan in its present order, and the names of its columns. The text is for people and may change.
+    /// The filter's columns, and its plan in its present order. The text is for people and may change.
     pub fn explain(&self) -> String {
-        let mut text = self.selector.explain().trim_end().to_owned();
+        let mut text = String::new();
         for column in self.selector.tested() {
-            _ = write!(text, "\ncolumn {column} is {:?}", self.columns.input(column).path.join("."));
+            let input = self.columns.input(column);
+            _ = writeln!(text, "column {column} is {:?}, of type {}", input.path.join("."), input.data_type);
         }
-        text
+        text + self.selector.explain().trim_end()
     }
 
     fn advance(&mut self) -> Result<Option<RecordBatch>> {

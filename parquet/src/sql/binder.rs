@@ -86,6 +86,12 @@ impl<'a> Binder<'a> {
     fn bind_node(&mut self, node: &'a Node) -> Result<Operand> {
         match node {
             Node::Nested(inner) => self.bind(inner),
+            Node::Identifier(name) if name.quote_style.is_some() => self.column(path(node)?).map_err(|error| {
+                Error::new(
+                    error.kind(),
+                    format_args!("{error}. Double quotes are for names, and 'single' ones for text"),
+                )
+            }),
             Node::Identifier(_) | Node::CompoundIdentifier(_) | Node::CompoundFieldAccess { .. } => {
                 self.column(path(node)?)
             }
@@ -157,6 +163,9 @@ impl<'a> Binder<'a> {
                     name,
                     [&**expr].into_iter().chain(trim_what.as_deref()).chain(trim_characters.iter().flatten()),
                 )
+            }
+            Node::RLike { .. } => {
+                fail!(Unsupported, "DuckDB has no RLIKE or REGEXP: write regexp_matches(text, 'pattern')")
             }
             Node::Exists { .. } | Node::Subquery(_) | Node::In { .. } => {
                 fail!(Unsupported, "a subquery is not supported")

@@ -32,6 +32,9 @@ pub fn common(left: Kind, right: Kind) -> Result<Kind> {
         }
         (Time { .. }, Time { .. }) => Time { scale },
         (Interval { .. }, Interval { .. }) => Interval { scale },
+        (Date | Timestamp { .. }, kind) | (kind, Date | Timestamp { .. }) if kind.is_integer() => {
+            fail!(Type, "{left} and {right} have no type in common. A date goes in quotes, as in '2024-01-31'")
+        }
         _ => fail!(Type, "{left} and {right} have no type in common"),
     })
 }

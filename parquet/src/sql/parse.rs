@@ -4,6 +4,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits::MAX_CLAUSE_DEPTH;
 use sqlparser::ast::Expr;
 use sqlparser::dialect::{Dialect, DuckDbDialect, Precedence};
+use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Token};
 use std::any::TypeId;
@@ -16,6 +17,7 @@ pub fn parse(clause: &str) -> Result<Expr> {
     let dialect = Grammar { attempts_left: Cell::new(ATTEMPTS_PER_BYTE * (clause.len() + 1)) };
     let parser = Parser::new(&dialect).with_recursion_limit(MAX_CLAUSE_DEPTH + 1).try_with_sql(clause);
     let mut parser = parser.map_err(|error| located(clause, &error, Location::empty()))?;
+    _ = parser.parse_keyword(Keyword::WHERE);
     let parsed = parser.parse_expr().and_then(|tree| {
         while parser.consume_token(&Token::SemiColon) {}
         match parser.peek_token() {
@@ -40,6 +42,8 @@ fn located(clause: &str, error: &ParserError, reached: Location) -> Error {
         Some((cause, Location::new(line.parse().ok()?, column.parse().ok()?)))
     });
     let (cause, place) = split.unwrap_or((message, reached));
+    let is_operator = cause.starts_with("No infix parser");
+    let cause = if is_operator { "this operator is not supported. Conditions are joined by AND and OR" } else { cause };
     Error::new(ErrorKind::Argument, cause).at(position(clause, place))
 }
 

@@ -16,6 +16,10 @@ pub struct Arguments {
     pub explains: bool,
 }
 
+const EXAMPLES: &str = r#"Examples:
+  bitsieve logs/ --where "status >= 500 AND path LIKE '/api/%'" --select ip,path
+  bitsieve logs/ --where "time >= '2024-01-31 08:00' AND regexp_matches(agent, '(?i)curl|wget')" --count"#;
+
 fn command() -> Command {
     let option = |name: &'static str, value, help| Arg::new(name).long(name).value_name(value).help(help);
     let flag = |name: &'static str, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
@@ -23,7 +27,7 @@ fn command() -> Command {
     Command::new("bitsieve")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Prints the rows of Parquet files that pass a SQL clause, in the files' order.")
-        .after_help("Example:\n  bitsieve logs/ --where \"status >= 500 AND path LIKE '/api/%'\" --select ip,path")
+        .after_help(EXAMPLES)
         .arg(paths.help("Files, and folders to search. A folder such as year=2024 adds a column"))
         .arg(
             option("where", "CLAUSE", "Keep the rows that pass this, as DuckDB reads it")

@@ -122,7 +122,7 @@ pub fn explanation(plan: Option<&str>, metrics: &Metrics) -> Result {
     }
     let groups_read = metrics.row_groups - metrics.row_groups_passed_over;
     writeln!(out, "row groups: {groups_read} read, {} passed over", metrics.row_groups_passed_over)?;
-    writeln!(out, "pages: {} read, {} passed over", metrics.pages_read, metrics.pages_passed_over)?;
+    writeln!(out, "pages that were met: {} read, {} passed over", metrics.pages_read, metrics.pages_passed_over)?;
     writeln!(out, "bytes: {} read, {} passed over", metrics.bytes_read, metrics.bytes_passed_over)?;
     Ok(writeln!(out, "rows: {} of {} passed", metrics.rows_passed, metrics.rows)?)
 }
