@@ -36,9 +36,11 @@ private[spark] object Pushdown {
       conjunct.copy(inScan = isReachable && conjunct.isNative && runsOnPages(conjunct.resolved, scan))
     }
     val taken = marked.filter(_.inScan).map(_.resolved)
-    refuseIf(taken.forall(_.isInstanceOf[IsNotNull]), "it would take no conjunct but null tests")
-    for (pushed <- scan.dataFilters if mayBePushedDown(pushed) && !taken.exists(_.semanticEquals(pushed))) {
-      refuseIf(!isHarmless(pushed, conjuncts), s"Spark's reader may skip pages by ${pushed.sql}, which ours cannot take")
+    refuseIf(taken.forall(_.isInstanceOf[IsNotNull]), "bitsieve's scan would take no conjunct but null tests")
+    // Null tests come last, since Spark infers them, and a reason should name what the user wrote.
+    val filters = scan.dataFilters.sortBy(_.isInstanceOf[IsNotNull])
+    for (pushed <- filters if mayBePushedDown(pushed) && !taken.exists(_.semanticEquals(pushed))) {
+      refuseIf(!isHarmless(pushed, conjuncts), s"its reader may skip pages by ${pushed.sql}, which bitsieve's scan does not take")
     }
     marked
   }

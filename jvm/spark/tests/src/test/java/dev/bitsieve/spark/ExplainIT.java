@@ -80,7 +80,7 @@ class ExplainIT {
               "  bitsieve  (t.word IS NOT NULL)",
               "  bitsieve  t.word LIKE '%*********(redacted)%b%'",
               "  Spark     (hash(t.j) > 0): bitsieve has no equivalent of hash",
-              "  Spark reads the files: it would take no conjunct but null tests"),
+              "  Spark reads the files: bitsieve's scan would take no conjunct but null tests"),
           logs.lines());
     }
   }

@@ -51,7 +51,7 @@ final class RandomQueries {
 
   String query() {
     String rows = rows();
-    switch (random.nextInt(21)) {
+    switch (random.nextInt(24)) {
       case 0:
       case 1:
         return "SELECT count(*), sum(id), sum(v) FROM " + rows;
@@ -87,6 +87,17 @@ final class RandomQueries {
         // With every column read, no projection stands above the filter.
         String whole = table();
         return "SELECT sum(hash(string(struct(*)))) FROM " + whole + " WHERE " + filter(whole);
+      case 16:
+      case 17:
+        // Spark 4 generates one function for all of such a union, and starts its inputs early.
+        String first = table();
+        String waiting = first + " WHERE " + withSubquery(first, random.nextInt(Table.ROWS));
+        return "SELECT id FROM " + waiting + " UNION ALL SELECT id FROM " + rows;
+      case 18:
+        // Adaptive execution plans the aggregate again, above both our filter and Spark's.
+        String counted = table();
+        String both = numberTest(counted) + " AND " + sparksOwn();
+        return "SELECT sum(id) FROM " + counted + " WHERE " + both;
       default:
         return "SELECT * FROM " + rows;
     }
@@ -129,7 +140,7 @@ final class RandomQueries {
       case 0:
         return sparksOwn();
       case 1:
-        return "id <= (SELECT max(id) FROM " + table + " WHERE id < " + id + ")";
+        return withSubquery(table, id);
       case 2:
         return pick("10 / i > 1", "big + 1 > j", "(i = 0 OR 10 / i > 1)");
       case 3:
@@ -142,6 +153,10 @@ final class RandomQueries {
       default:
         return pick("i", "j", "y", "l") + pick(" > ", " < ", " <> ") + small;
     }
+  }
+
+  private static String withSubquery(String table, int id) {
+    return "id <= (SELECT max(id) FROM " + table + " WHERE id < " + id + ")";
   }
 
   private String sparksOwn() {

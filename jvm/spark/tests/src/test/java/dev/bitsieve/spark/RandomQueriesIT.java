@@ -86,6 +86,10 @@ class RandomQueriesIT {
       Sessions.set(spark, settings);
       String query = random.query();
       Outcome stock = new Outcome(spark, query, false);
+      // Adaptive execution takes another course while a cache is yet to be filled.
+      if (query.contains(RandomQueries.CACHED) && count % 3 != 0) {
+        spark.catalog().refreshTable(RandomQueries.CACHED);
+      }
       // Falling back gives the right rows too, and would hide a fault.
       try (Logs logs = new Logs(Level.WARN)) {
         Outcome outcome = new Outcome(spark, query, true);
