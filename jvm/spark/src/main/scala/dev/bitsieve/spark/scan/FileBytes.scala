@@ -26,7 +26,7 @@ private[spark] final class FileBytes(path: Path, size: Long, hadoop: Configurati
   private var blockBytes = LeastBlockBytes
   private var scratch = Array.emptyByteArray
 
-  /** The start of each run of neighbouring chunks that the scan needs, to its end and its row group's start. */
+  /** Each run of neighbouring chunks that the scan needs, by its start. */
   private val runs = new TreeMap[Long, Run]
   private var groupStart = 0L
   private var failure: Option[Throwable] = None
@@ -50,8 +50,8 @@ private[spark] final class FileBytes(path: Path, size: Long, hadoop: Configurati
     for (chunks <- groups.map(_.sorted); (start, end) <- chunks) {
       val group = chunks.head._1
       Option(runs.floorEntry(start)).filter(run => run.getValue.groupStart == group && start <= run.getValue.end) match {
-        case Some(run) => runs.put(run.getKey, Run(math.max(end, run.getValue.end), group))
-        case None => runs.put(start, Run(end, group))
+        case Some(run) => runs.put(run.getKey, run.getValue.copy(end = math.max(end, run.getValue.end)))
+        case None => runs.put(start, Run(start, end, group))
       }
     }
 
@@ -82,8 +82,8 @@ private[spark] final class FileBytes(path: Path, size: Long, hadoop: Configurati
     Option(blocks.floorEntry(offset)).filter(block => offset < block.getKey + block.getValue.length) match {
       case Some(block) => give(block.getValue, offset - block.getKey, block.getKey + block.getValue.length - offset)
       case None if isFar =>
-        val block = readAhead(offset, count)
-        give(block, 0, block.length.toLong)
+        readAhead(offset, count)
+        readSome(offset, address, count)
       case None =>
         val part = math.min(count, ScratchBytes.toLong).toInt
         if (scratch.length < part) scratch = new Array(math.min(2 * part, ScratchBytes))
@@ -92,22 +92,25 @@ private[spark] final class FileBytes(path: Path, size: Long, hadoop: Configurati
     }
   }
 
-  private def readAhead(offset: Long, count: Long): Array[Byte] = {
-    val continuesBlock = Option(blocks.lowerEntry(offset)).exists(block => block.getKey + block.getValue.length == offset)
-    if (continuesBlock) blockBytes = math.min(2 * blockBytes, MostBlockBytes)
+  /** Adds a block that holds the byte at `offset`. */
+  private def readAhead(offset: Long, count: Long): Unit = {
     // Page indexes and Bloom filters lie outside the chunks.
     val run = Option(runs.floorEntry(offset)).map(_.getValue).filter(offset < _.end)
+    // Columns are read side by side, so a short gap within a run is the rest of a chunk, and will be asked for.
+    val gapStart = run.fold(offset)(within => math.max(within.start, offset - LeastBlockBytes))
+    val continued = Option(blocks.lowerEntry(offset)).map(block => block.getKey + block.getValue.length).filter(_ >= gapStart)
+    if (continued.isDefined) blockBytes = math.min(2 * blockBytes, MostBlockBytes)
     run.filter(_.groupStart != groupStart).foreach { entered =>
       groupStart = entered.groupStart
       blocks.headMap(groupStart).clear()
     }
+    val start = continued.getOrElse(offset)
     val wished = run.fold(offset + LeastBlockBytes)(within => math.min(offset + blockBytes, within.end))
     val nextHeld = Option(blocks.higherEntry(offset)).fold(size)(_.getKey)
-    val end = Seq(math.max(wished, offset + count), offset + MostBlockBytes, nextHeld).min
-    val block = new Array[Byte]((end - offset).toInt)
-    readFully(offset, block, block.length)
-    blocks.put(offset, block)
-    block
+    val end = Seq(math.max(wished, offset + count), start + MostBlockBytes, nextHeld).min
+    val block = new Array[Byte]((end - start).toInt)
+    readFully(start, block, block.length)
+    blocks.put(start, block)
   }
 
   // As Spark's reader does. A positioned read opens the file anew on some file systems.
@@ -120,7 +123,7 @@ private[spark] final class FileBytes(path: Path, size: Long, hadoop: Configurati
 }
 
 private object FileBytes {
-  private final case class Run(end: Long, groupStart: Long)
+  private final case class Run(start: Long, end: Long, groupStart: Long)
 
   /** What the native scan reads first, in search of the footer. */
   private val TailBytes = 64 << 10

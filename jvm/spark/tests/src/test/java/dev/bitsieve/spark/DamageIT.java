@@ -12,6 +12,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
@@ -192,5 +194,23 @@ class DamageIT {
     assertEquals(stock.rows, outcome.rows);
     assertFalse(outcome.ours.isEmpty());
     assertTrue(FarFileSystem.READS.get() <= bySpark, FarFileSystem.READS + " against " + bySpark);
+  }
+
+  /** Blocks of 1, 2, 4 and 8 MB hold these 12 MB, and the footer takes a read or two. */
+  @Test
+  void readsManySmallChunksInAFewBlocks() {
+    String columns =
+        IntStream.range(0, 30)
+            .mapToObj(column -> "xxhash64(id, " + column + ") c" + column)
+            .collect(Collectors.joining(", "));
+    Sessions.parquet(spark, "wide", "SELECT " + columns + " FROM range(0, 50000, 1, 1)");
+    spark.read().parquet("far://" + Sessions.folder("wide")).createOrReplaceTempView("far_wide");
+    String query = "SELECT sum(hash(*)) FROM far_wide WHERE c0 > 0";
+    Outcome stock = new Outcome(spark, query, false);
+    FarFileSystem.READS.set(0);
+    Outcome outcome = new Outcome(spark, query, true);
+    assertEquals(stock.rows, outcome.rows);
+    assertEquals(1, outcome.total("numNativeSplits"));
+    assertTrue(FarFileSystem.READS.get() <= 7, FarFileSystem.READS.toString());
   }
 }
