@@ -69,13 +69,10 @@ def pyarrow_filter(clause: str | None) -> pc.Expression | None:
     def between(column: str, low: str, high: str) -> pc.Expression:
         return (pc.field(column) >= Decimal(low)) & (pc.field(column) <= Decimal(high))
 
-    def text(column: str) -> pc.Expression:
-        return pc.field(column).cast(pa.string())
-
     year = date(1994, 1, 1), date(1995, 1, 1)
     shipped, committed, received = map(pc.field, ("l_shipdate", "l_commitdate", "l_receiptdate"))
-    by_mail = text("l_shipmode").isin(["MAIL", "SHIP"])
-    by_air = text("l_shipmode").isin(["AIR", "AIR REG"])
+    by_mail = pc.field("l_shipmode").isin(["MAIL", "SHIP"])
+    by_air = pc.field("l_shipmode").isin(["AIR", "AIR REG"])
     return {
         None: None,
         Q6: within("l_shipdate", *year)
@@ -83,19 +80,23 @@ def pyarrow_filter(clause: str | None) -> pc.Expression | None:
         & (pc.field("l_quantity") < Decimal(24)),
         Q12: by_mail & (committed < received) & (shipped < committed) & within("l_receiptdate", *year),
         Q14: within("l_shipdate", date(1995, 9, 1), date(1995, 10, 1)),
-        Q19: by_air & (text("l_shipinstruct") == "DELIVER IN PERSON") & between("l_quantity", "1", "30"),
+        Q19: by_air & (pc.field("l_shipinstruct") == "DELIVER IN PERSON") & between("l_quantity", "1", "30"),
         "l_shipdate <= DATE '1998-09-02'": shipped <= date(1998, 9, 2),
         "l_partkey = 123456": pc.field("l_partkey") == 123456,
-        "l_comment LIKE '%special%requests%'": pc.match_like(text("l_comment"), "%special%requests%"),
-        "path LIKE '%.php%'": pc.match_like(text("path"), "%.php%"),
-        "agent ~ '(?i)curl|wget|python'": pc.match_substring_regex(text("agent"), "(?i)curl|wget|python"),
+        "l_comment LIKE '%special%requests%'": pc.match_like(pc.field("l_comment"), "%special%requests%"),
+        "path LIKE '%.php%'": pc.match_like(pc.field("path"), "%.php%"),
+        "agent ~ '(?i)curl|wget|python'": pc.match_substring_regex(pc.field("agent"), "(?i)curl|wget|python"),
     }[clause]
 
 
 def pyarrow_reader(file: Path) -> Reader:
+    # pyarrow cannot filter views, which some files' stored schemas ask for.
+    fields = [it.with_type(pa.string()) if it.type == pa.string_view() else it for it in ds.dataset(file).schema]
+
     def run(query: Query) -> int:
         columns = None if query.columns is None else list(query.columns)
-        batches = ds.dataset(file).to_batches(columns=columns, filter=pyarrow_filter(query.clause), use_threads=False)
+        dataset = ds.dataset(file, schema=pa.schema(fields))
+        batches = dataset.to_batches(columns=columns, filter=pyarrow_filter(query.clause), use_threads=False)
         return sum(map(len, batches))
 
     return run
