@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,10 +44,16 @@ class TableFormatsIT {
               spark, "SELECT id, _metadata.file_name FROM t WHERE " + SEARCHES.get(0));
       assertTrue(named.isAllNative(), named.plan.toString());
 
+      // Delta would refuse the values that are too long for these CHAR columns.
+      spark
+          .table("source")
+          .withColumn("code", functions.expr("concat(code, '')"))
+          .withColumn("longer", functions.expr("concat(longer, '')"))
+          .createOrReplaceTempView("loose");
       spark.sql(
           String.format(
               "CREATE TABLE whole USING delta LOCATION '%s'"
-                  + " TBLPROPERTIES ('delta.enableDeletionVectors' = true) AS SELECT * FROM source",
+                  + " TBLPROPERTIES ('delta.enableDeletionVectors' = true) AS SELECT * FROM loose",
               other));
       spark.sql("DELETE FROM whole WHERE id % 7 = 3");
       RandomQueriesIT.assertAgree(
